@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.25)
+project(slipway VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(SLIPWAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  # Relative paths let every checkout and build folder share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+endif()
+
+# Aggregates leave members at their defaults on purpose, so that one warning of -Wextra is off.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror
+                    -fPIE -fstack-protector-strong -ffunction-sections -fdata-sections)
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+if(SLIPWAY_SANITIZE)
+  add_compile_options(-fsanitize=${SLIPWAY_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${SLIPWAY_SANITIZE})
+endif()
+
+enable_testing()
+include(cmake/libraries.cmake)
+
+slipway_library(base)
+slipway_library(doc USES base LINKS yaml)
+slipway_library(crypto USES base LINKS crypto)
+slipway_library(net USES crypto LINKS ssl crypto)
+slipway_library(model USES doc crypto)
+slipway_library(spec USES model)
+slipway_library(render USES spec)
+slipway_library(plan USES render)
+slipway_library(clients USES model net LINKS archive z)
+slipway_library(lab USES doc net)
+slipway_library(machines USES lab clients spec)
+slipway_library(observe USES machines plan)
+slipway_library(rollout USES clients)
+slipway_library(apply USES observe rollout)
+slipway_library(node USES clients)
+slipway_library(cli USES apply node)
+
+if(EXISTS ${CMAKE_SOURCE_DIR}/src/main.cc)
+  slipway_executable(slipway src/main.cc USES cli)
+  target_compile_definitions(slipway_cli PRIVATE SLIPWAY_VERSION="${PROJECT_VERSION}")
+endif()
+add_subdirectory(tests)

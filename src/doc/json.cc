@@ -1,0 +1,102 @@
+#include "doc/json.h"
+
+#include <limits>
+#include <nlohmann/json.hpp>
+
+namespace slipway::doc {
+namespace {
+
+using Json = nlohmann::json;
+
+// Builds the tree straight from the parser's events.
+class Builder final : public Json::json_sax_t {
+ public:
+  bool null() override { return Add({}); }
+  bool boolean(bool flag) override { return Add(flag); }
+  bool number_integer(std::int64_t number) override { return Add(number); }
+  bool number_unsigned(std::uint64_t number) override {
+    if (number > std::numeric_limits<std::int64_t>::max()) return Add(static_cast<double>(number));
+    return Add(number);
+  }
+  bool number_float(double number, const std::string& /*text*/) override { return Add(number); }
+  bool string(std::string& text) override { return Add(std::move(text)); }
+  bool binary(binary_t& /*bytes*/) override { return false; }
+  bool start_object(size_t /*size*/) override { return Open(Object()); }
+  bool start_array(size_t /*size*/) override { return Open(Array()); }
+  bool end_object() override { return Close(); }
+  bool end_array() override { return Close(); }
+  bool key(std::string& name) override {
+    open_.back().key = std::move(name);
+    return true;
+  }
+  // The library's own message quotes the input, which may hold a secret.
+  bool parse_error(size_t position, const std::string& /*token*/, const Json::exception& /*cause*/) override {
+    problem = fmt::format("invalid JSON at byte {}", position);
+    return false;
+  }
+
+  Value root;
+  std::string problem;
+
+ private:
+  struct Container {
+    Value value;
+    std::string key;
+  };
+
+  bool Add(Value value) {
+    if (open_.empty()) {
+      root = std::move(value);
+    } else if (open_.back().value.is_list()) {
+      open_.back().value.Append(std::move(value));
+    } else {
+      open_.back().value.Set(open_.back().key, std::move(value));
+    }
+    return true;
+  }
+  bool Open(Value container) {
+    if (open_.size() == kMaxJsonDepth) {
+      problem = fmt::format("JSON nested more than {} deep", kMaxJsonDepth);
+      return false;
+    }
+    open_.push_back({std::move(container)});
+    return true;
+  }
+  bool Close() {
+    Value finished = std::move(open_.back().value);
+    open_.pop_back();
+    return Add(std::move(finished));
+  }
+
+  std::vector<Container> open_;
+};
+
+Json Convert(const Value& value) {
+  if (value.is_bool()) return value.flag();
+  if (value.is_integer()) return value.integer();
+  if (value.is_real()) return value.real();
+  if (value.is_text()) return value.text();
+  if (value.is_null()) return nullptr;
+  Json json = value.is_list() ? Json::array() : Json::object();
+  for (const Value& item : value.list()) json.push_back(Convert(item));
+  for (const auto& [key, member] : value.map()) json[key] = Convert(member);
+  return json;
+}
+
+}  // namespace
+
+Result<Value> ParseJson(std::string_view text) {
+  Builder builder;
+  if (!Json::sax_parse(text.begin(), text.end(), &builder)) return Refused("{}", builder.problem);
+  return std::move(builder.root);
+}
+
+std::string ToJson(const Value& value) {
+  return Convert(value).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string ToPrettyJson(const Value& value) {
+  return Convert(value).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace slipway::doc
