@@ -1,0 +1,16 @@
+// `slipway lab`: the power switches, cables and clocks of local machines.
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "base/context.h"
+
+namespace slipway::cli {
+
+// `args` is what follows "lab", starting with `--name CLUSTER`. With no subcommand, or with `--help`, prints
+// the usage and needs no name. `exec` replaces this process.
+Status RunLabCommand(const std::vector<std::string>& args, std::ostream& out, const Context& context);
+
+}  // namespace slipway::cli
