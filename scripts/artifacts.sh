@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Usage: artifacts.sh [--lab-only]
+# Assembles an artifact folder from Debian's and conda-forge's packages, and prints its path.
+# With --lab-only, makes just the lab's kernel and root image, and prints their folder.
+
+source "$(dirname "$0")/lib/common.sh"
+source "$ROOT/scripts/lib/cache.sh"
+source "$ROOT/scripts/lib/debian.sh"
+source "$ROOT/scripts/lib/image.sh"
+source "$ROOT/scripts/artifacts/components.sh"
+
+read -ra KUBERNETES_VERSIONS <<<"${SLIPWAY_KUBERNETES_VERSIONS:-1.34.3}"
+CNI_PLUGINS_VERSION=1.3.0
+COREDNS_VERSION=1.8.4
+PAUSE_VERSION=1.0.0
+RUNC_VERSION=1.4.1
+
+# What the recipes share, and so what makes them stale besides their own code.
+SHARED_INPUTS=$(
+  echo "$LAB_SUITE $IMAGE_REGISTRY"
+  declare -f publish publish_programs publish_image make_image add_program add_blob reproducible_tar
+  cat "$ROOT/scripts/artifacts/pause.c"
+)
+
+component() {
+  local name=$1
+  shift
+  cached "component-$name" "$SHARED_INPUTS" "${name//-/_}_component" "$@"
+}
+
+assemble() {
+  local out=$1 part
+  shift
+  for part; do
+    cp -al "$part/files/." "$out"
+  done
+  jq -s '{format: 1, artifacts: .}' "${@/%//index.jsonl}" >"$out/index.json"
+}
+
+case "$*" in
+  "") command -v micromamba >/dev/null ||
+    die "micromamba is not on the PATH, and the Kubernetes binaries come from conda-forge." \
+      "Install it, or run './dev artifacts --lab-only' and let Slipway download them from upstream." ;;
+  --lab-only) ;;
+  *) die "usage: ./dev artifacts [--lab-only]" ;;
+esac
+
+need_packages iproute2 nftables openssh-client util-linux jq binutils openssl
+
+root_image=$("$ROOT/scripts/lab/root-image.sh")
+kernel=$("$ROOT/scripts/lab/kernel.sh")
+
+# Slipway looks here when its artifact source has no `lab` component.
+lab_links=$CACHE_HOME/slipway/lab
+mkdir -p "$lab_links"
+ln -sf "$kernel" "$root_image" "$lab_links"
+if [[ $* == --lab-only ]]; then
+  echo "$lab_links"
+  exit
+fi
+
+parts=()
+for version in "${KUBERNETES_VERSIONS[@]}"; do
+  parts+=("$(component kubernetes "$version")")
+done
+parts+=("$(component etcd)")
+parts+=("$(component containerd)")
+parts+=("$(component runc "$RUNC_VERSION")")
+parts+=("$(component cni-plugins "$CNI_PLUGINS_VERSION")")
+parts+=("$(component pause "$PAUSE_VERSION")")
+parts+=("$(component coredns "$COREDNS_VERSION")")
+parts+=("$(component busybox)")
+parts+=("$(component lab "$kernel" "$root_image")")
+cached artifacts "" assemble "${parts[@]}"

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Usage: test.sh [--all | SCENARIO...]
+# Runs every check, the cheap ones first; or only the named lab scenarios.
+
+source "$(dirname "$0")/lib/common.sh"
+source "$ROOT/scripts/lib/debian.sh"
+source "$ROOT/scripts/lib/cmake.sh"
+
+# unit_tests FOLDER [CMAKE_OPTION...]
+unit_tests() {
+  configure "$@"
+  compile "$1"
+  ctest --test-dir "$ROOT/$1" -j "$(nproc)" --output-on-failure --no-tests=error --timeout 300
+}
+
+if (($# == 0)) || [[ $* == --all ]]; then
+  "$ROOT/scripts/lint.sh"
+  unit_tests build
+fi
+if [[ $* == --all ]]; then
+  unit_tests build-sanitize -DSLIPWAY_SANITIZE=address,undefined
+fi
+
+# Tests contact no download site, so they cannot fall back on upstream as the demo does.
+if [[ -z ${SLIPWAY_ARTIFACTS:-} ]]; then
+  SLIPWAY_ARTIFACTS=$("$ROOT/scripts/artifacts.sh")
+  export SLIPWAY_ARTIFACTS
+fi
+exec "$ROOT/scripts/with-lab.sh" "$ROOT/tests/lab/run" "$@"
