@@ -1,0 +1,54 @@
+// The local API proxy: passes TCP connections on to whichever API servers are ready.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/address.h"
+#include "base/fd.h"
+
+namespace slipway::net {
+
+// Says how a backend is, by the kind of its result:
+//   success          ready
+//   kUnavailable     silent: nothing answered, or not in time (so is kOutcomeUnknown)
+//   any other error  it answers, but is not ready
+// Called from one thread per backend.
+using BackendCheck = std::function<Status(const HostPort&, const Context&)>;
+
+struct BalancerOptions {
+  // Asked again every `refresh_interval`. A backend that leaves the list keeps its open connections.
+  std::function<std::vector<HostPort>()> backends;
+  BackendCheck check;
+  // This host's own API server: takes every new connection while it is listed and ready.
+  std::optional<HostPort> preferred;
+
+  Duration refresh_interval = 1s;
+  Duration check_interval = 2s;
+  Duration eager_check_interval = 500ms;  // While no backend is ready.
+  Duration check_timeout = 2s;
+  // After this many checks in a row have timed out, a backend's connections are cut if another is ready.
+  int timeouts_before_cut = 3;
+  // How long a connect may take before the next backend is tried.
+  Duration connect_timeout = 1s;
+  // How long a new connection waits for a ready backend before unready ones that still answer are tried.
+  Duration hold_time = 3s;
+
+  // Hears of each change in a backend's health, one line at a time and from one thread.
+  std::function<void(std::string_view)> log;
+};
+
+// Serves until `context` ends, which is success. New connections are spread evenly over the ready backends. A
+// backend that says it is not ready keeps its open connections, since a draining API server ends them itself.
+// Closes, half-closes and resets are passed on as what they are.
+Status RunBalancer(Fd listener, BalancerOptions options, const Context& context);
+
+// An anonymous GET /readyz over a kept-alive TLS connection. The server must prove the name "kubernetes" by
+// `ca_pem`, which is asked at every check so that the CA can change; while that is empty, any server is
+// accepted.
+BackendCheck ReadyzCheck(std::function<std::string()> ca_pem);
+
+}  // namespace slipway::net

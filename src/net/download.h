@@ -1,0 +1,33 @@
+// Fetching a URL from a site outside the cluster.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "net/http.h"
+#include "net/proxy.h"
+
+namespace slipway::net {
+
+struct DownloadOptions {
+  ProxySettings proxy = ProxySettings::FromEnvironment();
+  std::string ca_pem;  // Empty for the public roots.
+  Duration stall_timeout = 30s;
+  int attempts = 3;
+  Duration retry_delay = 1s;  // Doubles with each attempt.
+};
+
+// Called at the start of every attempt, for a sink that holds nothing of an earlier one.
+using OpenSink = std::function<Result<BodySink>()>;
+
+// GETs `url`, following redirects but never from https to http. Tries again after a broken or stalled
+// connection and after 408, 429 or 5xx, and then fails with kUnavailable. 404 and 410 are kNotFound, and so
+// is 403, which object stores answer for a missing file.
+Status Download(std::string_view url, const OpenSink& open_sink, const DownloadOptions& options,
+                const Context& context);
+// The same into memory; kRefused if it is longer than `limit`.
+Result<std::string> DownloadText(std::string_view url, size_t limit, const DownloadOptions& options,
+                                 const Context& context);
+
+}  // namespace slipway::net
