@@ -23,13 +23,15 @@ struct Artifact {
   auto operator<=>(const Artifact&) const = default;
   static void Fields(auto& self, auto&& field) {
     field("component", self.component), field("version", self.version), field("arch", self.arch);
-    field("name", self.name), field("sha256", self.sha256), field("size", self.size), field("image", self.image);
+    field("name", self.name), field("sha256", self.sha256), field("size", self.size),
+        field("image", self.image);
   }
 };
 
 inline constexpr std::string_view kImageArchive = "image.tar";
 
-// The version of each component that a cluster runs, and the files of those versions as far as they are known.
+// The version of each component that a cluster runs, and the files of those versions as far as they are
+// known.
 struct Catalog {
   std::map<std::string, std::string> versions;
   std::vector<Artifact> artifacts;

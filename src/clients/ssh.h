@@ -1,0 +1,35 @@
+// Reaches the agent through the system's OpenSSH client: one ssh process per host.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "clients/session.h"
+
+namespace slipway::clients {
+
+struct SshTarget {
+  std::vector<std::string> command;  // The program and the user's options, such as {"ssh", "-l", "admin"}.
+  std::string destination;           // A name or a bare address.
+};
+
+struct AgentFile {
+  std::string path;  // On this computer.
+  std::string sha256;
+};
+// The agent for an architecture (amd64, arm64).
+using AgentFinder = std::function<Result<AgentFile>(const std::string& arch, const Context&)>;
+
+// Logs in, becomes root and starts the agent: from the host's store if it is there, or else from a copy that
+// is gone once it runs, so that looking at a host leaves nothing on it. A host that does not answer is
+// kUnavailable; a refused key, host key or sudo is kRefused, in ssh's own words with a hint.
+Result<std::unique_ptr<Session>> ConnectOverSsh(const SshTarget& target, const AgentFinder& find_agent,
+                                                const Context& context);
+
+// The arguments for a person's own login, or for one command as the login user.
+std::vector<std::string> InteractiveSshCommand(const SshTarget& target,
+                                               const std::vector<std::string>& command, bool terminal);
+
+}  // namespace slipway::clients

@@ -1,0 +1,162 @@
+// A host's desired state is a list of components. Each is made true, and undone, on its own.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/address.h"
+#include "model/artifact.h"
+#include "model/values.h"
+
+namespace slipway::model {
+
+// Text, or a reference to a value. Being apart, no text can be mistaken for a reference.
+struct Piece {
+  std::string text;
+  std::string reference;
+
+  bool operator==(const Piece&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("text", self.text), field("reference", self.reference);
+  }
+};
+
+struct File {
+  std::string path;
+  std::vector<Piece> content;
+  int mode = 0644;
+  bool restarts = true;  // Whether the service must restart to see a change.
+
+  // The content with <name> where each reference is.
+  std::string Display() const;
+  bool operator==(const File&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("path", self.path), field("content", self.content), field("mode", self.mode);
+    field("restarts", self.restarts);
+  }
+};
+
+// A link from `path` to the artifact in the host's store.
+struct Binary {
+  std::string path;
+  Artifact artifact;
+  bool restarts = true;
+
+  bool operator==(const Binary&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("path", self.path), field("artifact", self.artifact), field("restarts", self.restarts);
+  }
+};
+
+// A leaf certificate, whose key is made on the host. Its files are CertificatePath(name) and KeyPath(name).
+struct Leaf {
+  std::string name;
+  Ca issuer = Ca::kKubernetes;
+  std::string common_name;
+  std::vector<std::string> groups;
+  std::vector<std::string> dns_names;
+  std::vector<IpAddress> addresses;
+  bool server = false;
+  bool client = false;
+
+  bool operator==(const Leaf&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("name", self.name), field("issuer", self.issuer), field("commonName", self.common_name);
+    field("groups", self.groups), field("dnsNames", self.dns_names), field("addresses", self.addresses);
+    field("server", self.server), field("client", self.client);
+  }
+};
+
+// An HTTP server as a host reaches it.
+struct Endpoint {
+  HostPort address;
+  std::optional<Ca> trust;  // Plain HTTP without one.
+  std::string leaf;         // The client certificate, if any.
+
+  auto operator<=>(const Endpoint&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("address", self.address), field("trust", self.trust), field("leaf", self.leaf);
+  }
+};
+
+enum class ProbeKind { kHttp, kTcp, kSocket, kFile };
+constexpr std::array<std::string_view, 4> EnumNames(ProbeKind /*tag*/) {
+  return {"http", "tcp", "socket", "file"};
+}
+
+// Healthy means: `path` at the endpoint gives 200, the endpoint or the Unix socket at `path` accepts a
+// connection, or the file at `path` exists.
+struct Probe {
+  ProbeKind kind = ProbeKind::kHttp;
+  std::string path;
+  std::optional<Endpoint> endpoint;
+
+  bool operator==(const Probe&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("kind", self.kind), field("path", self.path), field("endpoint", self.endpoint);
+  }
+};
+
+// The systemd unit that is named after its component.
+struct Service {
+  Probe health;
+  std::vector<int> ports;  // TCP ports that must be free before it is installed.
+
+  bool operator==(const Service&) const = default;
+  static void Fields(auto& self, auto&& field) { field("health", self.health), field("ports", self.ports); }
+};
+
+struct Component {
+  std::string name;
+  std::vector<File> files;
+  std::vector<Binary> binaries;
+  std::vector<Artifact> images;  // Loaded into containerd.
+  std::vector<std::string> modules;
+  std::map<std::string, std::string> sysctls;
+  std::vector<Leaf> leaves;
+  std::optional<Service> service;
+  // A digest of each setting that was read to make this. It explains a difference and never is one.
+  std::map<std::string, std::string> settings;
+
+  std::string unit() const { return name + ".service"; }
+  std::vector<Artifact> Artifacts() const;
+  // The values that the host needs for this component.
+  std::set<std::string> References() const;
+  // Equal for components that leave a host in the same state.
+  std::string Digest() const;
+
+  static void Fields(auto& self, auto&& field) {
+    field("name", self.name), field("files", self.files), field("binaries", self.binaries);
+    field("images", self.images), field("modules", self.modules), field("sysctls", self.sysctls);
+    field("leaves", self.leaves), field("service", self.service), field("settings", self.settings);
+  }
+};
+
+// The components, in the order in which a host starts them.
+inline constexpr std::string_view kBase = "base";
+inline constexpr std::string_view kEtcd = "etcd";
+inline constexpr std::string_view kApiServer = "kube-apiserver";
+inline constexpr std::string_view kApiProxy = "slipway-proxy";
+inline constexpr std::string_view kControllerManager = "kube-controller-manager";
+inline constexpr std::string_view kScheduler = "kube-scheduler";
+inline constexpr std::string_view kContainerd = "containerd";
+inline constexpr std::string_view kPodNetwork = "slipway-network";
+inline constexpr std::string_view kKubelet = "kubelet";
+inline constexpr std::string_view kKubeProxy = "kube-proxy";
+
+// Whether disrupting the component takes the cluster's permit.
+bool IsControlPlane(std::string_view component);
+
+// The clients that the agent uses on the operator's behalf.
+inline constexpr std::string_view kAgentEtcdLeaf = "agent-etcd";
+inline constexpr std::string_view kAgentApiLeaf = "agent-admin";
+inline constexpr int kEtcdClientPort = 2379;
+inline constexpr int kEtcdPeerPort = 2380;
+Endpoint LocalEtcd();
+Endpoint LocalApiServer(int port);
+
+}  // namespace slipway::model

@@ -1,0 +1,32 @@
+// Where Slipway keeps things on a host.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace slipway::model {
+
+// Rendered configuration. All of it can be made again from the cluster file.
+inline constexpr std::string_view kConfigFolder = "/etc/slipway";
+inline constexpr std::string_view kLeafFolder = "/etc/slipway/pki/leaf";
+inline constexpr std::string_view kUnitFolder = "/etc/systemd/system";
+// Programs. Nothing runs from anywhere else, so only this must allow execution.
+inline constexpr std::string_view kInstallFolder = "/opt/slipway";
+inline constexpr std::string_view kStoreFolder = "/opt/slipway/store";
+inline constexpr std::string_view kBinFolder = "/opt/slipway/bin";
+// What the host knows about itself and the cluster.
+inline constexpr std::string_view kStateFolder = "/var/lib/slipway";
+// Gone after a reboot.
+inline constexpr std::string_view kRunFolder = "/run/slipway";
+inline constexpr std::string_view kEtcdDataFolder = "/var/lib/etcd";
+// Tells an etcd with no data which cluster to form or join. It exists only while that happens.
+inline constexpr std::string_view kEtcdFirstStartFile = "/run/slipway/etcd-first-start.env";
+inline constexpr std::string_view kContainerdSocket = "/run/containerd/containerd.sock";
+
+inline std::string In(std::string_view folder, std::string_view name) {
+  return std::string(folder) + "/" + std::string(name);
+}
+inline std::string CertificatePath(std::string_view name) { return In(kLeafFolder, name) + ".crt"; }
+inline std::string KeyPath(std::string_view name) { return In(kLeafFolder, name) + ".key"; }
+
+}  // namespace slipway::model

@@ -1,0 +1,270 @@
+// The requests that the agent answers. Every one is safe to repeat, except an Http call that is not itself
+// so.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/component.h"
+#include "model/record.h"
+#include "model/report.h"
+
+namespace slipway::model {
+
+inline constexpr int kProtocolVersion = 1;
+
+struct Nothing {
+  static void Fields(auto& /*self*/, auto&& /*field*/) {}
+};
+
+// The host's clock, in milliseconds since 1970.
+struct ReadClock : Nothing {
+  static constexpr std::string_view kMethod = "read-clock";
+  using Reply = std::int64_t;
+};
+
+struct Inspect {
+  static constexpr std::string_view kMethod = "inspect";
+  using Reply = HostReport;
+  bool probe_all = false;  // Otherwise only etcd and the API server are asked how they are.
+
+  static void Fields(auto& self, auto&& field) { field("probeAll", self.probe_all); }
+};
+
+// Makes the host's identity key if it has none, and gives the public half.
+struct Identify : Nothing {
+  static constexpr std::string_view kMethod = "identify";
+  using Reply = std::string;
+};
+
+// Takes or renews this holder's lock. It lapses after kLockLifetime, or when the session ends.
+struct Lock {
+  static constexpr std::string_view kMethod = "lock";
+  struct Reply {
+    bool granted = false;
+    std::string held_by;
+    std::optional<Stamp> stamp;  // Of the record here.
+    std::optional<Permit> permit;
+
+    static void Fields(auto& self, auto&& field) {
+      field("granted", self.granted), field("heldBy", self.held_by), field("stamp", self.stamp);
+      field("permit", self.permit);
+    }
+  };
+  std::string owner;  // Random.
+  std::string description;
+
+  static void Fields(auto& self, auto&& field) {
+    field("owner", self.owner), field("description", self.description);
+  }
+};
+inline constexpr int kLockLifetimeSeconds = 30;
+
+struct Unlock {
+  static constexpr std::string_view kMethod = "unlock";
+  using Reply = Nothing;
+  std::string owner;
+
+  static void Fields(auto& self, auto&& field) { field("owner", self.owner); }
+};
+
+// Needs the lock. `values` are stored first, so that a record never names keys that its host lacks.
+struct WriteRecord {
+  static constexpr std::string_view kMethod = "write-record";
+  using Reply = Nothing;
+  std::string owner;
+  Record record;
+  Values values;
+
+  static void Fields(auto& self, auto&& field) {
+    field("owner", self.owner), field("record", self.record), field("values", self.values);
+  }
+};
+
+// Needs the lock.
+struct WritePermit {
+  static constexpr std::string_view kMethod = "write-permit";
+  using Reply = Nothing;
+  std::string owner;
+  std::optional<Permit> permit;
+
+  static void Fields(auto& self, auto&& field) { field("owner", self.owner), field("permit", self.permit); }
+};
+
+// Those of the named values that the host has.
+struct ReadValues {
+  static constexpr std::string_view kMethod = "read-values";
+  using Reply = Values;
+  std::vector<std::string> names;
+
+  static void Fields(auto& self, auto&& field) { field("names", self.names); }
+};
+
+struct Enrol {
+  static constexpr std::string_view kMethod = "enrol";
+  using Reply = Nothing;
+  Enrolment enrolment;
+  Values values;
+
+  static void Fields(auto& self, auto&& field) {
+    field("enrolment", self.enrolment), field("values", self.values);
+  }
+};
+
+// The request's body is the artifact's bytes from `offset`. The last piece is verified and then stored.
+struct PutArtifact {
+  static constexpr std::string_view kMethod = "put-artifact";
+  using Reply = Nothing;
+  std::string sha256;
+  std::int64_t offset = 0;
+  bool last = false;
+
+  static void Fields(auto& self, auto&& field) {
+    field("sha256", self.sha256), field("offset", self.offset), field("last", self.last);
+  }
+};
+
+// A host's public keys by leaf name, vouched for by its identity key. The reply has a certificate for each.
+struct Sign {
+  static constexpr std::string_view kMethod = "sign";
+  using Reply = std::map<std::string, std::string>;
+  std::string host;
+  std::map<std::string, std::string> public_keys;
+  std::string signature;  // Base64.
+
+  static void Fields(auto& self, auto&& field) {
+    field("host", self.host), field("publicKeys", self.public_keys), field("signature", self.signature);
+  }
+};
+
+// Makes the keys that the host lacks. The reply goes to a signer as it is.
+struct RequestLeaves {
+  static constexpr std::string_view kMethod = "request-leaves";
+  using Reply = Sign;
+  Stamp stamp;
+  std::vector<std::string> names;
+
+  static void Fields(auto& self, auto&& field) { field("stamp", self.stamp), field("names", self.names); }
+};
+
+struct InstallLeaves {
+  static constexpr std::string_view kMethod = "install-leaves";
+  using Reply = Nothing;
+  Stamp stamp;
+  std::map<std::string, std::string> certificates;
+
+  static void Fields(auto& self, auto&& field) {
+    field("stamp", self.stamp), field("certificates", self.certificates);
+  }
+};
+
+// A client certificate for a person, whose key stays with them.
+struct SignUser {
+  static constexpr std::string_view kMethod = "sign-user";
+  struct Reply {
+    std::string certificate;
+    std::string trust;
+
+    static void Fields(auto& self, auto&& field) {
+      field("certificate", self.certificate), field("trust", self.trust);
+    }
+  };
+  std::string user;
+  std::vector<std::string> groups;
+  std::string public_key;
+  std::int64_t lifetime_seconds = 0;
+
+  static void Fields(auto& self, auto&& field) {
+    field("user", self.user), field("groups", self.groups), field("publicKey", self.public_key);
+    field("lifetimeSeconds", self.lifetime_seconds);
+  }
+};
+
+// Makes one component true. If it does not come up healthy, its last good state is put back. Once a change to
+// a component with a good state has begun, the host finishes it even if the session ends.
+struct Converge {
+  static constexpr std::string_view kMethod = "converge";
+  using Reply = Nothing;
+  Stamp stamp;
+  Component component;
+  bool may_restart = false;      // Without it, a change that would restart a running service is refused.
+  bool wait = true;              // Without it, the service is only started, and a later Converge settles it.
+  std::string etcd_first_start;  // The content of kEtcdFirstStartFile.
+
+  static void Fields(auto& self, auto&& field) {
+    field("stamp", self.stamp), field("component", self.component), field("mayRestart", self.may_restart);
+    field("wait", self.wait), field("etcdFirstStart", self.etcd_first_start);
+  }
+};
+// How long a service has to become healthy.
+inline constexpr int kHealthTimeoutSeconds = 240;
+
+// Stops etcd and renames its data folder. Gives the new name, or nothing if there was no data.
+struct SetEtcdDataAside {
+  static constexpr std::string_view kMethod = "set-etcd-data-aside";
+  using Reply = std::string;
+  Stamp stamp;
+
+  static void Fields(auto& self, auto&& field) { field("stamp", self.stamp); }
+};
+
+// Succeeds if the named components, or else all settled ones, are healthy and none is being changed.
+struct CheckHealth {
+  static constexpr std::string_view kMethod = "check-health";
+  using Reply = Nothing;
+  std::vector<std::string> components;
+
+  static void Fields(auto& self, auto&& field) { field("components", self.components); }
+};
+
+// A call that the host makes with its own credentials. That is how the operator reaches etcd and the API.
+struct Http {
+  static constexpr std::string_view kMethod = "http";
+  struct Reply {
+    int status = 0;
+    std::string body;
+
+    static void Fields(auto& self, auto&& field) { field("status", self.status), field("body", self.body); }
+  };
+  Endpoint endpoint;
+  std::string method = "GET";
+  std::string target;
+  std::string content_type;
+  std::string body;
+
+  static void Fields(auto& self, auto&& field) {
+    field("endpoint", self.endpoint), field("method", self.method), field("target", self.target);
+    field("contentType", self.content_type), field("body", self.body);
+  }
+};
+
+// The last `lines` of the journal for these units, or with a cursor all that came after it.
+struct ReadLogs {
+  static constexpr std::string_view kMethod = "read-logs";
+  struct Reply {
+    std::string text;
+    std::string cursor;
+
+    static void Fields(auto& self, auto&& field) { field("text", self.text), field("cursor", self.cursor); }
+  };
+  std::vector<std::string> units;
+  int lines = 100;
+  std::string cursor;
+
+  static void Fields(auto& self, auto&& field) {
+    field("units", self.units), field("lines", self.lines), field("cursor", self.cursor);
+  }
+};
+
+// Removes all that Slipway put on the host, etcd's data included, unless it belongs to another cluster.
+struct Reset {
+  static constexpr std::string_view kMethod = "reset";
+  using Reply = Nothing;
+  std::string cluster_id;
+
+  static void Fields(auto& self, auto&& field) { field("clusterId", self.cluster_id); }
+};
+
+}  // namespace slipway::model

@@ -1,0 +1,117 @@
+// What the cluster remembers about itself. Every control-plane host holds a copy on disk. It has no secrets.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/address.h"
+#include "model/artifact.h"
+#include "model/component.h"
+
+namespace slipway::model {
+
+enum class Role { kControlPlane, kEtcd, kWorker };
+constexpr std::array<std::string_view, 3> EnumNames(Role /*tag*/) {
+  return {"control-plane", "etcd", "worker"};
+}
+
+// A host's place in the cluster.
+struct Host {
+  std::string name;
+  std::string pool;
+  std::vector<Role> roles;  // Sorted.
+  std::vector<IpAddress> addresses;
+  std::string ssh_address;  // Empty for the first address.
+  std::string arch;
+  std::vector<IpRange> pod_ranges;
+
+  bool Has(Role role) const;
+  bool is_node() const { return Has(Role::kControlPlane) || Has(Role::kWorker); }
+  bool holds_record() const { return Has(Role::kControlPlane); }
+  HostPort At(int port) const { return {addresses.at(0).ToString(), port}; }
+
+  bool operator==(const Host&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("name", self.name), field("pool", self.pool), field("roles", self.roles);
+    field("addresses", self.addresses), field("sshAddress", self.ssh_address), field("arch", self.arch);
+    field("podRanges", self.pod_ranges);
+  }
+};
+
+struct RecordedHost {
+  Host host;
+  std::string identity;      // Its public key, pinned when it was enrolled.
+  std::vector<Leaf> leaves;  // All that the signer will give it.
+
+  bool operator==(const RecordedHost&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("host", self.host), field("identity", self.identity), field("leaves", self.leaves);
+  }
+};
+
+// No API server has ever run while a cluster is founding, so until then etcd holds nothing of value.
+enum class Phase { kFounding, kFounded };
+constexpr std::array<std::string_view, 2> EnumNames(Phase /*tag*/) { return {"founding", "founded"}; }
+
+// Which record a request was planned from. A host refuses one that is older than any it has seen.
+struct Stamp {
+  std::string cluster_id;
+  std::string cluster_name;
+  std::int64_t epoch = 1;
+  std::int64_t generation = 0;
+  Phase phase = Phase::kFounding;
+
+  bool OlderThan(const Stamp& other) const {
+    return std::pair(epoch, generation) < std::pair(other.epoch, other.generation);
+  }
+  bool operator==(const Stamp&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("clusterId", self.cluster_id), field("clusterName", self.cluster_name), field("epoch", self.epoch);
+    field("generation", self.generation), field("phase", self.phase);
+  }
+};
+
+struct Record {
+  static constexpr int kFormat = 1;
+
+  int format = kFormat;
+  Stamp stamp;
+  std::string file;                             // The cluster file as it was last applied.
+  std::map<std::string, std::string> fixed;     // The settings that cannot change, defaults included.
+  Catalog catalog;                              // So that a plan needs no artifact source.
+  std::map<std::string, RecordedHost> hosts;    // By name.
+  std::map<std::string, std::string> values;    // The digest of each of the cluster's values.
+  std::vector<std::string> etcd_founders;       // The hosts that formed etcd.
+  std::string etcd_cluster_id;                  // Known once founded.
+  std::vector<std::string> objects;             // API paths of the objects that Slipway keeps.
+  std::vector<std::string> revoked_identities;  // Keys that hosts had before they were rebuilt.
+
+  std::vector<std::string> Holders() const;
+  bool operator==(const Record&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("format", self.format), field("stamp", self.stamp), field("file", self.file),
+        field("fixed", self.fixed);
+    field("catalog", self.catalog), field("hosts", self.hosts), field("values", self.values);
+    field("etcdFounders", self.etcd_founders), field("etcdClusterId", self.etcd_cluster_id);
+    field("objects", self.objects), field("revokedIdentities", self.revoked_identities);
+  }
+};
+
+// The right to disrupt etcd or the control plane on one host. It outlives its taker, and is given up only
+// when that host is healthy.
+struct Permit {
+  std::string host;
+  std::string component;
+  std::string taken_by;
+
+  static void Fields(auto& self, auto&& field) {
+    field("host", self.host), field("component", self.component), field("takenBy", self.taken_by);
+  }
+};
+
+constexpr size_t MajorityOf(size_t count) { return count / 2 + 1; }
+
+}  // namespace slipway::model

@@ -1,0 +1,110 @@
+// The operating system as the agent uses it. Everything here is thread-safe.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/context.h"
+#include "model/facts.h"
+#include "model/protocol.h"
+
+namespace slipway::node {
+
+struct FileInfo {
+  enum class Kind { kFile, kFolder, kLink };
+  Kind kind = Kind::kFile;
+  int mode = 0;
+  std::string link_target;
+  std::string version;  // Differs whenever the content may have changed.
+};
+
+// A file that appears under its name only when committed.
+class Upload {
+ public:
+  virtual ~Upload() = default;
+  virtual Status Append(std::string_view data) = 0;
+  virtual Status Commit() = 0;
+};
+
+// Holds a lock until it is destroyed, or its process dies.
+class Guard {
+ public:
+  virtual ~Guard() = default;
+};
+
+// Changes are atomic and durable, and make missing folders. A missing path is kNotFound.
+class Files {
+ public:
+  virtual ~Files() = default;
+  // Does not follow a link.
+  virtual Result<FileInfo> Stat(const std::string& path) = 0;
+  virtual Result<std::string> Read(const std::string& path) = 0;
+  // At most the first `size` bytes.
+  virtual Result<std::string> ReadStart(const std::string& path, size_t size) = 0;
+  virtual Result<std::string> Sha256(const std::string& path) = 0;
+  // Sorted names.
+  virtual Result<std::vector<std::string>> List(const std::string& folder) = 0;
+  virtual Status Write(const std::string& path, std::string_view content, int mode) = 0;
+  virtual Result<std::unique_ptr<Upload>> BeginUpload(const std::string& path, int mode) = 0;
+  virtual Status Link(const std::string& path, const std::string& target) = 0;
+  virtual Status MakeFolder(const std::string& path, int mode) = 0;
+  virtual Status Rename(const std::string& from, const std::string& to) = 0;
+  // A file, a link or a tree; absent is success. It never descends into a mount: it empties `path` if that is
+  // itself one, and refuses if one lies below.
+  virtual Status Remove(const std::string& path) = 0;
+  // Excludes other threads and processes that ask for the same name. Waits until the deadline, then
+  // kUnavailable.
+  virtual Result<std::unique_ptr<Guard>> Lock(const std::string& name, const Context& context) = 0;
+};
+
+class Services {
+ public:
+  virtual ~Services() = default;
+  // Names the unit's current run, or is empty while it is not running. Cheap: it is polled.
+  virtual Result<std::string> Invocation(const std::string& unit, const Context& context) = 0;
+  // Makes systemd read unit files again.
+  virtual Status Reload(const Context& context) = 0;
+  // Stops the unit if it runs, then starts it. Returns once the new process exists. A unit file that is new
+  // needs no Reload first.
+  virtual Status Restart(const std::string& unit, const Context& context) = 0;
+  // Unknown units are passed over.
+  virtual Status Stop(const std::vector<std::string>& units, const Context& context) = 0;
+  virtual Result<model::ReadLogs::Reply> Logs(const model::ReadLogs& request, const Context& context) = 0;
+};
+
+// PEM. Without `trust` the call is plain HTTP.
+struct Credentials {
+  std::string trust, certificate, key;
+};
+
+class Machine {
+ public:
+  virtual ~Machine() = default;
+  // Starts no process.
+  virtual Result<model::Facts> ReadFacts() = 0;
+  // A module that is built into the kernel counts as loaded.
+  virtual Status LoadModule(const std::string& name, const Context& context) = 0;
+  virtual Result<std::string> ReadSysctl(const std::string& name) = 0;
+  virtual Status WriteSysctl(const std::string& name, const std::string& value) = 0;
+  // Loads an archive into Kubernetes' namespace of containerd, safe from the kubelet's garbage collection.
+  virtual Status LoadImage(const std::string& archive, const Context& context) = 0;
+  // With the kubelet and containerd stopped: ends the pods' processes and undoes their mounts, and removes
+  // the links, routes and firewall rules of the pod network and of kube-proxy.
+  virtual Status RemovePods(const Context& context) = 0;
+
+  // Keeps connections for the next call with the same address and credentials.
+  virtual Result<model::Http::Reply> Send(const model::Http& request, const Credentials& credentials,
+                                          const Context& context) = 0;
+  virtual Status CanConnect(const HostPort& address, const Context& context) = 0;
+  virtual Status CanConnectToSocket(const std::string& path, const Context& context) = 0;
+};
+
+struct System {
+  Files& files;
+  Services& services;
+  Machine& machine;
+};
+
+}  // namespace slipway::node
