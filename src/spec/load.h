@@ -1,0 +1,27 @@
+// Reading and validating a cluster file. Nothing but that file is touched.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/diagnostic.h"
+#include "doc/value.h"
+#include "spec/spec.h"
+
+namespace slipway::spec {
+
+struct LoadResult {
+  std::optional<Spec> spec;  // Present unless there is an error.
+  Diagnostics diagnostics;   // All mistakes at once; only one that stops the YAML parser stands alone.
+};
+
+// A file that cannot be read is a diagnostic too.
+LoadResult LoadFile(const std::string& path);
+LoadResult LoadText(std::string_view text, const std::string& file_name = "cluster.yaml");
+
+// {"valid", "diagnostics": [{"severity", "file", "line", "column", "message", "hint"}]}. A diagnostic lacks
+// the members that do not apply to it. "omitted" counts any beyond Diagnostics::kMaxKept.
+doc::Value DiagnosticsAsJson(const Diagnostics& diagnostics);
+
+}  // namespace slipway::spec

@@ -1,0 +1,17 @@
+// Every setting of the cluster file, each declared once:
+//
+//   SLIPWAY_SETTING(C++ type, constant, members of spec::Declaration in their order)
+//   SLIPWAY_SECTION(members of spec::Section)
+//
+// That one declaration makes the typed key, the parser's entry, the JSON Schema, `explain` and the reference
+// page. After a change, run the tests with SLIPWAY_UPDATE_GOLDEN=1 to rewrite docs/settings.md.
+
+// clang-format off
+#include "spec/settings/cluster.inc"
+#include "spec/settings/machines.inc"
+#include "spec/settings/pools.inc"
+#include "spec/settings/network.inc"
+#include "spec/settings/control_plane.inc"
+#include "spec/settings/etcd.inc"
+#include "spec/settings/node.inc"
+// clang-format on

@@ -1,0 +1,121 @@
+// A cluster file that has passed validation, and reading it through typed keys.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spec/settings.h"
+
+namespace slipway::spec {
+
+inline constexpr int kMaxHosts = 10000;
+// Where each host's own proxy to the API servers listens. No setting may take this port.
+inline constexpr int kLocalProxyPort = 7445;
+
+enum class Role { kControlPlane, kEtcd, kWorker };
+constexpr std::array<std::string_view, 3> EnumNames(Role /*tag*/) {
+  return {"control-plane", "etcd", "worker"};
+}
+
+struct Host {
+  std::string name;
+  // One per family, as written. Empty for the hosts of a counted pool.
+  std::vector<IpAddress> addresses;
+  // `sshAddress`, or else the first address; never in brackets. Empty for the hosts of a counted pool.
+  std::string ssh_address;
+  // Only the host's own; they win over the pool's.
+  Labels labels;
+};
+
+struct Pool {
+  std::string name;
+  std::vector<Role> roles;  // Sorted.
+  std::optional<int> count;
+  std::vector<Host> hosts;  // Sorted by name. With a count, POOL-1 to POOL-N.
+  Labels labels;
+  std::vector<Taint> taints;  // Sorted.
+
+  bool has(Role role) const;
+  // Whether its hosts run a kubelet.
+  bool is_node() const { return has(Role::kControlPlane) || has(Role::kWorker); }
+};
+
+// Immutable, and cheap to copy. Made by LoadFile and LoadText.
+class Spec {
+ public:
+  struct Contents {
+    std::string file_name;
+    std::string text;
+    doc::Value given;  // Canonical values, nested as in the file, without defaults.
+    std::vector<Pool> pools;
+  };
+  explicit Spec(Contents contents);
+
+  // With the default applied and, given a pool, that pool's override.
+  template <class T>
+  T Get(const Setting<T>& setting, std::string_view pool = {}) const {
+    return setting.decode(Effective(setting, pool));
+  }
+  // The same in canonical form, which is equal for all spellings of a value. Null if it has none.
+  doc::Value Effective(const Declaration& setting, std::string_view pool = {}) const;
+  // What that pool itself says about the setting, or null.
+  const doc::Value& GivenByPool(const Declaration& setting, std::string_view pool) const;
+
+  // Sorted by name.
+  const std::vector<Pool>& pools() const { return contents_->pools; }
+  const std::string& file_name() const { return contents_->file_name; }
+  // The file as UTF-8, without a byte-order mark and with LF line endings.
+  const std::string& text() const { return contents_->text; }
+  // A relative path is taken from the file's folder, and "~/" from $HOME.
+  std::string ResolvePath(std::string_view path) const;
+
+ private:
+  std::shared_ptr<const Contents> contents_;
+};
+
+// Reads a Spec, as one pool sees it or as the cluster does, and records what was read, so that a plan can say
+// which setting caused a change.
+class Reader {
+ public:
+  explicit Reader(Spec spec, std::optional<std::string> pool = std::nullopt);
+
+  template <class T>
+  T Get(const Setting<T>& setting) {
+    return setting.decode(Read(setting));
+  }
+
+  // What the plain settings feed to "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler",
+  // "kubelet" or "kube-proxy". Flags have no dashes. `extraArgs` and `config` are not included.
+  std::map<std::string, std::string> Flags(std::string_view component);
+  doc::Value ConfigFields(std::string_view component);
+
+  // From the key as the user would write it to the canonical JSON of its value. A map that the pool merges
+  // over the cluster's appears under both keys, each with its own part.
+  const std::map<std::string, std::string>& reads() const { return reads_; }
+  const Spec& spec() const { return spec_; }
+
+ private:
+  doc::Value Read(const Declaration& setting);
+
+  Spec spec_;
+  std::string pool_;
+  std::map<std::string, std::string> reads_;
+};
+
+// network.dnsAddress, or else the tenth address of the first service range.
+IpAddress DnsAddress(Reader& reader);
+// apiServer.endpoint, with apiServer.port unless it names a port.
+std::optional<HostPort> ApiEndpoint(Reader& reader);
+// artifacts.source, a folder being resolved against the file; or else $SLIPWAY_ARTIFACTS as it stands.
+std::optional<std::string> ArtifactsLocation(const Spec& spec);
+
+// From key to canonical JSON, for every setting whose change is forbidden, except the versions. A pool's
+// settings, such as "pools.workers.roles", come and go with the pool.
+std::map<std::string, std::string> FixedSettings(const Spec& spec);
+
+}  // namespace slipway::spec
