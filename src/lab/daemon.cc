@@ -164,7 +164,9 @@ Status KillDaemon(const std::string& pid_file, const Context& context) {
 std::string LastLines(const std::string& log, size_t count) {
   std::string text = ReadFile(log).ValueOr("");
   std::erase(text, '\r');
-  const std::vector<std::string> lines = Lines(text);
+  std::vector<std::string> lines = Lines(text);
+  // A kernel's stack trace would push out the reason for it.
+  std::erase_if(lines, [](const std::string& line) { return line.starts_with(" [<"); });
   std::string shown;
   for (size_t i = lines.size() - std::min(count, lines.size()); i < lines.size(); ++i) {
     shown += "\n  " + Printable(lines[i]);

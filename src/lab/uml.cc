@@ -18,7 +18,7 @@ namespace slipway::lab {
 namespace {
 
 constexpr Duration kBootLimit = 3min;
-constexpr size_t kConsoleLinesShown = 15;
+constexpr size_t kConsoleLinesShown = 20;
 
 Status CopyExtent(const Fd& from, const Fd& to, off_t start, off_t end, const Context& context) {
   constexpr off_t kPiece = off_t{16} << 20;
@@ -101,8 +101,9 @@ Status Boot(const State& state, const Network& network, const MachineRecord& mac
   TRY(RemoveAll(state.MachineFile(name, "uml")));  // UML's own pid file, which it trusts too much.
   TRY(network.Plug(name, context));
   TRY_ASSIGN(const Fd network_namespace, network.Open());
+  // UML takes the top of its address space from its environment. With PATH alone, init crashes.
   return StartDaemon({.argv = KernelCommand(machine),
-                      .environment = {"PATH=/usr/bin:/bin"},
+                      .environment = {"PATH=/usr/bin:/bin", "HOME=/"},
                       .directory = state.MachineDirectory(name),
                       .log = state.ConsoleFile(name),
                       .network_namespace = network_namespace.get()},
