@@ -135,6 +135,12 @@ Status Network::Ensure(const std::vector<IpRange>& networks, const Context& cont
     commands += fmt::format("link add {} address {} type bridge mcast_snooping 0\n", kBridge, kBridgeMac);
   }
   commands += AddressCommands(bridge, networks) + fmt::format("link set {} up\n", kBridge);
+  // Delayed acknowledgements slow an SSH login. This route is preferred to the kernel's own for IPv6, and
+  // replaces it for IPv4.
+  for (const IpRange& network : networks) {
+    commands += fmt::format("route replace {} dev {} metric {} quickack 1\n", network.ToString(), kBridge,
+                            network.is_v6() ? 1 : 0);
+  }
   return Configure(commands, context);
 }
 

@@ -25,6 +25,8 @@ std::string RenderSeed(const Seed& seed) {
     hosts += fmt::format("{} {}\n", address.ToString(), spec.name);
     ip_commands += fmt::format("address add {}/{} dev vec0{}\nroute add default via {}\n", address.ToString(),
                                network.prefix(), address.is_v6() ? " nodad" : "", gateways.back());
+    // Delayed acknowledgements would add 40 ms to each of the operator's SSH logins.
+    ip_commands += fmt::format("route add {} dev vec0 quickack 1\n", gateways.back());
   }
   const auto offset = std::chrono::round<std::chrono::seconds>(seed.machine.clock_offset);
   std::string text = Assignment("HOSTNAME", spec.name) + Assignment("HOSTS", hosts) +

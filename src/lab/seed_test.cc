@@ -27,8 +27,10 @@ TEST(Seed, AShellReadsBackWhatWasWritten) {
             "link set vec0 up\n"
             "address add 10.9.0.2/24 dev vec0\n"
             "route add default via 10.9.0.1\n"
+            "route add 10.9.0.1 dev vec0 quickack 1\n"
             "address add fd00::2/64 dev vec0 nodad\n"
-            "route add default via fd00::1\n");
+            "route add default via fd00::1\n"
+            "route add fd00::1 dev vec0 quickack 1\n");
 }
 
 }  // namespace

@@ -54,6 +54,7 @@ std::vector<std::string> KernelCommand(const MachineRecord& machine) {
           "rw",
           "init=/usr/lib/lab/init",
           fmt::format("vec0:transport=tap,ifname={},mac={},gro=1", TapName(name), MacAddress(name)),
+          "dummy.numdummies=0",
           "con=null",
           "con0=null,fd:1",
           "uml_dir=.",
