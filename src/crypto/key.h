@@ -17,7 +17,7 @@ class PublicKey {
  public:
   // Holds no key: it verifies nothing, and its PEM is empty.
   PublicKey() = default;
-  // The first "PUBLIC KEY" block. EC or RSA.
+  // The first "PUBLIC KEY" block.
   static Result<PublicKey> FromPem(std::string_view pem);
   // A SubjectPublicKeyInfo.
   static Result<PublicKey> FromDer(std::string_view der);
