@@ -12,11 +12,8 @@
 
 namespace slipway::net {
 
-// Says how a backend is, by the kind of its result:
-//   success          ready
-//   kUnavailable     silent: nothing answered, or not in time (so is kOutcomeUnknown)
-//   any other error  it answers, but is not ready
-// Called from one thread per backend.
+// Succeeds if the backend is ready. A failure means that it is silent if the context's time ran out or the
+// host is unreachable, and otherwise that it answers but is not ready. Called from one thread per backend.
 using BackendCheck = std::function<Status(const HostPort&, const Context&)>;
 
 struct BalancerOptions {
@@ -30,7 +27,8 @@ struct BalancerOptions {
   Duration check_interval = 2s;
   Duration eager_check_interval = 500ms;  // While no backend is ready.
   Duration check_timeout = 2s;
-  // After this many checks in a row have timed out, a backend's connections are cut if another is ready.
+  // After this many silent checks in a row, with no traffic from it either, a backend's connections are cut,
+  // provided that another is ready.
   int timeouts_before_cut = 3;
   // How long a connect may take before the next backend is tried.
   Duration connect_timeout = 1s;
@@ -43,7 +41,8 @@ struct BalancerOptions {
 
 // Serves until `context` ends, which is success. New connections are spread evenly over the ready backends. A
 // backend that says it is not ready keeps its open connections, since a draining API server ends them itself.
-// Closes, half-closes and resets are passed on as what they are.
+// Closes, half-closes and resets are passed on as what they are. To spare an idle host, it looks at `context`
+// only when a signal or traffic wakes it, and every `refresh_interval`.
 Status RunBalancer(Fd listener, BalancerOptions options, const Context& context);
 
 // An anonymous GET /readyz over a kept-alive TLS connection. The server must prove the name "kubernetes" by

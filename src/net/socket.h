@@ -21,6 +21,9 @@ Result<std::vector<IpAddress>> Resolve(const std::string& host, const Context& c
 Result<Fd> Connect(const HostPort& where, const Context& context);
 Result<Fd> ConnectUnix(const std::string& path, const Context& context);
 
+// Whether a connection failed because nothing answered, as against being refused or reset by the host.
+bool IsUnreachable(const Error& error);
+
 // The two halves of a connect, for an event loop: begin, wait until the socket is writable, and finish.
 Result<Fd> BeginConnect(const IpAddress& address, int port);
 Status FinishConnect(int fd);

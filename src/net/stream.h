@@ -14,8 +14,9 @@ class Stream {
  public:
   virtual ~Stream() = default;
 
-  // Reads at least one byte, or returns 0 once the peer has closed in good order. A reset is kUnavailable;
-  // kRefused means that the peer rejected our certificate.
+  // Reads at least one byte, or returns 0 once the peer has closed in good order. A reset is kUnavailable,
+  // and so is TLS that ends without its closing message; kRefused means that the peer rejected our
+  // certificate.
   virtual Result<size_t> Read(std::span<char> buffer, const Context& context) = 0;
   virtual Status Write(std::string_view data, const Context& context) = 0;
   // Without waiting: whether the peer has neither closed nor sent anything, so that a request may be sent.

@@ -1,0 +1,91 @@
+#include "net/download.h"
+
+#include "base/text.h"
+
+namespace slipway::net {
+namespace {
+
+constexpr int kMaxRedirects = 10;
+
+bool IsRedirect(int status) {
+  return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
+}
+
+ErrorKind KindOfStatus(int status) {
+  if (status == 403 || status == 404 || status == 410) return ErrorKind::kNotFound;
+  return status == 408 || status == 429 || status >= 500 ? ErrorKind::kUnavailable : ErrorKind::kRefused;
+}
+
+Result<HttpResponse> Get(const Url& url, const BodySink& sink, const DownloadOptions& options,
+                         const Context& context) {
+  HttpRequest request{
+      .target = url.target, .headers = {{"Host", url.Authority()}}, .stall_timeout = options.stall_timeout};
+  if (!url.credentials.empty())
+    request.headers.emplace_back("Authorization", "Basic " + Base64(url.credentials));
+  TRY_ASSIGN(const std::optional<Url> proxy, options.proxy.For(url));
+  if (url.https) {
+    Dialer tunnel;
+    if (proxy) tunnel = [&](const Context& within) { return OpenTunnel(*proxy, url.origin, within); };
+    return HttpClient(url.origin, TlsOptions{.ca_pem = options.ca_pem}, tunnel)
+        .Stream(request, sink, context);
+  }
+  if (proxy) {
+    request.target = "http://" + url.Authority() + url.target;
+    for (const auto& header : ProxyLogin(*proxy)) request.headers.push_back(header);
+  }
+  return HttpClient(proxy ? proxy->origin : url.origin, std::nullopt).Stream(request, sink, context);
+}
+
+Status Attempt(Url url, const OpenSink& open_sink, const DownloadOptions& options, const Context& context) {
+  TRY_ASSIGN(const BodySink sink, open_sink());
+  for (int redirects = 0; redirects <= kMaxRedirects; ++redirects) {
+    const Result<HttpResponse> response = Get(url, sink, options, context);
+    // A GET changes nothing, so an unknown outcome is only a reason to ask again.
+    if (response.Is(ErrorKind::kOutcomeUnknown)) return Unavailable("{}", response.error().message);
+    TRY(response);
+    if (response->status == 200) return {};
+    const std::string location = response->Header("Location");
+    if (!IsRedirect(response->status) || location.empty()) {
+      return Error{KindOfStatus(response->status),
+                   fmt::format("{} answered {}", url.Authority(), response->status)};
+    }
+    TRY_ASSIGN(Url next, url.Follow(location).Within("cannot follow a redirect"));
+    if (url.https && !next.https)
+      return Refused("will not follow a redirect from https to {}", next.ToString());
+    url = std::move(next);
+  }
+  return Refused("more than {} redirects", kMaxRedirects);
+}
+
+}  // namespace
+
+Status Download(std::string_view url, const OpenSink& open_sink, const DownloadOptions& options,
+                const Context& context) {
+  TRY_ASSIGN(const Url parsed, Url::Parse(url));
+  Duration delay = options.retry_delay;
+  for (int attempt = 1;; ++attempt, delay *= 2) {
+    Status status =
+        Attempt(parsed, open_sink, options, context).Within("cannot download " + parsed.ToString());
+    if (!status.Is(ErrorKind::kUnavailable) || attempt >= options.attempts) return status;
+    if (const Status slept = context.Sleep(delay); !slept.ok())
+      return slept.Is(ErrorKind::kCancelled) ? slept : status;
+  }
+}
+
+Result<std::string> DownloadText(std::string_view url, size_t limit, const DownloadOptions& options,
+                                 const Context& context) {
+  std::string text;
+  const BodySink append = [&](std::string_view piece) -> Status {
+    if (text.size() + piece.size() > limit) return Refused("it is larger than {} bytes", limit);
+    text += piece;
+    return {};
+  };
+  const OpenSink start_afresh = [&]() -> Result<BodySink> {
+    text.clear();
+    return append;
+  };
+  TRY(Download(url, start_afresh, options, context));
+  return text;
+}
+
+}  // namespace slipway::net
