@@ -1,0 +1,149 @@
+#include <fcntl.h>
+
+#include <mutex>
+
+#include "base/files.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "model/paths.h"
+#include "net/http.h"
+#include "net/socket.h"
+#include "node/linux/facts.h"
+#include "node/linux/linux.h"
+#include "node/linux/paths.h"
+#include "node/linux/pods.h"
+
+namespace slipway::node {
+namespace {
+
+constexpr size_t kMaxHttpClients = 32;
+constexpr const char* kPinnedLabel = "io.cri-containerd.pinned=pinned";
+
+class RealMachine final : public Machine {
+ public:
+  explicit RealMachine(std::string root) : root_(std::move(root)) {}
+
+  Result<model::Facts> ReadFacts() override { return ReadHostFacts(root_); }
+
+  Status LoadModule(const std::string& name, const Context& context) override {
+    std::string in_sysfs = name;
+    std::ranges::replace(in_sysfs, '-', '_');
+    // Not all that is built in shows in /sys/module. modprobe knows the rest, unless the kernel takes no
+    // modules.
+    if (Exists(root_ + "/sys/module/" + in_sysfs) || !Exists(root_ + "/proc/modules")) return {};
+    TRY(RunChecked({"modprobe", "--", name}, context).Within("cannot load the kernel module " + name));
+    return {};
+  }
+
+  Result<std::string> ReadSysctl(const std::string& name) override {
+    TRY_ASSIGN(const std::string value, ReadFile(SysctlPath(name)));
+    return Join(Words(value), " ");
+  }
+
+  Status WriteSysctl(const std::string& name, const std::string& value) override {
+    const Fd fd(open(SysctlPath(name).c_str(), O_WRONLY | O_CLOEXEC));
+    if (!fd.valid()) return SystemError("cannot set " + name);
+    return WriteAll(fd.get(), value + "\n", Context())
+        .Within(fmt::format("cannot set {} to {}", name, value));
+  }
+
+  Status LoadImage(const std::string& archive, const Context& context) override {
+    if (import_takes_labels_) {
+      const Result<std::string> imported = CtrImages({"import", "--label", kPinnedLabel, archive}, context);
+      if (imported.ok()) return {};
+      if (imported.error().message.find("flag provided but not defined") == std::string::npos) {
+        return imported.error();
+      }
+      import_takes_labels_ = false;
+    }
+    // Before containerd 2, which says "unpacking REFERENCE (DIGEST)...done".
+    TRY_ASSIGN(const std::string output, CtrImages({"import", archive}, context));
+    bool named = false;
+    for (const std::string& line : Lines(output)) {
+      const std::vector<std::string> words = Words(line);
+      if (words.size() < 2 || words[0] != "unpacking") continue;
+      TRY(CtrImages({"label", words[1], kPinnedLabel}, context));
+      named = true;
+    }
+    return named ? Status() : Refused("{} holds no image with a name", archive);
+  }
+
+  Status RemovePods(const Context& context) override {
+    // Processes, mounts and links have no path that a root could be put before.
+    if (!root_.empty()) return Refused("pods can be removed only from a real host");
+    return RemovePodsFromHost(context);
+  }
+
+  Result<model::Http::Reply> Send(const model::Http& request, const Credentials& credentials,
+                                  const Context& context) override {
+    net::HttpRequest http{.method = request.method, .target = request.target, .body = request.body};
+    if (!request.content_type.empty()) http.headers.emplace_back("Content-Type", request.content_type);
+    const auto client = ClientFor(request.endpoint.address, credentials);
+    Result<net::HttpResponse> response = client->Send(http, context);
+    if (!response.ok() && request.method == "GET" && net::ClosedBeforeResponse(response.error())) {
+      response = client->Send(http, context);
+    }
+    TRY(response);
+    return model::Http::Reply{response->status, std::move(response->body)};
+  }
+
+  Status CanConnect(const HostPort& address, const Context& context) override {
+    TRY(net::Connect(address, context));
+    return {};
+  }
+
+  Status CanConnectToSocket(const std::string& path, const Context& context) override {
+    TRY(net::ConnectUnix(root_ + path, context));
+    return {};
+  }
+
+ private:
+  // As in sysctl.d: if the first separator is a dot, dots and slashes trade places.
+  std::string SysctlPath(std::string name) const {
+    if (name.find('.') < name.find('/')) {
+      for (char& letter : name) {
+        if (letter == '.' || letter == '/') letter = letter == '.' ? '/' : '.';
+      }
+    }
+    return root_ + "/proc/sys/" + name;
+  }
+
+  Result<std::string> CtrImages(const std::vector<std::string>& arguments, const Context& context) const {
+    std::vector<std::string> argv{root_ + model::In(model::kBinFolder, "ctr"),
+                                  "--address",
+                                  std::string(model::kContainerdSocket),
+                                  "--namespace",
+                                  "k8s.io",
+                                  "images"};
+    argv.insert(argv.end(), arguments.begin(), arguments.end());
+    return RunChecked(argv, context);
+  }
+
+  std::shared_ptr<net::HttpClient> ClientFor(const HostPort& address, const Credentials& credentials) {
+    const std::string key =
+        Join({address.ToString(), credentials.trust, credentials.certificate, credentials.key}, "|");
+    const std::lock_guard lock(mutex_);
+    if (const auto found = clients_.find(key); found != clients_.end()) return found->second;
+    if (clients_.size() >= kMaxHttpClients) clients_.clear();
+    std::optional<net::TlsOptions> tls;
+    if (!credentials.trust.empty()) {
+      tls = {.ca_pem = credentials.trust,
+             .certificate_pem = credentials.certificate,
+             .key_pem = credentials.key};
+    }
+    return clients_[key] = std::make_shared<net::HttpClient>(address, std::move(tls));
+  }
+
+  std::string root_;
+  std::atomic<bool> import_takes_labels_ = true;
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<net::HttpClient>> clients_;
+};
+
+}  // namespace
+
+std::unique_ptr<Machine> LinuxMachine(std::string root) {
+  return std::make_unique<RealMachine>(std::move(root));
+}
+
+}  // namespace slipway::node
