@@ -67,7 +67,7 @@ struct Problem {
 
 // A condition on a piece of text.
 struct Rule {
-  std::string_view description;  // Completes "it must be ...".
+  std::string_view description;  // What the text must be, for the documentation.
   std::optional<Problem> (*apply)(std::string_view text);
 };
 

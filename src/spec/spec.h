@@ -1,7 +1,6 @@
 // A cluster file that has passed validation, and reading it through typed keys.
 #pragma once
 
-#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -9,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/record.h"
 #include "spec/settings.h"
 
 namespace slipway::spec {
@@ -16,11 +16,10 @@ namespace slipway::spec {
 inline constexpr int kMaxHosts = 10000;
 // Where each host's own proxy to the API servers listens. No setting may take this port.
 inline constexpr int kLocalProxyPort = 7445;
+// How far into the first service range the DNS address is by default: 10.96.0.10.
+inline constexpr int kDefaultDnsOffset = 10;
 
-enum class Role { kControlPlane, kEtcd, kWorker };
-constexpr std::array<std::string_view, 3> EnumNames(Role /*tag*/) {
-  return {"control-plane", "etcd", "worker"};
-}
+using model::Role;
 
 struct Host {
   std::string name;

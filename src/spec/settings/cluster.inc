@@ -1,5 +1,9 @@
 // The cluster's identity, its version and where its binaries come from.
 
+SLIPWAY_SECTION(.path = "",
+    .doc = "The cluster file describes one cluster.",
+    .not_yet = "access addons auth backup os pki projects proxy")
+
 SLIPWAY_SETTING(std::string, kApiVersion,
     .path = "apiVersion",
     .doc = "The format of this file.",

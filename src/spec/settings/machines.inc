@@ -67,7 +67,7 @@ SLIPWAY_SETTING(std::vector<IpRange>, kMachinesLocalNetwork,
     .doc = "The machines' network. The first usable address of each range is the bridge's.",
     .default_value = "192.168.77.0/24",
     .example = "192.168.78.0/24",
-    .check = {.one_per_family = true},
+    .check = {.rule = &kUnicastRange, .one_per_family = true},
     .unordered = true,
     .impact = Impact::kForbidden,
     .why_fixed = "The hosts' addresses are in etcd's member list and in certificates. Destroy the cluster and "

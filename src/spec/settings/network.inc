@@ -10,7 +10,7 @@ SLIPWAY_SETTING(std::vector<IpRange>, kNetworkPods,
            "cluster's primary one.",
     .default_value = "10.244.0.0/16",
     .example = "10.32.0.0/14",
-    .check = {.one_per_family = true},
+    .check = {.rule = &kUnicastRange, .one_per_family = true},
     .impact = Impact::kForbidden,
     .why_fixed = "Kubernetes never changes a node's pod block. Create a new cluster with the new range and "
                  "move the workloads to it.")
@@ -21,7 +21,7 @@ SLIPWAY_SETTING(std::vector<IpRange>, kNetworkServices,
            "/108 for IPv6.",
     .default_value = "10.96.0.0/16",
     .example = "10.112.0.0/20",
-    .check = {.one_per_family = true},
+    .check = {.rule = &kUnicastRange, .one_per_family = true},
     .impact = Impact::kForbidden,
     .why_fixed = "Every Service holds an address from this range. Create a new cluster with the new range and "
                  "move the workloads to it.")

@@ -1,6 +1,6 @@
 // Pools and their hosts.
 
-SLIPWAY_SECTION(.path = "pools", .doc = "The hosts, in named groups.", .example = "{all: {roles: [control-plane, etcd, worker], count: 1}}")
+SLIPWAY_SECTION(.path = "pools", .doc = "The hosts, in named groups.", .required = true)
 
 SLIPWAY_SECTION(.path = "pools.NAME",
     .doc = "Hosts that share their roles and settings. NAME is a DNS label. A pool has `hosts` or a `count`.",

@@ -1,0 +1,31 @@
+// The conditions between settings. Each stays silent about what an earlier error leaves in doubt.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spec/draft.h"
+
+namespace slipway::spec {
+
+struct ListedHost {
+  std::string label;       // "host 'cp-1'", for messages.
+  const Given* addresses;  // Never bad.
+};
+
+// The machines that the file asks for, as far as that is known.
+struct Census {
+  std::optional<std::string> provider;
+  std::vector<ListedHost> listed;
+  std::vector<const Given*> node_pools;
+  // If a pool is in doubt these are too low, never too high.
+  size_t hosts = 0;
+  size_t nodes = 0;
+};
+
+Census CheckPools(const Draft& draft, Diagnostics& out);
+void CheckNetwork(const Draft& draft, const Census& census, Diagnostics& out);
+void CheckComponents(const Draft& draft, Diagnostics& out);
+
+}  // namespace slipway::spec

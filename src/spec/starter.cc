@@ -1,0 +1,55 @@
+#include "spec/starter.h"
+
+#include "base/text.h"
+#include "doc/yaml.h"
+
+namespace slipway::spec {
+namespace {
+
+constexpr std::string_view kLocalPools = R"(pools:
+  control:
+    roles: [control-plane, etcd]
+    count: 3 # With 3, the cluster survives the loss of one. 1 is enough to try things out.
+  workers:
+    roles: [worker]
+    count: 2
+)";
+
+constexpr std::string_view kSshPools =
+    R"(  # Your ssh config, agent and known hosts apply. The login is root or may use sudo.
+  # ssh:
+  #   user: admin
+pools:
+  # Replace these addresses with your hosts'.
+  control:
+    roles: [control-plane, etcd]
+    hosts:
+      - {name: cp-1, address: 192.0.2.11}
+      - {name: cp-2, address: 192.0.2.12}
+      - {name: cp-3, address: 192.0.2.13}
+  workers:
+    roles: [worker]
+    hosts:
+      - {name: worker-1, address: 192.0.2.21}
+      - {name: worker-2, address: 192.0.2.22}
+)";
+
+std::string Scalar(const std::string& text) { return std::string(Trim(doc::ToYaml(text))); }
+
+}  // namespace
+
+std::string StarterFile(const Starter& starter) {
+  return fmt::format(R"(# `slipway explain KEY` documents any setting, and `slipway apply` builds the cluster.
+apiVersion: slipway/v1
+name: {}
+id: {} # Ties this file to one cluster. Give a copy of the file another.
+kubernetes:
+  version: {}
+machines:
+  provider: {}
+{})",
+                     Scalar(starter.name), Scalar(starter.id), starter.kubernetes_version.ToString(),
+                     Scalar(starter.provider), starter.provider == "ssh" ? kSshPools : kLocalPools);
+}
+
+}  // namespace slipway::spec
