@@ -1,7 +1,5 @@
 #include "lab/forwarder.h"
 
-#include <netinet/in.h>
-#include <sched.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -15,6 +13,7 @@
 #include "lab/daemon.h"
 #include "lab/network.h"
 #include "net/balancer.h"
+#include "net/socket.h"
 
 namespace slipway::lab {
 namespace {
@@ -48,17 +47,7 @@ Status SaveSettings(const State& state, const Settings& settings) {
 }
 
 Result<Fd> ListenOnLoopback(int port) {
-  Fd listener(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  const int on = 1;
-  const sockaddr_in address{.sin_family = AF_INET,
-                            .sin_port = htons(static_cast<std::uint16_t>(port)),
-                            .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  if (!listener.valid() || setsockopt(listener.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
-      bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-      listen(listener.get(), SOMAXCONN) != 0) {
-    return SystemError(fmt::format("the lab's API forwarder cannot listen on 127.0.0.1:{}", port));
-  }
-  return listener;
+  return net::Listen({"127.0.0.1", port}).Within("the lab's API forwarder");
 }
 
 // Chooses `port` if it is 0: below the ephemeral range, so that no client takes it while we are down.
@@ -131,10 +120,7 @@ Status Lab::RunApiForwarder(const Context& context) const {
     return Refused("the API forwarder is started by `slipway apply`, not by hand");
   }
   TRY_ASSIGN(const State state, State::Open(*this));
-  TRY_ASSIGN(const Fd network_namespace, Network(*this).Open());
-  if (setns(network_namespace.get(), CLONE_NEWNET) != 0) {
-    return SystemError("cannot enter the lab's network namespace");
-  }
+  TRY(Network(*this).Enter());
   const auto log = [&context](std::string_view line) {
     const std::string stamped = fmt::format("{} {}\n", FormatTime(context.clock().UnixSeconds()), line);
     std::ignore = WriteAll(STDERR_FILENO, stamped, context);

@@ -2,15 +2,10 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <netinet/in.h>
-#include <poll.h>
 #include <sched.h>
-#include <sys/socket.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
 #include <thread>
 
 #include "base/files.h"
@@ -18,6 +13,7 @@
 #include "base/text.h"
 #include "doc/json.h"
 #include "lab/addressing.h"
+#include "net/socket.h"
 
 namespace slipway::lab {
 namespace {
@@ -33,33 +29,6 @@ Result<std::string> RunTool(const std::vector<std::string>& argv, const Context&
     return Refused("{}; the lab needs iproute2, nftables and util-linux", output.error().message);
   }
   return output;
-}
-
-// Only a thread's own namespace can be changed, and a socket stays in the one where it was made.
-Result<Fd> SocketIn(const Fd& network_namespace, int family) {
-  int made = -1;
-  int failure = 0;
-  std::thread([&] {
-    if (setns(network_namespace.get(), CLONE_NEWNET) == 0) {
-      made = socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    }
-    failure = errno;
-  }).join();
-  if (made < 0) return SystemError("cannot make a socket in the lab's network namespace", failure);
-  return Fd(made);
-}
-
-int StartConnecting(const Fd& socket, const IpAddress& address, int port) {
-  const std::string bytes = address.Bytes();
-  const auto wire_port = htons(static_cast<std::uint16_t>(port));
-  if (address.is_v6()) {
-    sockaddr_in6 peer{.sin6_family = AF_INET6, .sin6_port = wire_port};
-    std::memcpy(&peer.sin6_addr, bytes.data(), sizeof peer.sin6_addr);
-    return connect(socket.get(), reinterpret_cast<const sockaddr*>(&peer), sizeof peer);
-  }
-  sockaddr_in peer{.sin_family = AF_INET, .sin_port = wire_port};
-  std::memcpy(&peer.sin_addr, bytes.data(), sizeof peer.sin_addr);
-  return connect(socket.get(), reinterpret_cast<const sockaddr*>(&peer), sizeof peer);
 }
 
 // The commands that take a bridge from the addresses in `ip -json address` to those of `networks`.
@@ -175,17 +144,21 @@ Result<Fd> Network::Open() const {
   return handle;
 }
 
-Result<Fd> Network::Connect(const IpAddress& address, int port, const Context& context) const {
+Status Network::Enter() const {
   TRY_ASSIGN(const Fd handle, Open());
-  TRY_ASSIGN(Fd connection, SocketIn(handle, address.is_v6() ? AF_INET6 : AF_INET));
-  int failure = StartConnecting(connection, address, port) == 0 ? 0 : errno;
-  if (failure == EINPROGRESS) {
-    TRY(WaitFor(connection.get(), POLLOUT, context));
-    socklen_t size = sizeof failure;
-    getsockopt(connection.get(), SOL_SOCKET, SO_ERROR, &failure, &size);
-  }
-  if (failure != 0) return SystemError("cannot connect to " + address.ToString(), failure);
-  return connection;
+  if (setns(handle.get(), CLONE_NEWNET) != 0) return SystemError("cannot enter the lab's network namespace");
+  return {};
+}
+
+Result<Fd> Network::Connect(const IpAddress& address, int port, const Context& context) const {
+  // Only a thread's own namespace can be changed, and a socket stays in the one where it was made.
+  const auto enter_and_connect = [&]() -> Result<Fd> {
+    TRY(Enter());
+    return net::Connect({address.ToString(), port}, context);
+  };
+  std::optional<Result<Fd>> connection;
+  std::thread([&] { connection.emplace(enter_and_connect()); }).join();
+  return std::move(*connection);
 }
 
 std::vector<std::string> Network::Inside(const std::vector<std::string>& command) const {

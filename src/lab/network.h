@@ -30,6 +30,8 @@ class Network {
 
   // For setns.
   Result<Fd> Open() const;
+  // Moves the calling thread, and so those that it starts later, into the namespace.
+  Status Enter() const;
   // A non-blocking TCP connection from inside the namespace.
   Result<Fd> Connect(const IpAddress& address, int port, const Context& context) const;
   std::vector<std::string> Inside(const std::vector<std::string>& command) const;
