@@ -8,7 +8,7 @@ source "$(dirname "$0")/../lib/common.sh"
 MASKED_UNITS=(
   apt-daily.timer apt-daily-upgrade.timer dpkg-db-backup.timer e2scrub_all.timer fstrim.timer
   systemd-tmpfiles-clean.timer e2scrub_reap.service
-  getty.target getty-static.service systemd-logind.service systemd-user-sessions.service
+  getty.target getty-static.service systemd-user-sessions.service
   ldconfig.service systemd-firstboot.service systemd-journal-catalog-update.service
   systemd-machine-id-commit.service systemd-sysusers.service systemd-update-done.service
   modprobe@.service systemd-random-seed.service systemd-remount-fs.service sshd-keygen.service
@@ -41,7 +41,10 @@ chroot "$tree" sh -ec '
 for unit in "${MASKED_UNITS[@]}"; do
   ln -sf /dev/null "$tree/etc/systemd/system/$unit"
 done
-ln -s ../lab-stop-shims.service "$tree/etc/systemd/system/multi-user.target.wants/"
+# D-Bus starts logind for the few commands that want it.
+rm "$tree/usr/lib/systemd/system/multi-user.target.wants/systemd-logind.service"
+mkdir "$tree/etc/systemd/system/final.target.wants"
+ln -s ../lab-end-containers.service "$tree/etc/systemd/system/final.target.wants/"
 ln -sf /usr/lib/systemd/system/multi-user.target "$tree/etc/systemd/system/default.target"
 # Every generator runs again at each daemon-reload.
 find "$tree/usr/lib/systemd/system-generators" -mindepth 1 ! -name systemd-fstab-generator -delete
