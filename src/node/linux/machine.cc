@@ -57,7 +57,7 @@ class RealMachine final : public Machine {
       import_takes_labels_ = false;
     }
     // Before containerd 2, which says "unpacking REFERENCE (DIGEST)...done".
-    TRY_ASSIGN(const std::string output, CtrImages({"import", archive}, context));
+    TRY_ASSIGN(const std::string output, CtrImages({"import", "--local", archive}, context));
     bool named = false;
     for (const std::string& line : Lines(output)) {
       const std::vector<std::string> words = Words(line);
