@@ -15,7 +15,7 @@ configure() {
   need_packages "${BUILD_PACKAGES[@]}"
   if [[ -f $folder/build.ninja ]]; then
     # Configures again only if a source file came or went.
-    ninja -C "$folder" --quiet build.ninja >/dev/null
+    ninja -C "$folder" --quiet build.ninja >&2
   else
     cmake -G Ninja -S "$ROOT" -B "$folder" --log-level=WARNING "$@" >&2
   fi

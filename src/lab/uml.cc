@@ -114,7 +114,7 @@ Status Boot(const State& state, const Network& network, const MachineRecord& mac
 Status WaitForSsh(const State& state, const Network& network, const MachineSpec& machine,
                   const Context& context) {
   const Context boot = context.WithTimeout(kBootLimit);
-  const Status waited = WaitUntil(boot, 50ms, [&]() -> Status {
+  Status waited = WaitUntil(boot, 50ms, [&]() -> Status {
     if (!DaemonIsRunning(state.PidFile(machine.name))) return Refused("its process has ended");
     return ProbeSsh(network, machine.addresses.at(0), boot);
   });
