@@ -59,10 +59,10 @@ Status Context::Check() const {
 }
 
 Status Context::Sleep(Duration duration) const {
-  const Duration end = clock_->Monotonic() + duration;
+  const Duration start = clock_->Monotonic();
   for (;;) {
     TRY(Check());
-    const Duration left = end - clock_->Monotonic();
+    const Duration left = duration - (clock_->Monotonic() - start);
     if (left <= Duration::zero()) return {};
     clock_->Sleep(std::min({left, Remaining(), kCheckInterval}));
   }

@@ -24,9 +24,15 @@ Value::Value(Map map) : data_(std::move(map)) {}
 Value::Value(const std::vector<std::string>& texts) : data_(List(texts.begin(), texts.end())) {}
 Value::Value(const Value&) = default;
 Value::Value(Value&&) noexcept = default;
-Value& Value::operator=(const Value&) = default;
-Value& Value::operator=(Value&&) noexcept = default;
 Value::~Value() = default;
+
+// Both go through a temporary, since `other` may be a part of this value: `list = list["items"]`.
+Value& Value::operator=(const Value& other) { return *this = Value(other); }
+Value& Value::operator=(Value&& other) noexcept {
+  Value taken(std::move(other));
+  data_ = std::move(taken.data_);
+  return *this;
+}
 
 bool Value::flag() const { return HeldOrEmpty<bool>(data_); }
 std::int64_t Value::integer() const { return HeldOrEmpty<std::int64_t>(data_); }

@@ -15,6 +15,7 @@ namespace slipway::doc {
 namespace {
 
 constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 // libyaml compares each of these directives with all before it.
 constexpr size_t kMaxTagDirectives = 100;
 
@@ -204,6 +205,17 @@ class YamlEvents::Parser {
             .hint = "remove it"};
   }
 
+  // Text copied from a web page has them, and the parser often stumbles only on the next line.
+  std::optional<size_t> NoBreakSpaceNear(size_t offset) const {
+    const auto line_start = [&](size_t at) { return at == 0 ? 0 : text_.rfind('\n', at - 1) + 1; };
+    const size_t this_line = line_start(offset);
+    const size_t space = text_.find(kNoBreakSpace, this_line == 0 ? 0 : line_start(this_line - 1));
+    if (space >= std::min(text_.find('\n', offset), text_.size())) return std::nullopt;
+    // In a comment or in quotes it does no harm.
+    if (text_.find_first_of("#'\"", line_start(space)) < space) return std::nullopt;
+    return space;
+  }
+
   Diagnostic SyntaxError() const {
     const std::string_view problem = parser_.problem != nullptr ? parser_.problem : "out of memory";
     const std::string_view context = parser_.context != nullptr ? parser_.context : "";
@@ -213,6 +225,16 @@ class YamlEvents::Parser {
     const SourceRange where = CharacterAt(Offset(parser_.problem_mark));
     if (text_[where.begin] == '\t') {
       return {.where = where, .message = "YAML does not allow a tab here", .hint = "indent with spaces"};
+    }
+    if (std::string_view(text_).substr(where.begin).starts_with("```")) {
+      return {.where = where,
+              .message = "this is a Markdown fence, not YAML",
+              .hint = "remove the lines with ```"};
+    }
+    if (const std::optional<size_t> space = NoBreakSpaceNear(where.begin)) {
+      return {.where = CharacterAt(*space),
+              .message = "this is a no-break space",
+              .hint = "type an ordinary space"};
     }
     if (has(problem, "escape") || has(problem, "hexdecimal")) {
       return {.where = where,

@@ -162,6 +162,11 @@ class TreeBuilder {
             key.where, fmt::format("{} is given twice", Quoted(key.text)),
             fmt::format("the first is on line {}; keep one of them", out_.LineOf(first->second->where)));
         map.lost_entries = true;
+        // A doubled heading has its content under the second.
+        if (!map.entries.empty() && map.entries.back().key == first->second &&
+            map.entries.back().value->is_null()) {
+          map.entries.back().value = children[i + 1];
+        }
       } else if (key.plain && key.text == "<<") {
         merged = children[i + 1];
       } else {
