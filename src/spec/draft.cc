@@ -1,5 +1,7 @@
 #include "spec/draft.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "spec/catalog.h"
 #include "spec/parse_setting.h"
@@ -85,16 +87,21 @@ class Draft::Parser {
     return std::nullopt;
   }
 
+  // A setting that is indented wrongly can look like another pool.
+  static bool IsMisplaced(const Place& named, std::string_view name, const YamlNode& value) {
+    if (named.Child(name) != nullptr) return !KeyRange(value, named.children.front().name);
+    return value.is_scalar() && !value.is_null() &&
+           std::any_of(AllPlaces().begin(), AllPlaces().end(),
+                       [&](const Place* place) { return place->name == name && place->setting != nullptr; });
+  }
+
   void Entry(const Place& parent, const YamlNode::Entry& entry, const std::string& parent_key,
              Given& section) {
     const std::string& name = entry.key->text;
     const YamlNode& value = *entry.value;
     const Place* place = parent.Child(name);
     const bool named = place != nullptr && place->name == kAnyName;
-    // A pool's setting that is indented too little looks like another pool.
-    const bool outdented =
-        named && place->Child(name) != nullptr && !KeyRange(value, place->children.front().name);
-    if (place == nullptr || outdented) {
+    if (place == nullptr || (named && IsMisplaced(*place, name, value))) {
       Unknown(parent, *entry.key, parent_key, section);
       return;
     }

@@ -151,6 +151,12 @@ std::string Taint::ToString() const {
 Reading ReadItem(const Declaration& setting, std::string_view text) {
   const Item item = setting.type.item;
   const Check& check = setting.check;
+  // Asking for the patch of a version that is not supported anyway would only lead to a second error.
+  const bool lacks_patch = item == Item::kVersion && Version::Parse(std::string(text) + ".0").ok();
+  if (lacks_patch && !WithinBounds(item, check, std::string(text) + ".0")) {
+    return Problem{fmt::format("{} has no patch number, and is not supported", Quoted(text)),
+                   fmt::format("give all three numbers of a version that is {}", DescribeBounds(check))};
+  }
   Reading reading = ReadTyped(item, text);
   const auto* value = std::get_if<doc::Value>(&reading);
   if (value == nullptr) return reading;

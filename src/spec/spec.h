@@ -55,7 +55,7 @@ class Spec {
   };
   explicit Spec(Contents contents);
 
-  // With the default applied and, given a pool, that pool's override.
+  // With the default applied and, given a pool, that pool's override. A host's settings are in pools().
   template <class T>
   T Get(const Setting<T>& setting, std::string_view pool = {}) const {
     return setting.decode(Effective(setting, pool));

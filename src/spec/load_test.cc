@@ -1,0 +1,156 @@
+#include "spec/load.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "doc/json.h"
+#include "spec/explain.h"
+#include "support/testing.h"
+
+namespace slipway::spec {
+namespace {
+
+using testing::Must;
+
+void ExpectGolden(const std::string& path, const std::string& actual) {
+  if (EnvironmentVariable("SLIPWAY_UPDATE_GOLDEN")) {
+    ASSERT_OK(WriteFileAtomically(path, actual, 0644));
+  }
+  EXPECT_EQ(Must(ReadFile(path)), actual) << "SLIPWAY_UPDATE_GOLDEN=1 rewrites " << path;
+}
+
+std::string Report(std::string_view text) { return LoadText(text, "f").diagnostics.Format(); }
+
+// Adds the required keys that the fragment lacks.
+std::string Completed(std::string fragment) {
+  for (const std::string_view line :
+       {"apiVersion: slipway/v1\n", "name: test\n",
+        "pools: {all: {roles: [control-plane, etcd], hosts: [{name: one, address: 192.168.77.2}]}}\n"}) {
+    const std::string key(line.substr(0, line.find(':') + 1));
+    if (("\n" + fragment).find("\n" + key) == std::string::npos) fragment += line;
+  }
+  return fragment;
+}
+
+// A case in testdata/ is "=== title", a fragment of a file, "--- N errors" and the whole report. Rewriting
+// the reports leaves N alone, so a new cascade or a lost error cannot slip in.
+class Cases : public ::testing::TestWithParam<const char*> {};
+
+TEST_P(Cases, GiveTheirReports) {
+  const std::string path = fmt::format("src/spec/testdata/{}.txt", GetParam());
+  std::string actual;
+  std::string title;
+  std::optional<std::string> fragment;
+  for (const std::string& line : Lines(Must(ReadFile(path)))) {
+    if (line.starts_with("=== ")) {
+      title = line;
+      fragment = "";
+    } else if (line.starts_with("--- ")) {
+      const LoadResult result = LoadText(Completed(fragment.value()), "f");
+      EXPECT_EQ("--- " + Counted(result.diagnostics.error_count(), "error"), line) << title;
+      EXPECT_EQ(result.spec.has_value(), !result.diagnostics.has_errors()) << title;
+      actual += fmt::format("{}{}\n{}{}\n{}", actual.empty() ? "" : "\n", title, *fragment, line,
+                            result.diagnostics.Format());
+      fragment.reset();
+    } else if (fragment) {
+      *fragment += line + "\n";
+    }
+  }
+  ASSERT_FALSE(actual.empty());
+  ExpectGolden(path, actual);
+}
+
+INSTANTIATE_TEST_SUITE_P(Load, Cases, ::testing::Values("keys", "values", "pools", "network", "components"),
+                         [](const auto& named) { return std::string(named.param); });
+
+TEST(ReferencePage, IsCurrent) { ExpectGolden("docs/settings.md", ReferencePage()); }
+
+TEST(Load, AcceptsEveryExample) {
+  const std::vector<std::string> names = Must(ListDirectory("examples"));
+  ASSERT_THAT(names, ::testing::IsSupersetOf({"local.yaml", "ssh.yaml"}));
+  for (const std::string& name : names) {
+    if (!name.ends_with(".yaml")) continue;
+    EXPECT_EQ(LoadFile("examples/" + name).diagnostics.Format(), "");
+  }
+}
+
+TEST(Load, SaysWhyThereIsNoClusterFile) {
+  EXPECT_EQ(LoadFile("none.yaml").diagnostics.Format(),
+            "none.yaml: error: there is no such file\nhint: name another with -f, or write one with `slipway "
+            "init`\n");
+  EXPECT_EQ(LoadFile("examples").diagnostics.Format(),
+            "examples: error: cannot read examples: Is a directory\n");
+  EXPECT_EQ(LoadFile("/dev/zero").diagnostics.Format(), "/dev/zero: error: the file is larger than 8 MiB\n");
+  EXPECT_EQ(Report("# soon\n"),
+            "f: error: the file is empty\nhint: `slipway init` writes one to start from\n");
+  EXPECT_EQ(Report("apiVersion: apps/v1\nkind: Deployment\n"),
+            R"(f:1:13: error: apiVersion is 'apps/v1', so this is not a Slipway cluster file
+    1 | apiVersion: apps/v1
+      |             ^~~~~~~
+hint: one starts with 'apiVersion: slipway/v1'; `slipway init` writes one
+)");
+  EXPECT_EQ(Report("- a\n"), R"(f:1:1: error: expected a map of settings, not a list
+    1 | - a
+      | ^~~
+hint: for example, apiVersion: slipway/v1
+)");
+}
+
+TEST(Load, ReportsAsJson) {
+  EXPECT_EQ(doc::ToJson(DiagnosticsAsJson(LoadText(Completed(""), "f").diagnostics)),
+            R"({"diagnostics":[],"valid":true})");
+  EXPECT_EQ(doc::ToJson(DiagnosticsAsJson(LoadText(Completed("name: A\n"), "f").diagnostics)),
+            R"({"diagnostics":[{"column":7,"file":"f","hint":"write 'a'","line":1,)"
+            R"("message":"name: 'A' has capitals","severity":"error"}],"valid":false})");
+}
+
+TEST(Load, EachMissingKeyAtTheTopIsOneError) {
+  std::vector<std::string> messages;
+  for (const auto& item : LoadText("kubelet: {maxPods: 50}").diagnostics.Sorted())
+    messages.push_back(item.message);
+  EXPECT_THAT(messages,
+              ::testing::ElementsAre("'apiVersion' is missing", "'name' is missing", "'pools' is missing"));
+}
+
+TEST(Load, TakesTheMostHostsThatItPromises) {
+  std::string text =
+      "machines: {provider: ssh}\nnetwork: {pods: 10.0.0.0/10}\npools:\n"
+      "  control: {roles: [control-plane, etcd], hosts: [{name: cp, address: 192.0.2.1}]}\n"
+      "  workers:\n    roles: [worker]\n    hosts:\n";
+  for (int i = 1; i < kMaxHosts; ++i) {
+    text += fmt::format("    - {{name: w-{}, address: 172.16.{}.{}, labels: {{a: b, c: d, e: f}}}}\n", i,
+                        i / 256, i % 256);
+  }
+  const LoadResult result = LoadText(Completed(text));
+  ASSERT_EQ(result.diagnostics.Format(), "");
+  EXPECT_EQ(result.spec->pools().at(1).hosts.size(), kMaxHosts - 1);
+}
+
+RC_GTEST_PROP(Load, ADamagedFileIsUsableOrExplained, ()) {
+  static const std::vector<std::string> tokens = Words(
+      "~ [] {} 0 -1 no &a *a << '' [[]] {a:} - : :: ::/0 10.0.0.0/8 10.96.0.1 etcd local count: hosts: é "
+      "1e99");
+  const auto below = [](size_t count) {
+    return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<size_t>(0, count));
+  };
+  std::vector<std::string> lines =
+      Lines(Must(ReadFile(*rc::gen::element("examples/ssh.yaml", "examples/local.yaml"))));
+  for (size_t edits = 1 + below(3); edits > 0; --edits) {
+    std::string& line = lines[below(lines.size())];
+    std::vector<std::string> words = Split(line, ' ');
+    words[words.size() - 1 - below(std::min<size_t>(words.size(), 2))] = tokens[below(tokens.size())];
+    line = below(4) == 0 ? lines[below(lines.size())] : Join(words, " ");
+  }
+  RC_LOG() << Join(lines, "\n");
+  const LoadResult result = LoadText(Join(lines, "\n"));
+  RC_ASSERT(result.spec.has_value() == result.diagnostics.Format().empty());
+  if (result.spec) RC_ASSERT(FixedSettings(*result.spec).contains("name"));
+  for (const LocatedDiagnostic& item : result.diagnostics.Sorted())
+    RC_ASSERT(item.line > 0U && !item.hint.empty());
+}
+
+}  // namespace
+}  // namespace slipway::spec
