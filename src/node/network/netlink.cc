@@ -8,8 +8,8 @@
 #include <linux/rtnetlink.h>
 #include <sys/socket.h>
 
+#include <atomic>
 #include <cerrno>
-#include <cstring>
 #include <map>
 
 namespace slipway::node {
@@ -28,7 +28,7 @@ std::string BytesOf(const T& item) {
 template <class T>
 T As(std::string_view bytes) {
   T item{};
-  if (!bytes.empty()) std::memcpy(&item, bytes.data(), std::min(sizeof item, bytes.size()));
+  bytes.copy(reinterpret_cast<char*>(&item), sizeof item);
   return item;
 }
 
