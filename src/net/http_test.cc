@@ -134,7 +134,8 @@ TEST_P(Http, StreamsEachChunkAsItArrivesUntilCancelled) {
   const Context watch = Patiently();
   std::string seen;
   const BodySink sink = [&](std::string_view piece) -> Status {
-    if ((seen += piece) == "event") watch.Cancel();
+    seen += piece;
+    if (seen == "event") watch.Cancel();
     return {};
   };
   EXPECT_TRUE(client.Stream(kGet, sink, watch).Is(ErrorKind::kCancelled));
