@@ -15,7 +15,7 @@ if(CCACHE)
 endif()
 
 # Aggregates leave members at their defaults on purpose, so that one warning of -Wextra is off.
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror
+add_compile_options(-Wall -Wextra -Wshadow=local -Wno-missing-field-initializers -Werror
                     -fPIE -fstack-protector-strong -ffunction-sections -fdata-sections)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 if(SLIPWAY_SANITIZE)
@@ -43,8 +43,8 @@ slipway_library(apply USES observe rollout)
 slipway_library(node USES clients)
 slipway_library(cli USES apply node)
 
-if(EXISTS ${CMAKE_SOURCE_DIR}/src/main.cc)
-  slipway_executable(slipway src/main.cc USES cli)
-  target_compile_definitions(slipway_cli PRIVATE SLIPWAY_VERSION="${PROJECT_VERSION}")
-endif()
+slipway_executable(slipway src/cli/main.cc USES cli)
+set_source_files_properties(src/clients/own_agent.cc PROPERTIES
+                            COMPILE_DEFINITIONS SLIPWAY_VERSION="${PROJECT_VERSION}")
+
 add_subdirectory(tests)

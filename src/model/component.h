@@ -110,6 +110,8 @@ struct Service {
   static void Fields(auto& self, auto&& field) { field("health", self.health), field("ports", self.ports); }
 };
 
+inline std::string UnitOf(std::string_view component) { return std::string(component) + ".service"; }
+
 struct Component {
   std::string name;
   std::vector<File> files;
@@ -122,7 +124,7 @@ struct Component {
   // A digest of each setting that was read to make this. It explains a difference and never is one.
   std::map<std::string, std::string> settings;
 
-  std::string unit() const { return name + ".service"; }
+  std::string unit() const { return UnitOf(name); }
   std::vector<Artifact> Artifacts() const;
   // The values that the host needs for this component.
   std::set<std::string> References() const;
@@ -143,6 +145,7 @@ inline constexpr std::string_view kApiServer = "kube-apiserver";
 inline constexpr std::string_view kApiProxy = "slipway-proxy";
 inline constexpr std::string_view kControllerManager = "kube-controller-manager";
 inline constexpr std::string_view kScheduler = "kube-scheduler";
+inline constexpr std::string_view kCni = "cni";
 inline constexpr std::string_view kContainerd = "containerd";
 inline constexpr std::string_view kPodNetwork = "slipway-network";
 inline constexpr std::string_view kKubelet = "kubelet";

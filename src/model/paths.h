@@ -21,6 +21,10 @@ inline constexpr std::string_view kRunFolder = "/run/slipway";
 inline constexpr std::string_view kEtcdDataFolder = "/var/lib/etcd";
 // Tells an etcd with no data which cluster to form or join. It exists only while that happens.
 inline constexpr std::string_view kEtcdFirstStartFile = "/run/slipway/etcd-first-start.env";
+// Apart from /var/lib/containerd, so that what another containerd left there is neither used nor removed.
+inline constexpr std::string_view kContainerdDataFolder = "/var/lib/slipway-containerd";
+// The addresses given to pods. No pod outlives a reboot, so neither do these.
+inline constexpr std::string_view kPodAddressFolder = "/run/slipway/pod-addresses";
 inline constexpr std::string_view kContainerdSocket = "/run/containerd/containerd.sock";
 
 inline std::string In(std::string_view folder, std::string_view name) {

@@ -45,12 +45,14 @@ struct Lock {
   struct Reply {
     bool granted = false;
     std::string held_by;
+    std::int64_t expires_ms =
+        0;                       // Of the other's lock, on the holder's clock. It moves while they are alive.
     std::optional<Stamp> stamp;  // Of the record here.
     std::optional<Permit> permit;
 
     static void Fields(auto& self, auto&& field) {
       field("granted", self.granted), field("heldBy", self.held_by), field("stamp", self.stamp);
-      field("permit", self.permit);
+      field("permit", self.permit), field("expiresMs", self.expires_ms);
     }
   };
   std::string owner;  // Random.
@@ -257,6 +259,11 @@ struct ReadLogs {
     field("units", self.units), field("lines", self.lines), field("cursor", self.cursor);
   }
 };
+
+// What a failure shows of a component's log.
+ReadLogs LastLogLinesOf(std::string_view component);
+// The reply as the end of an error message.
+std::string Excerpt(const ReadLogs& request, const ReadLogs::Reply& reply);
 
 // Removes all that Slipway put on the host, etcd's data included, unless it belongs to another cluster.
 struct Reset {

@@ -79,14 +79,15 @@ struct Record {
 
   int format = kFormat;
   Stamp stamp;
-  std::string file;                             // The cluster file as it was last applied.
-  std::map<std::string, std::string> fixed;     // The settings that cannot change, defaults included.
-  Catalog catalog;                              // So that a plan needs no artifact source.
-  std::map<std::string, RecordedHost> hosts;    // By name.
-  std::map<std::string, std::string> values;    // The digest of each of the cluster's values.
-  std::vector<std::string> etcd_founders;       // The hosts that formed etcd.
-  std::string etcd_cluster_id;                  // Known once founded.
-  std::vector<std::string> objects;             // API paths of the objects that Slipway keeps.
+  std::string file;                           // The cluster file as it was last applied.
+  std::map<std::string, std::string> fixed;   // The settings that cannot change, defaults included.
+  Catalog catalog;                            // So that a plan needs no artifact source.
+  std::map<std::string, RecordedHost> hosts;  // By name.
+  std::map<std::string, std::string> values;  // The digest of each of the cluster's values.
+  std::vector<std::string> etcd_founders;     // The hosts that formed etcd.
+  std::string etcd_cluster_id;                // Known once founded.
+  // The objects that Slipway keeps, by API path, each with the settings that it was made from.
+  std::map<std::string, std::map<std::string, std::string>> objects;
   std::vector<std::string> revoked_identities;  // Keys that hosts had before they were rebuilt.
 
   std::vector<std::string> Holders() const;
@@ -103,12 +104,16 @@ struct Record {
 // The right to disrupt etcd or the control plane on one host. It outlives its taker, and is given up only
 // when that host is healthy.
 struct Permit {
+  static constexpr int kFormat = 1;
+
+  int format = kFormat;
   std::string host;
   std::string component;
   std::string taken_by;
 
   static void Fields(auto& self, auto&& field) {
-    field("host", self.host), field("component", self.component), field("takenBy", self.taken_by);
+    field("format", self.format), field("host", self.host), field("component", self.component);
+    field("takenBy", self.taken_by);
   }
 };
 

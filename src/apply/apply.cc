@@ -1,0 +1,90 @@
+#include "apply/apply.h"
+
+#include "apply/effects.h"
+#include "observe/desire.h"
+#include "observe/observe.h"
+#include "plan/plan.h"
+
+namespace slipway::apply {
+namespace {
+
+Status Perform(Run& run, const model::Step& step, const Context& context) {
+  using enum model::Action;
+  switch (step.action) {
+    case kRefuse:
+      return Refused("{}", step.reason);
+    case kCreateMachine:
+    case kStartMachine:
+      return StartMachine(run, step, context);
+    case kPreflight:
+      return CheckNewMachines(run, step, context);
+    case kSendArtifacts:
+      return SendArtifacts(run, step, context);
+    case kWriteRecord:
+      return WriteRecord(run, step, context);
+    case kEnrol:
+      return Enrol(run, step, context);
+    case kIssueCertificates:
+      return IssueCertificates(run, step, context);
+    case kInstall:
+    case kUpdate:
+    case kStart:
+    case kRestart:
+    case kAwait:
+      return ConvergeComponent(run, step, context);
+    case kFormEtcd:
+      return FormEtcd(run, step, context);
+    case kJoinEtcd:
+      return JoinEtcd(run, step, context);
+    case kMarkFounded:
+      return MarkFounded(run, step, context);
+    case kApplyObject:
+      return ApplyObject(run, step, context);
+    case kDeleteObject:
+      return DeleteObject(run, step, context);
+    case kConfigureNode:
+      return ConfigureNode(run, step, context);
+    case kAwaitNode:
+      return AwaitNode(run, step, context);
+    case kAwaitDns:
+      return AwaitDns(run, step, context);
+    case kPublishApi:
+      return PublishApi(run, step, context);
+    case kReleasePermit:
+      return ReleasePermit(run, step, context);
+    case kReset:
+      return ResetHost(run, step, context);
+    case kDeleteMachines:
+      return DeleteMachines(run, step, context);
+  }
+  return Refused("unknown action");
+}
+
+}  // namespace
+
+Result<Prepared> Prepare(const spec::Spec& spec, const observe::World& world, const Context& context) {
+  Prepared prepared;
+  TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kCluster, context));
+  TRY_ASSIGN(prepared.desired, observe::Desire(spec, prepared.observed, world.artifacts, context));
+  prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);
+  return prepared;
+}
+
+Result<Prepared> PrepareDestroy(const spec::Spec& spec, const observe::World& world, const Context& context) {
+  Prepared prepared;
+  TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kHosts, context));
+  prepared.plan = plan::MakeDestroyPlan(spec.Get(spec::kName), spec.Get(spec::kId), prepared.observed);
+  return prepared;
+}
+
+rollout::Outcome Execute(const Prepared& prepared, const observe::World& world, const std::string& who,
+                         rollout::Progress& progress, const Context& context) {
+  // Its own, so that losing the lock cancels this run and nothing of the caller's.
+  const Context running = context.Child();
+  Run run(prepared, world, who, progress, running);
+  return RunSteps(
+      prepared.plan.steps, world.fleet.width(),
+      [&](const model::Step& step) { return Perform(run, step, running); }, progress, running);
+}
+
+}  // namespace slipway::apply

@@ -1,0 +1,73 @@
+// Steps that have a host make one component true, under the permit where that disrupts the control plane.
+#include "apply/effects.h"
+#include "base/text.h"
+
+namespace slipway::apply {
+namespace {
+
+using model::Precondition;
+
+// The host's own limit for a change and its undoing, and time to wait for an earlier one to end.
+constexpr Duration kConvergeTimeout = 20min;
+constexpr Duration kPreconditionTimeout = 60s;
+
+Status AnotherApiServerReady(Run& run, const std::string& host, const Context& context) {
+  for (const std::string& other : run.Answering(model::Role::kControlPlane)) {
+    if (other == host) continue;
+    if (run.fleet.Call(other, model::CheckHealth{{std::string(model::kApiServer)}}, context).ok()) return {};
+  }
+  return Unavailable("no other API server is ready");
+}
+
+Status CheckPreconditions(Run& run, const model::Step& step, const Context& context) {
+  return run.Retry(step, kPreconditionTimeout, context, [&]() -> Status {
+    if (Contains(step.preconditions, Precondition::kOthersFormQuorum))
+      TRY(OthersFormQuorum(run, *step.host, context));
+    if (Contains(step.preconditions, Precondition::kAnotherApiServerReady))
+      TRY(AnotherApiServerReady(run, *step.host, context));
+    return {};
+  });
+}
+
+}  // namespace
+
+Status SendConverge(Run& run, const std::string& host, std::string_view component, model::Converge request,
+                    const Context& context) {
+  request.component = *run.desired.hosts.at(host).Find(component);
+  request.stamp = run.stamp();
+  TRY(run.fleet.Call(host, request, context, kConvergeTimeout));
+  return {};
+}
+
+Error WithLastLogLines(Run& run, const std::string& host, std::string_view component, Error error,
+                       const Context& context) {
+  const model::ReadLogs request = model::LastLogLinesOf(component);
+  if (const auto log = run.fleet.Call(host, request, context); log.ok())
+    error.message += Excerpt(request, *log);
+  return error;
+}
+
+Status ConvergeComponent(Run& run, const model::Step& step, const Context& context) {
+  // A service that keeps exiting was planned as stopped, and may happen to be running just now.
+  const model::Converge request{
+      .may_restart = step.action == model::Action::kRestart || step.action == model::Action::kStart,
+      .wait = step.wait};
+  if (!Contains(step.preconditions, Precondition::kPermit))
+    return SendConverge(run, *step.host, *step.target, request, context);
+
+  TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
+  TRY(writer->TakePermit(*step.host, *step.target, context));
+  Status status = CheckPreconditions(run, step, context).Within("it is not safe to restart");
+  if (status.ok()) status = SendConverge(run, *step.host, *step.target, request, context);
+  // The host may still be at work, and the permit must stand until a later run sees how that ended.
+  if (status.Is(ErrorKind::kOutcomeUnknown) || status.Is(ErrorKind::kCancelled)) return status;
+  const Status released = writer->ReleasePermit(*step.host, context);
+  return status.ok() ? released : status;
+}
+
+Status ReleasePermit(Run& run, const model::Step& step, const Context& context) {
+  TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
+  return writer->ReleasePermit(*step.host, context);
+}
+
+}  // namespace slipway::apply

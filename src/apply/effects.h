@@ -1,0 +1,44 @@
+// One function for each action.
+#pragma once
+
+#include "apply/run.h"
+
+namespace slipway::apply {
+
+// machines.cc
+Status StartMachine(Run& run, const model::Step& step, const Context& context);
+Status CheckNewMachines(Run& run, const model::Step& step, const Context& context);
+Status SendArtifacts(Run& run, const model::Step& step, const Context& context);
+Status PublishApi(Run& run, const model::Step& step, const Context& context);
+Status ResetHost(Run& run, const model::Step& step, const Context& context);
+Status DeleteMachines(Run& run, const model::Step& step, const Context& context);
+
+// enrolment.cc
+Status WriteRecord(Run& run, const model::Step& step, const Context& context);
+Status Enrol(Run& run, const model::Step& step, const Context& context);
+Status IssueCertificates(Run& run, const model::Step& step, const Context& context);
+
+// components.cc
+Status ConvergeComponent(Run& run, const model::Step& step, const Context& context);
+Status ReleasePermit(Run& run, const model::Step& step, const Context& context);
+// `request` needs neither stamp nor component.
+Status SendConverge(Run& run, const std::string& host, std::string_view component, model::Converge request,
+                    const Context& context);
+Error WithLastLogLines(Run& run, const std::string& host, std::string_view component, Error error,
+                       const Context& context);
+
+// etcd.cc
+Status FormEtcd(Run& run, const model::Step& step, const Context& context);
+Status JoinEtcd(Run& run, const model::Step& step, const Context& context);
+Status MarkFounded(Run& run, const model::Step& step, const Context& context);
+// Whether the voters other than `host` would be a healthy majority. kUnavailable if not.
+Status OthersFormQuorum(Run& run, const std::string& host, const Context& context);
+
+// kubernetes.cc
+Status ApplyObject(Run& run, const model::Step& step, const Context& context);
+Status DeleteObject(Run& run, const model::Step& step, const Context& context);
+Status ConfigureNode(Run& run, const model::Step& step, const Context& context);
+Status AwaitNode(Run& run, const model::Step& step, const Context& context);
+Status AwaitDns(Run& run, const model::Step& step, const Context& context);
+
+}  // namespace slipway::apply

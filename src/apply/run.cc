@@ -1,0 +1,80 @@
+#include "apply/run.h"
+
+namespace slipway::apply {
+namespace {
+
+constexpr Duration kRetryInterval = 500ms;
+
+// Those that are up already come first, since the others may still be starting.
+std::vector<std::string> ApiHosts(const Run& run) {
+  std::vector<std::string> hosts = run.Answering(model::Role::kControlPlane);
+  std::ranges::stable_partition(hosts, [&](const std::string& name) {
+    return run.observed.hosts.at(name).report.Healthy(model::kApiServer);
+  });
+  return hosts;
+}
+
+}  // namespace
+
+Run::Run(const Prepared& prepared, const observe::World& outside, std::string who,
+         rollout::Progress& listener, const Context& context)
+    : observed(prepared.observed),
+      desired(prepared.desired),
+      plan(prepared.plan),
+      world(outside),
+      fleet(outside.fleet),
+      progress(listener),
+      who_(std::move(who)),
+      context_(context),
+      api_(fleet, ApiHosts(*this), desired.api_port),
+      record_(plan.record) {}
+
+std::vector<std::string> Run::Answering(model::Role role) const {
+  std::vector<std::string> hosts = desired.HostsWith(role);
+  std::erase_if(hosts, [&](const std::string& name) { return plan.unreachable.contains(name); });
+  return hosts;
+}
+
+Result<rollout::Writer*> Run::Lock(const model::Step& step, const Context& context) {
+  const std::scoped_lock held(locking_);
+  if (writer_) return writer_.get();
+  rollout::Quorum quorum{.hosts = Answering(model::Role::kControlPlane),
+                         .voters = observed.record.value_or(plan.record).Holders()};
+  const bool founding = plan.record.stamp.phase == model::Phase::kFounding;
+  quorum.needed = founding ? quorum.voters.size() : model::MajorityOf(quorum.voters.size());
+  auto writer = std::make_unique<rollout::Writer>(fleet, quorum, who_, context_);
+  TRY(writer->Acquire(plan.basis, [&](const std::string& text) { progress.Note(step, text); }, context));
+  writer_ = std::move(writer);
+  return writer_.get();
+}
+
+model::Record Run::record() const {
+  const std::scoped_lock held(mutex_);
+  return record_;
+}
+
+model::Stamp Run::stamp() const {
+  const std::scoped_lock held(mutex_);
+  return record_.stamp;
+}
+
+Status Run::Commit(model::Record record, const model::Step& step, const Context& context) {
+  TRY_ASSIGN(rollout::Writer* const writer, Lock(step, context));
+  ++record.stamp.generation;
+  TRY(writer->WriteRecord(record, values, context));
+  const std::scoped_lock held(mutex_);
+  record_ = std::move(record);
+  return {};
+}
+
+Status Run::Retry(const model::Step& step, Duration timeout, const Context& context,
+                  const std::function<Status()>& attempt) const {
+  return WaitUntil(context.WithTimeout(timeout), kRetryInterval, [&]() -> Status {
+    Status status = attempt();
+    if (!status.Is(ErrorKind::kUnavailable) && !status.Is(ErrorKind::kOutcomeUnknown)) return status;
+    progress.Note(step, status.error().message);
+    return Unavailable("{}", status.error().message);
+  });
+}
+
+}  // namespace slipway::apply

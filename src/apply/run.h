@@ -1,0 +1,58 @@
+// What the steps of one apply share.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "apply/apply.h"
+#include "clients/kubernetes.h"
+#include "rollout/writer.h"
+
+namespace slipway::apply {
+
+// Thread-safe, in that the record, the values and the writer are set only by steps that all their readers
+// depend on, or under the mutex.
+class Run {
+ public:
+  Run(const Prepared& prepared, const observe::World& outside, std::string who, rollout::Progress& listener,
+      const Context& context);
+
+  const model::Observed& observed;
+  const model::Desired& desired;
+  const model::Plan& plan;
+  const observe::World& world;
+  clients::Fleet& fleet;
+  rollout::Progress& progress;
+
+  const model::DesiredHost& HostOf(const model::Step& step) const { return desired.hosts.at(*step.host); }
+  // Those with the role that were not found unreachable.
+  std::vector<std::string> Answering(model::Role role) const;
+  clients::Kubernetes& api() { return api_; }
+
+  // Takes the cluster's lock if this run does not have it yet.
+  Result<rollout::Writer*> Lock(const model::Step& step, const Context& context);
+  model::Record record() const;
+  model::Stamp stamp() const;
+  // Writes `record` as the next generation.
+  Status Commit(model::Record record, const model::Step& step, const Context& context);
+
+  // The cluster's keys. They pass through this computer's memory and are never stored on it.
+  model::Values values;
+
+  // Waits for `attempt` to succeed, and shows why it has not yet. It must be safe to repeat.
+  Status Retry(const model::Step& step, Duration timeout, const Context& context,
+               const std::function<Status()>& attempt) const;
+
+ private:
+  std::string who_;
+  Context context_;
+  clients::Kubernetes api_;
+  std::mutex locking_;
+  std::unique_ptr<rollout::Writer> writer_;
+  mutable std::mutex mutex_;
+  model::Record record_;
+};
+
+}  // namespace slipway::apply

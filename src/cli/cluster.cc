@@ -1,0 +1,50 @@
+#include "cli/cluster.h"
+
+#include "base/text.h"
+#include "cli/terminal.h"
+#include "clients/own_agent.h"
+#include "spec/load.h"
+
+namespace slipway::cli {
+namespace {
+
+constexpr size_t kHostsAtOnce = 64;
+// sshd starts to drop connections when more than ten are logging in.
+constexpr size_t kHostsAtOnceThroughJumpHost = 10;
+
+std::unique_ptr<clients::ArtifactSource> OpenSource(const spec::Spec& spec) {
+  return clients::OpenArtifactSource(spec::ArtifactsLocation(spec).value_or(""),
+                                     clients::DefaultCacheFolder());
+}
+
+}  // namespace
+
+Result<spec::Spec> LoadSpec(const std::string& path) {
+  spec::LoadResult loaded = spec::LoadFile(path);
+  Say(loaded.diagnostics.Format());
+  if (loaded.spec) return std::move(*loaded.spec);
+  return Refused("{} has {}", path, Counted(loaded.diagnostics.error_count(), "error"));
+}
+
+Result<std::vector<model::Artifact>> OfflineIndex(const spec::Spec& spec, const Context& context) {
+  const std::optional<std::string> location = spec::ArtifactsLocation(spec);
+  if (!location || location->find("://") != std::string::npos) return std::vector<model::Artifact>();
+  auto index = OpenSource(spec)->Index(context);
+  // A pull request is reviewed where the folder need not be.
+  if (!index.Is(ErrorKind::kNotFound)) return index;
+  Say("warning: " + index.error().message + "; using the pinned versions and upstream's images\n",
+      Colour::kYellow);
+  return std::vector<model::Artifact>();
+}
+
+Cluster::Cluster(const spec::Spec& spec)
+    : artifacts_(clients::WithOwnAgent(OpenSource(spec))),
+      provider_(machines::OpenProvider(spec, *artifacts_)),
+      fleet_(
+          [this](const std::string& address, const Context& context) {
+            return ConnectOverSsh(provider_->SshTo(address), clients::AgentsFrom(*artifacts_), context);
+          },
+          spec.Get(spec::kMachinesSshJumpHost) ? kHostsAtOnceThroughJumpHost : kHostsAtOnce),
+      world_{*provider_, fleet_, *artifacts_} {}
+
+}  // namespace slipway::cli

@@ -1,0 +1,31 @@
+// What the commands share: the file, and the real world behind it.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "observe/world.h"
+#include "spec/spec.h"
+
+namespace slipway::cli {
+
+// Shows the file's mistakes and warnings. The error only counts them.
+Result<spec::Spec> LoadSpec(const std::string& path);
+
+// The index of the artifact folder, if the source is one. Uses no network.
+Result<std::vector<model::Artifact>> OfflineIndex(const spec::Spec& spec, const Context& context);
+
+// Contacts nothing until it is used.
+class Cluster {
+ public:
+  explicit Cluster(const spec::Spec& spec);
+  const observe::World& world() const { return world_; }
+
+ private:
+  std::unique_ptr<clients::ArtifactSource> artifacts_;
+  std::unique_ptr<machines::Provider> provider_;
+  clients::Fleet fleet_;
+  observe::World world_;
+};
+
+}  // namespace slipway::cli

@@ -1,0 +1,77 @@
+#include "cli/commands.h"
+
+#include <gnu/libc-version.h>
+
+#include <iostream>
+
+#include "cli/cluster.h"
+#include "cli/lab_command.h"
+#include "cli/terminal.h"
+#include "clients/own_agent.h"
+#include "crypto/library.h"
+#include "node/commands.h"
+
+namespace slipway::cli {
+namespace {
+
+Result<int> ShowVersion(const Options& options, const Context& /*context*/) {
+  const std::string_view version = clients::SlipwayVersion();
+  if (options.json()) {
+    PrintJson(doc::Object(
+        {{"version", version}, {"openssl", crypto::LibraryVersion()}, {"glibc", gnu_get_libc_version()}}));
+  } else {
+    Print(
+        fmt::format("slipway {}\n{}\nglibc {}\n", version, crypto::LibraryVersion(), gnu_get_libc_version()));
+  }
+  return 0;
+}
+
+Result<int> Lab(const Options& options, const Context& context) {
+  std::vector<std::string> arguments = options.rest;
+  if (!arguments.empty() && !arguments[0].starts_with('-')) {
+    TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+    arguments.insert(arguments.begin(), {"--name", spec.Get(spec::kName)});
+  }
+  TRY(RunLabCommand(arguments, std::cout, context));
+  return 0;
+}
+
+Result<int> Dispatch(const std::vector<std::string>& arguments, const Context& context) {
+  // These are started by Slipway itself, and need no cluster file.
+  if (!arguments.empty() && arguments[0] == "node") {
+    TRY(node::RunNodeCommand({arguments.begin() + 1, arguments.end()}, context));
+    return 0;
+  }
+  if (arguments.size() > 1 && arguments[0] == "lab" && arguments[1] == "--name") {
+    return Lab({.rest = {arguments.begin() + 1, arguments.end()}}, context);
+  }
+  const std::variant<Options, int> parsed = ParseOptions(arguments);
+  if (std::holds_alternative<int>(parsed)) return std::get<int>(parsed);
+  const std::map<std::string_view, Result<int> (*)(const Options&, const Context&)> commands{
+      {"init", Init},
+      {"validate", Validate},
+      {"explain", Explain},
+      {"schema", Schema},
+      {"render", Render},
+      {"plan", Plan},
+      {"apply", Apply},
+      {"destroy", Destroy},
+      {"status", ShowStatus},
+      {"logs", Logs},
+      {"ssh", Ssh},
+      {"lab", Lab},
+      {"kubeconfig", Kubeconfig},
+      {"version", ShowVersion}};
+  const auto& options = std::get<Options>(parsed);
+  return commands.at(options.command)(options, context);
+}
+
+}  // namespace
+
+int Main(const std::vector<std::string>& arguments, const Context& context) {
+  const Result<int> status = Dispatch(arguments, context);
+  if (!status.ok()) return Fail(status.error());
+  return FlushOutput() ? *status : Fail(Refused("cannot write to standard output"));
+}
+
+}  // namespace slipway::cli

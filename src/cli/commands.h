@@ -1,0 +1,34 @@
+// The commands. Each gives its exit status, or an error that has not been shown yet.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/context.h"
+#include "cli/options.h"
+
+namespace slipway::cli {
+
+int Main(const std::vector<std::string>& arguments, const Context& context);
+
+// file_commands.cc
+Result<int> Init(const Options& options, const Context& context);
+Result<int> Validate(const Options& options, const Context& context);
+Result<int> Explain(const Options& options, const Context& context);
+Result<int> Schema(const Options& options, const Context& context);
+Result<int> Render(const Options& options, const Context& context);
+
+// change_commands.cc
+Result<int> Plan(const Options& options, const Context& context);
+Result<int> Apply(const Options& options, const Context& context);
+Result<int> Destroy(const Options& options, const Context& context);
+
+// status_command.cc
+Result<int> ShowStatus(const Options& options, const Context& context);
+
+// host_commands.cc
+Result<int> Ssh(const Options& options, const Context& context);
+Result<int> Logs(const Options& options, const Context& context);
+Result<int> Kubeconfig(const Options& options, const Context& context);
+
+}  // namespace slipway::cli

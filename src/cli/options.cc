@@ -1,0 +1,121 @@
+#include "cli/options.h"
+
+#include <CLI/CLI.hpp>
+
+#include "base/text.h"
+#include "cli/terminal.h"
+#include "model/impact.h"
+
+namespace slipway::cli {
+namespace {
+
+CLI::Validator OneOf(const std::vector<std::string>& choices) {
+  const auto check = [choices](const std::string& given) {
+    return Contains(choices, given) ? "" : "'" + given + "' is not one of " + Join(choices, ", ");
+  };
+  return {check, Join(choices, "|")};
+}
+
+void Declare(CLI::App& app, Options& options) {
+  const auto impacts = EnumNames(model::Impact());
+  const auto file = [&](CLI::App* on) {
+    on->add_option("-f,--file", options.file, "The cluster file (default cluster.yaml)");
+    return on;
+  };
+  const auto command = [&](const char* name, const char* what) {
+    return file(app.add_subcommand(name, what));
+  };
+  const auto report = [&](const char* name, const char* what) {
+    CLI::App* added = command(name, what);
+    added->add_option("-o,--output", options.output, "How to print the result")
+        ->check(OneOf({"text", "json"}));
+    return added;
+  };
+  const auto change = [&](const char* name, const char* what) {
+    CLI::App* added = report(name, what);
+    added->add_flag("-y,--yes", options.yes, "Do not ask");
+    added->add_option("--allow", options.allow, "Permit steps of this class, which --yes alone does not")
+        ->check(OneOf({"replace", "delete"}))
+        ->allow_extra_args(false)
+        ->delimiter(',');
+    return added;
+  };
+  file(&app);
+
+  CLI::App* init = command("init", "Write a starter cluster file");
+  init->add_option("--name", options.name, "The cluster's name (default dev)");
+  init->add_option("--provider", options.provider, "Where the machines come from")
+      ->check(OneOf({"local", "ssh"}));
+  report("validate", "Check the file, with no network");
+  report("explain", "Document a key of the file")
+      ->add_option("KEY", options.subject, "Such as kubelet.maxPods");
+  report("schema", "Print the file's JSON Schema");
+  command("render", "Write every host's files, with no network and no secrets")
+      ->add_option("--out", options.out, "The folder to write")
+      ->required();
+
+  CLI::App* plan = report("plan", "Show what apply would do, and what it would cost");
+  CLI::Option* from =
+      plan->add_option("--from", options.from, "Compare with this older file instead of the cluster");
+  plan->add_option("--out", options.out, "Save the plan, for `apply PLAN`")->excludes(from);
+  plan->add_option("--max-impact", options.max_impact, "Fail if any step costs more than this")
+      ->check(OneOf({impacts.begin(), impacts.end()}));
+  plan->add_flag("--detailed-exitcode", options.detailed_exitcode, "Exit with 2 if there is something to do");
+
+  CLI::App* apply = change("apply", "Show the plan, ask, and carry it out");
+  CLI::Option* saved =
+      apply->add_option("PLAN", options.subject, "A saved plan: do exactly that, or nothing");
+  apply->add_flag("--stage", options.stage, "Only make the machines and send them their programs")
+      ->excludes(saved);
+  change("destroy", "Remove the cluster and all its data");
+
+  report("status", "Show the cluster's health and when its certificates expire");
+  CLI::App* logs = command("logs", "Show the logs of a host's services");
+  logs->add_option("HOST", options.subject, "The host's name")->required();
+  logs->add_option("SERVICE", options.rest, "Such as kubelet (default all of the cluster's)");
+  logs->add_option("-n,--lines", options.lines, "How many lines (default 100)")->check(CLI::Range(0, 100000));
+  logs->add_flag("--follow", options.follow, "Keep printing new lines");
+  command("ssh", "Log in to a host, or run the command that follows --")
+      ->add_option("HOST", options.subject, "The host's name")
+      ->required();
+  CLI::App* kubeconfig = command("kubeconfig", "Print short-lived admin credentials for kubectl");
+  kubeconfig->add_option("--ttl", options.ttl, "How long they last (default 24h)");
+  kubeconfig->add_option("--server", options.server, "The API's HOST[:PORT], if not the usual one");
+  command("lab", "Power, wipe, partition and inspect local machines")->prefix_command()->set_help_flag();
+  report("version", "Print the version, and those of the libraries inside");
+  app.require_subcommand(0, 1);
+}
+
+}  // namespace
+
+std::variant<Options, int> ParseOptions(const std::vector<std::string>& arguments) {
+  Options options;
+  if (arguments == std::vector<std::string>{"--version"}) return Options{.command = "version"};
+  // What follows -- is another program's command line.
+  const auto dashes = std::ranges::find(arguments, "--");
+  CLI::App app("Creates and looks after a Kubernetes cluster, from one file.", "slipway");
+  try {
+    Declare(app, options);
+    std::vector<std::string> reversed(std::make_reverse_iterator(dashes), arguments.rend());
+    app.parse(reversed);
+  } catch (const CLI::CallForHelp&) {
+    Print(app.help());
+    return 0;
+  } catch (const CLI::Error& error) {
+    return Fail(Refused("{}\nhint: see `slipway --help`, or `slipway COMMAND --help`", error.what()));
+  }
+  if (app.get_subcommands().empty()) {
+    Say(app.help());
+    return 1;
+  }
+  const CLI::App& chosen = *app.get_subcommands().front();
+  options.command = chosen.get_name();
+  if (options.command == "lab") options.rest = chosen.remaining();
+  if (dashes == arguments.end()) return options;
+  if (options.command != "lab" && options.command != "ssh")
+    return Fail(Refused("{} takes nothing after --", options.command));
+  options.rest.insert(options.rest.end(), options.command == "lab" ? dashes : dashes + 1, arguments.end());
+  return options;
+}
+
+}  // namespace slipway::cli

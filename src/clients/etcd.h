@@ -1,0 +1,29 @@
+// etcd's JSON gateway, reached through the agent on one member's host.
+#pragma once
+
+#include <string>
+
+#include "clients/fleet.h"
+#include "model/observed.h"
+
+namespace slipway::clients {
+
+// What etcd may allow a moment later, such as promoting a learner that is still behind, is kUnavailable.
+class Etcd {
+ public:
+  Etcd(Fleet& fleet, std::string host) : fleet_(fleet), host_(std::move(host)) {}
+
+  // The list is read through the leader, so it is never a stale one.
+  Result<model::EtcdView> View(const Context& context);
+  Status AddLearner(const std::string& peer_url, const Context& context);
+  Status Promote(const std::string& member_id, const Context& context);
+  Status Remove(const std::string& member_id, const Context& context);
+
+ private:
+  Result<doc::Value> Post(std::string_view path, const doc::Value& body, const Context& context);
+
+  Fleet& fleet_;
+  std::string host_;
+};
+
+}  // namespace slipway::clients

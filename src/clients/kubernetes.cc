@@ -1,0 +1,76 @@
+#include "clients/kubernetes.h"
+
+#include "base/text.h"
+#include "model/protocol.h"
+#include "net/url.h"
+
+namespace slipway::clients {
+
+Result<doc::Value> Kubernetes::Send(const std::string& method, const std::string& target,
+                                    const std::string& content_type, const doc::Value& body,
+                                    const Context& context) {
+  const model::Http request{model::LocalApiServer(port_), method, target, content_type,
+                            body.is_null() ? "" : doc::ToJson(body)};
+  Error last = Unavailable("no API server is known to be healthy");
+  const size_t first = last_good_;
+  for (size_t tried = 0; tried < hosts_.size(); ++tried) {
+    const size_t index = (first + tried) % hosts_.size();
+    const auto reply = fleet_.Call(hosts_[index], request, context, 30s);
+    if (reply.Is(ErrorKind::kCancelled)) return reply.error();
+    if (!reply.ok()) {
+      last = Unavailable("the API on {}: {}", hosts_[index], reply.error().message);
+      continue;
+    }
+    Result<doc::Value> answer = doc::ParseJson(reply->body);
+    if (reply->status / 100 == 2) {
+      last_good_ = index;
+      return std::move(answer).Within(target);
+    }
+    const std::string why = answer.ok() ? (*answer)["message"].text() : std::string(Trim(reply->body));
+    last = Unavailable("the API on {} answers {}: {}", hosts_[index], reply->status, why);
+    if (reply->status == 409) break;
+    if (reply->status == 404) return Error{ErrorKind::kNotFound, last.message};
+    if (reply->status < 500 && reply->status != 429) return Error{ErrorKind::kRefused, last.message};
+  }
+  return last;
+}
+
+Result<doc::Value> Kubernetes::Get(const std::string& path, const Context& context) {
+  auto object = Send("GET", path, "", {}, context);
+  if (object.Is(ErrorKind::kNotFound)) return doc::Value();
+  return object;
+}
+
+Result<std::vector<doc::Value>> Kubernetes::List(const std::string& path, const Context& context) {
+  std::vector<doc::Value> items;
+  std::string next;
+  do {
+    const std::string query = next.empty() ? "" : "&continue=" + net::PercentEncode(next);
+    TRY_ASSIGN(const doc::Value page, Send("GET", path + "?limit=500" + query, "", {}, context));
+    for (const doc::Value& item : page["items"].list()) {
+      items.push_back(item);
+      items.back().Member("metadata").Erase("managedFields");
+    }
+    next = page["metadata"]["continue"].text();
+  } while (!next.empty());
+  return items;
+}
+
+Status Kubernetes::Apply(const std::string& path, const doc::Value& object, const Context& context) {
+  TRY(Send("PATCH", path + "?fieldManager=slipway&force=true", "application/apply-patch+yaml", object,
+           context));
+  return {};
+}
+
+Status Kubernetes::MergePatch(const std::string& path, const doc::Value& patch, const Context& context) {
+  TRY(Send("PATCH", path + "?fieldManager=slipway", "application/merge-patch+json", patch, context));
+  return {};
+}
+
+Status Kubernetes::Delete(const std::string& path, const Context& context) {
+  const auto deleted = Send("DELETE", path, "", {}, context);
+  if (!deleted.Is(ErrorKind::kNotFound)) TRY(deleted);
+  return {};
+}
+
+}  // namespace slipway::clients

@@ -1,0 +1,42 @@
+// The Kubernetes API, reached through the agents on control-plane hosts.
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "clients/fleet.h"
+#include "doc/value.h"
+
+namespace slipway::clients {
+
+// Thread-safe. Every call here may be repeated, so one that a host cannot serve goes to the next. If none
+// can, or there was a conflict, the error is kUnavailable.
+class Kubernetes {
+ public:
+  Kubernetes(Fleet& fleet, std::vector<std::string> hosts, int port)
+      : fleet_(fleet), hosts_(std::move(hosts)), port_(port) {}
+
+  // Null if it does not exist.
+  Result<doc::Value> Get(const std::string& path, const Context& context);
+  // The items of all pages.
+  Result<std::vector<doc::Value>> List(const std::string& path, const Context& context);
+  // Server-side apply, taking over any field that someone else has set.
+  Status Apply(const std::string& path, const doc::Value& object, const Context& context);
+  Status MergePatch(const std::string& path, const doc::Value& patch, const Context& context);
+  // Absent is success.
+  Status Delete(const std::string& path, const Context& context);
+
+ private:
+  Result<doc::Value> Send(const std::string& method, const std::string& target,
+                          const std::string& content_type, const doc::Value& body, const Context& context);
+
+  Fleet& fleet_;
+  std::vector<std::string> hosts_;
+  int port_;
+  std::atomic<size_t> last_good_ = 0;
+};
+
+inline std::string NodePath(const std::string& name) { return "/api/v1/nodes/" + name; }
+
+}  // namespace slipway::clients

@@ -1,0 +1,44 @@
+// Where machines come from, and how SSH reaches them.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clients/artifact_source.h"
+#include "clients/ssh.h"
+#include "model/desired.h"
+#include "spec/spec.h"
+
+namespace slipway::machines {
+
+// Thread-safe. The defaults are those of a provider whose machines are made by someone else.
+class Provider {
+ public:
+  virtual ~Provider() = default;
+
+  virtual clients::SshTarget SshTo(const std::string& address) const = 0;
+
+  // The machines that carry this cluster's mark, or nullopt if the provider makes none.
+  virtual Result<std::optional<std::map<std::string, model::Machine>>> List() { return std::nullopt; }
+  // Makes the machine if it is absent, powers it on if it is off, and returns when SSH answers.
+  virtual Status Start(const model::Host& host, const Context& /*context*/) {
+    return Refused("this provider cannot start {}", host.name);
+  }
+  virtual Status DeleteAll(const Context& /*context*/) {
+    return Refused("this provider cannot delete machines");
+  }
+
+  // The provider's own way in to the API from this computer, if it is there.
+  virtual Result<std::optional<HostPort>> PublishedApi() { return std::nullopt; }
+  virtual Status PublishApi(const std::vector<HostPort>& /*servers*/, const Context& /*context*/) {
+    return Refused("this provider has no way in to the API");
+  }
+};
+
+// The one that the file names. It keeps a reference to `artifacts`.
+std::unique_ptr<Provider> OpenProvider(const spec::Spec& spec, clients::ArtifactSource& artifacts);
+
+}  // namespace slipway::machines

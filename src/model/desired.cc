@@ -1,0 +1,40 @@
+#include "model/desired.h"
+
+#include <algorithm>
+
+namespace slipway::model {
+
+const Component* DesiredHost::Find(std::string_view name) const {
+  const auto found = std::ranges::find(components, name, &Component::name);
+  return found == components.end() ? nullptr : &*found;
+}
+
+std::vector<Leaf> DesiredHost::Leaves() const {
+  std::vector<Leaf> leaves;
+  for (const Component& component : components) {
+    leaves.insert(leaves.end(), component.leaves.begin(), component.leaves.end());
+  }
+  return leaves;
+}
+
+std::vector<std::string> DesiredHost::Values() const {
+  std::set<std::string> names;
+  for (const Component& component : components) names.merge(component.References());
+  std::erase_if(names, [](const std::string& name) { return name.starts_with(kHostValuePrefix); });
+  return {names.begin(), names.end()};
+}
+
+std::string Object::Title() const {
+  const std::string& space = body["metadata"]["namespace"].text();
+  return body["kind"].text() + " " + (space.empty() ? "" : space + "/") + body["metadata"]["name"].text();
+}
+
+std::vector<std::string> Desired::HostsWith(Role role) const {
+  std::vector<std::string> names;
+  for (const auto& [host_name, desired] : hosts) {
+    if (desired.host.Has(role)) names.push_back(host_name);
+  }
+  return names;
+}
+
+}  // namespace slipway::model

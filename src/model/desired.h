@@ -1,0 +1,66 @@
+// All that the cluster file asks for, worked out to the last byte.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "doc/value.h"
+#include "model/component.h"
+#include "model/record.h"
+
+namespace slipway::model {
+
+struct DesiredHost {
+  Host host;
+  std::vector<Component> components;          // In the order in which they start.
+  std::map<std::string, std::string> labels;  // Of its Node.
+  std::vector<doc::Value> taints;             // As the API has them.
+
+  // nullptr if the host does not have it.
+  const Component* Find(std::string_view name) const;
+  std::vector<Leaf> Leaves() const;
+  // The cluster's values that the host needs, apart from those of a holder of the record.
+  std::vector<std::string> Values() const;
+};
+
+// A Kubernetes object that Slipway keeps.
+struct Object {
+  std::string path;  // In the API.
+  doc::Value body;
+  std::map<std::string, std::string> settings;  // As in Component.
+
+  // "Deployment kube-system/coredns"
+  std::string Title() const;
+};
+
+// A machine that the provider makes.
+struct Machine {
+  std::string name;
+  std::vector<IpAddress> addresses;
+  bool running = false;
+};
+
+struct Desired {
+  std::string name;
+  std::optional<std::string> id;
+  std::string file;
+  std::map<std::string, std::string> fixed;
+  Catalog catalog;
+  int api_port = 0;
+  std::map<std::string, DesiredHost> hosts;
+  std::vector<Object> objects;
+
+  // Names, sorted.
+  std::vector<std::string> HostsWith(Role role) const;
+};
+
+// Where an object keeps the digest of its body, by which a field that was dropped is noticed.
+inline constexpr std::string_view kDigestAnnotation = "slipway.dev/digest";
+inline constexpr std::string_view kDnsDeploymentPath =
+    "/apis/apps/v1/namespaces/kube-system/deployments/coredns";
+// People in this group may do everything. Unlike system:masters, it goes through RBAC.
+inline constexpr std::string_view kAdminGroup = "slipway:admins";
+
+}  // namespace slipway::model

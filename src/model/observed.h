@@ -1,0 +1,78 @@
+// The world as it was found. Whatever could not be seen is unknown, never absent.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "doc/value.h"
+#include "model/desired.h"
+#include "model/report.h"
+
+namespace slipway::model {
+
+enum class Presence {
+  kPresent,
+  kAbsent,  // The provider has no such machine.
+  kUnknown,
+};
+
+struct ObservedHost {
+  Presence presence = Presence::kUnknown;
+  std::string problem;          // Why it is unknown.
+  bool may_be_booting = false;  // It is unknown only because nothing answered at its address.
+  HostReport report;            // Empty unless it is present.
+  std::int64_t clock_ahead_ms = 0;
+
+  bool unknown() const { return presence == Presence::kUnknown; }
+};
+
+struct EtcdMember {
+  std::string id;
+  std::string name;
+  std::string peer_url;
+  bool learner = false;
+  bool started = false;  // It has run at some time.
+};
+
+// From a member that had a quorum behind it.
+struct EtcdView {
+  std::string cluster_id;
+  std::string leader_id;
+  std::vector<EtcdMember> members;
+
+  // nullptr if no member has the host's peer address.
+  const EtcdMember* MemberAt(const Host& host) const {
+    for (const EtcdMember& member : members) {
+      if (member.peer_url == host.At(kEtcdPeerPort).Url()) return &member;
+    }
+    return nullptr;
+  }
+};
+
+struct KubernetesView {
+  std::map<std::string, doc::Value> nodes;    // By name.
+  std::map<std::string, doc::Value> objects;  // Those of the record's that exist, by path.
+};
+
+struct Observed {
+  std::int64_t now = 0;
+  std::map<std::string, ObservedHost> hosts;
+  std::optional<Record> record;                            // The newest that any host holds.
+  std::optional<std::map<std::string, Machine>> machines;  // Only from a provider that makes them.
+  bool api_needs_publishing = false;                       // The provider's way in to the API is not there.
+  std::optional<EtcdView> etcd;
+  std::optional<KubernetesView> kubernetes;
+
+  // Those whose component answered as healthy, sorted.
+  std::vector<std::string> HostsWithHealthy(std::string_view component) const {
+    std::vector<std::string> names;
+    for (const auto& [name, host] : hosts) {
+      if (host.report.Healthy(component)) names.push_back(name);
+    }
+    return names;
+  }
+};
+
+}  // namespace slipway::model

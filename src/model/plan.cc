@@ -1,0 +1,45 @@
+#include "model/plan.h"
+
+#include <algorithm>
+
+#include "doc/codec.h"
+
+namespace slipway::model {
+
+std::string Step::Title() const {
+  std::string title(doc::NameOf(action));
+  if (!target) return title;
+  // Of an object's path, the kind and the name say enough.
+  const size_t last = target->rfind('/');
+  return title + " " +
+         (last == std::string::npos ? *target : target->substr(target->rfind('/', last - 1) + 1));
+}
+
+Impact Plan::impact() const {
+  Impact highest = Impact::kNone;
+  for (const Step& step : steps) highest = std::max(highest, step.impact);
+  return highest;
+}
+
+std::string Plan::Add(Step step) {
+  step.id = fmt::format("{}/{}", step.host.value_or("cluster"), step.Title());
+  std::ranges::replace(step.id, ' ', '/');
+  // Only refusals can repeat.
+  if (step.action == Action::kRefuse) step.id += fmt::format("/{}", steps.size() + 1);
+  std::ranges::sort(step.after);
+  step.after.erase(std::unique(step.after.begin(), step.after.end()), step.after.end());
+  steps.push_back(std::move(step));
+  return steps.back().id;
+}
+
+doc::Value Plan::ToValue() const {
+  return doc::Object({{"format", kFormat},
+                      {"impact", doc::NameOf(impact())},
+                      {"steps", doc::Encode(steps)},
+                      {"warnings", warnings},
+                      {"unreachable", doc::Encode(unreachable)},
+                      {"partial", partial},
+                      {"basis", doc::Encode(basis)}});
+}
+
+}  // namespace slipway::model

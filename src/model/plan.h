@@ -1,0 +1,104 @@
+// A plan is a graph of steps, and a step is data. Neither holds a secret.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "doc/value.h"
+#include "model/impact.h"
+#include "model/record.h"
+
+namespace slipway::model {
+
+enum class Action {
+  kRefuse,
+  kCreateMachine,
+  kStartMachine,
+  kPreflight,
+  kSendArtifacts,
+  kWriteRecord,
+  kEnrol,
+  kIssueCertificates,
+  kInstall,
+  kUpdate,
+  kStart,
+  kRestart,
+  kAwait,
+  kFormEtcd,
+  kJoinEtcd,
+  kMarkFounded,
+  kApplyObject,
+  kDeleteObject,
+  kConfigureNode,
+  kAwaitNode,
+  kAwaitDns,
+  kPublishApi,
+  kReleasePermit,
+  kReset,
+  kDeleteMachines,
+};
+constexpr std::array<std::string_view, 25> EnumNames(Action /*tag*/) {
+  return {"refuse",         "create-machine", "start-machine",  "preflight",
+          "send-artifacts", "write-record",   "enrol",          "issue-certificates",
+          "install",        "update",         "start",          "restart",
+          "await",          "form-etcd",      "join-etcd",      "mark-founded",
+          "apply-object",   "delete-object",  "configure-node", "await-node",
+          "await-dns",      "publish-api",    "release-permit", "reset",
+          "delete-machines"};
+}
+
+// Checked at the moment that the step runs.
+enum class Precondition { kPermit, kOthersFormQuorum, kAnotherApiServerReady };
+constexpr std::array<std::string_view, 3> EnumNames(Precondition /*tag*/) {
+  return {"permit", "others-form-quorum", "another-api-server-ready"};
+}
+
+struct Step {
+  Action action = Action::kRefuse;
+  std::optional<std::string> host;
+  std::optional<std::string> target;  // A component, or an object's path.
+  Impact impact = Impact::kNone;
+  std::string reason;
+  std::vector<std::string> settings;  // The keys of the file that caused it.
+  std::vector<std::string> details;   // For people: what changes.
+  std::vector<std::string> items;     // What it works on: digests, or names of leaves, values or hosts.
+  std::vector<Precondition> preconditions;
+  bool wait = true;  // For a service: whether the step lasts until it is healthy.
+  std::string id;
+  std::vector<std::string> after;  // IDs, all of earlier steps.
+
+  // "restart kube-apiserver"
+  std::string Title() const;
+  static void Fields(auto& self, auto&& field) {
+    field("action", self.action), field("host", self.host), field("target", self.target);
+    field("impact", self.impact), field("reason", self.reason), field("settings", self.settings);
+    field("details", self.details), field("items", self.items), field("preconditions", self.preconditions);
+    field("wait", self.wait), field("id", self.id), field("after", self.after);
+  }
+};
+
+struct Plan {
+  static constexpr int kFormat = 1;
+
+  std::vector<Step> steps;
+  std::vector<std::string> warnings;
+  std::map<std::string, std::string> unreachable;  // Hosts that are left as they are, and why.
+  // The steps only start machines, and what those need can be planned only once they run.
+  bool partial = false;
+  std::optional<Stamp> basis;  // Of the record that it was made from.
+  // What write-record writes, less what is made only then: a new cluster's ID and keys, and hosts'
+  // identities.
+  Record record;
+
+  Impact impact() const;
+  bool forbidden() const { return impact() == Impact::kForbidden; }
+  // Appends the step, gives it an ID and returns that.
+  std::string Add(Step step);
+  // What `plan -o json` prints and `plan --out` saves.
+  doc::Value ToValue() const;
+};
+
+}  // namespace slipway::model

@@ -1,0 +1,22 @@
+// etcd's data folder, looked at without etcd.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/report.h"
+#include "node/system.h"
+
+namespace slipway::node {
+
+// The member and cluster named at the start of a write-ahead log file.
+std::optional<model::EtcdData> ParseWalHeader(std::string_view bytes);
+
+// nullopt if there is no log, which is how etcd itself tells that it is new. A log that cannot be read
+// gives empty IDs: data, but nobody's that we know.
+Result<std::optional<model::EtcdData>> ReadEtcdData(Files& files);
+
+// Stops etcd and renames its data within the data folder, which may be a mount. Empty if there was none.
+Result<std::string> SetEtcdDataAside(const System& system, const Context& context);
+
+}  // namespace slipway::node

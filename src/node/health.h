@@ -1,0 +1,20 @@
+// Asking a component how it is, and other calls that a host makes with its own credentials.
+#pragma once
+
+#include "model/protocol.h"
+#include "node/system.h"
+
+namespace slipway::node {
+
+Result<model::Http::Reply> SendAsHost(const System& system, const model::Values& values,
+                                      const model::Http& request, const Context& context);
+
+// One look. Every failure is kUnavailable.
+Status Probe(const System& system, const model::Values& values, const model::Probe& probe,
+             const Context& context);
+
+// Waits for the component's service to be healthy, and gives up early if it keeps exiting.
+Status AwaitHealthy(const System& system, const model::Values& values, const model::Component& component,
+                    const Context& context);
+
+}  // namespace slipway::node

@@ -1,0 +1,122 @@
+#include "node/host_store.h"
+
+#include "crypto/digest.h"
+
+namespace slipway::node {
+namespace {
+
+constexpr std::string_view kComponentFolder = "components";
+constexpr std::string_view kVerified = "verified.json";
+constexpr std::string_view kJson = ".json";
+
+std::string ComponentFile(const std::string& name) { return model::In(kComponentFolder, name) + ".json"; }
+
+}  // namespace
+
+Status CheckCluster(const model::Stamp& known, const std::string& cluster_id) {
+  if (known.cluster_id == cluster_id) return {};
+  return Refused("the host belongs to another cluster, {} ({})", known.cluster_name, known.cluster_id);
+}
+
+Status CheckStamp(const model::Stamp& known, const model::Stamp& stamp) {
+  TRY(CheckCluster(known, stamp.cluster_id));
+  if (stamp.OlderThan(known))
+    return Refused("a later apply has changed the cluster since this one was planned");
+  return {};
+}
+
+Result<std::vector<std::string>> ListOrNothing(Files& files, std::string_view folder) {
+  auto names = files.List(std::string(folder));
+  if (names.Is(ErrorKind::kNotFound)) return std::vector<std::string>();
+  return names;
+}
+
+Result<doc::Value> HostStore::LoadValue(std::string_view name, int newest_format) {
+  const auto text = files_.Read(PathOf(name));
+  if (text.Is(ErrorKind::kNotFound)) return doc::Value();
+  TRY(text);
+  doc::Value stored = doc::ParseJson(*text).ValueOr({});
+  const std::int64_t format = stored["format"].integer();
+  if (format > newest_format) {
+    return Refused("{} has format {}, which takes a newer Slipway than this one", PathOf(name), format);
+  }
+  if (format >= 1) return stored;
+  damaged_.emplace_back(name);
+  return doc::Value();
+}
+
+Status HostStore::Write(std::string_view name, std::string_view content) {
+  TRY(files_.MakeFolder(std::string(model::kStateFolder), 0700));
+  return files_.Write(PathOf(name), content, 0600);
+}
+
+Result<model::Enrolment> HostStore::Admit(const model::Stamp& stamp, const Context& context) {
+  TRY_ASSIGN(const auto guard, Exclusive(context));
+  TRY_ASSIGN(auto enrolment, Load<model::Enrolment>(kEnrolment));
+  if (!enrolment) return Refused("the host is not enrolled in any cluster");
+  TRY(CheckStamp(enrolment->stamp, stamp));
+  if (enrolment->stamp.OlderThan(stamp)) {
+    enrolment->stamp = stamp;
+    TRY(Save(kEnrolment, *enrolment));
+  }
+  return *enrolment;
+}
+
+Result<std::map<std::string, std::string>> HostStore::LoadMap(std::string_view name) {
+  TRY_ASSIGN(auto stored, Load<StoredMap>(name));
+  return std::move(stored).value_or(StoredMap()).entries;
+}
+
+Result<model::Values> HostStore::Values() { return LoadMap(kValues); }
+
+Status HostStore::AddValues(const model::Values& values) {
+  TRY_ASSIGN(const model::Values before, Values());
+  model::Values after = values;
+  after.insert(before.begin(), before.end());
+  return after == before ? Status() : Save(kValues, StoredMap{.entries = after});
+}
+
+Result<std::vector<std::string>> HostStore::ComponentNames() {
+  TRY_ASSIGN(const auto entries, ListOrNothing(files_, PathOf(kComponentFolder)));
+  std::vector<std::string> names;
+  for (const std::string& entry : entries) {
+    if (entry.ends_with(kJson)) names.push_back(entry.substr(0, entry.size() - kJson.size()));
+  }
+  return names;
+}
+
+Result<StoredComponent> HostStore::LoadComponent(const std::string& name) {
+  const size_t damaged_before = damaged_.size();
+  TRY_ASSIGN(auto stored, Load<StoredComponent>(ComponentFile(name)));
+  if (stored) return std::move(*stored);
+  if (damaged_.size() == damaged_before) return StoredComponent();
+  // Nothing is known of what runs, so it reads as a change that was cut short.
+  return StoredComponent{.pending = model::Component{.name = name}, .restart_owed = true};
+}
+
+Status HostStore::SaveComponent(const std::string& name, const StoredComponent& stored) {
+  return Save(ComponentFile(name), stored);
+}
+
+Result<std::vector<std::string>> HostStore::IntactArtifacts() {
+  TRY_ASSIGN(auto verified, LoadMap(kVerified));
+  TRY_ASSIGN(const auto names, ListOrNothing(files_, model::kStoreFolder));
+  std::vector<std::string> intact;
+  for (const std::string& name : names) {
+    const std::string path = model::In(model::kStoreFolder, name);
+    const auto info = files_.Stat(path);
+    if (!crypto::IsSha256(name) || !info.ok() || info->mode != 0755) continue;
+    if (verified[name] == info->version || files_.Sha256(path).ValueOr("") == name) intact.push_back(name);
+  }
+  return intact;
+}
+
+Status HostStore::NoteIntact(const std::string& sha256, const Context& context) {
+  TRY_ASSIGN(const auto guard, Exclusive(context));
+  TRY_ASSIGN(auto verified, LoadMap(kVerified));
+  TRY_ASSIGN(const FileInfo info, files_.Stat(model::In(model::kStoreFolder, sha256)));
+  verified[sha256] = info.version;
+  return Save(kVerified, StoredMap{.entries = verified});
+}
+
+}  // namespace slipway::node

@@ -1,0 +1,107 @@
+// What a host keeps on its disk about itself and the cluster.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "doc/codec.h"
+#include "model/paths.h"
+#include "model/report.h"
+#include "node/system.h"
+
+namespace slipway::node {
+
+struct StoredComponent {
+  static constexpr int kFormat = 1;
+
+  int format = kFormat;
+  std::optional<model::Component> good;     // The last one that was seen healthy.
+  std::optional<model::Component> pending;  // Being written, or written and not yet seen healthy.
+  bool restart_owed = false;
+
+  // nullptr if nothing is installed.
+  const model::Component* current() const { return pending ? &*pending : good ? &*good : nullptr; }
+  static void Fields(auto& self, auto&& field) {
+    field("format", self.format), field("good", self.good), field("pending", self.pending);
+    field("restartOwed", self.restart_owed);
+  }
+};
+
+// A map of texts with a format version.
+struct StoredMap {
+  static constexpr int kFormat = 1;
+
+  int format = kFormat;
+  std::map<std::string, std::string> entries;
+
+  static void Fields(auto& self, auto&& field) {
+    field("format", self.format), field("entries", self.entries);
+  }
+};
+
+// A damaged file reads as absent and is noted in damaged(). One from a newer Slipway is an error.
+// An instance serves one request.
+class HostStore {
+ public:
+  explicit HostStore(Files& files) : files_(files) {}
+
+  static constexpr std::string_view kEnrolment = "enrolment.json";
+  static constexpr std::string_view kRecord = "record.json";
+  static constexpr std::string_view kPermit = "permit.json";
+  static constexpr std::string_view kValues = "values.json";
+  static constexpr std::string_view kIdentity = "identity.key";
+  static std::string PathOf(std::string_view name) { return model::In(model::kStateFolder, name); }
+
+  template <class T>
+  Result<std::optional<T>> Load(std::string_view name) {
+    TRY_ASSIGN(const doc::Value stored, LoadValue(name, T::kFormat));
+    if (stored.is_null()) return std::nullopt;
+    Result<T> item = doc::Decode<T>(stored);
+    if (item.ok()) return std::move(*item);
+    damaged_.emplace_back(name);
+    return std::nullopt;
+  }
+  template <class T>
+  Status Save(std::string_view name, const T& item) {
+    return Write(name, doc::ToPrettyJson(doc::Encode(item)));
+  }
+  // Readable by root alone.
+  Status Write(std::string_view name, std::string_view content);
+  const std::vector<std::string>& damaged() const { return damaged_; }
+
+  // Held around every read-then-write of the enrolment, the values, the record and the locks.
+  Result<std::unique_ptr<Guard>> Exclusive(const Context& context) { return files_.Lock("state", context); }
+
+  // Refuses a stamp of another cluster, or an older one than this host has seen, and remembers a newer one.
+  Result<model::Enrolment> Admit(const model::Stamp& stamp, const Context& context);
+
+  Result<model::Values> Values();
+  Status AddValues(const model::Values& values);
+
+  Result<std::vector<std::string>> ComponentNames();
+  Result<StoredComponent> LoadComponent(const std::string& name);
+  Status SaveComponent(const std::string& name, const StoredComponent& stored);
+
+  // The digests of the artifacts whose content is right. A file is read only if it was touched since
+  // NoteIntact.
+  Result<std::vector<std::string>> IntactArtifacts();
+  Status NoteIntact(const std::string& sha256, const Context& context);
+
+ private:
+  Result<doc::Value> LoadValue(std::string_view name, int newest_format);
+  Result<std::map<std::string, std::string>> LoadMap(std::string_view name);
+
+  Files& files_;
+  std::vector<std::string> damaged_;
+};
+
+Status CheckCluster(const model::Stamp& known, const std::string& cluster_id);
+// Fails unless a host that last saw `known` may act on `stamp`.
+Status CheckStamp(const model::Stamp& known, const model::Stamp& stamp);
+
+// An absent folder has no entries.
+Result<std::vector<std::string>> ListOrNothing(Files& files, std::string_view folder);
+
+}  // namespace slipway::node

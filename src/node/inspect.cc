@@ -1,0 +1,88 @@
+#include "node/inspect.h"
+
+#include "base/text.h"
+#include "crypto/certificate.h"
+#include "crypto/digest.h"
+#include "node/edits.h"
+#include "node/etcd_data.h"
+#include "node/health.h"
+#include "node/host_store.h"
+#include "node/leaves.h"
+
+namespace slipway::node {
+namespace {
+
+Result<model::ComponentReport> ReportOn(const System& system, const model::Values& values,
+                                        const StoredComponent& stored, bool probe, const Context& context) {
+  model::ComponentReport report{
+      .current = *stored.current(), .settled = !stored.pending, .restart_owed = stored.restart_owed};
+  if (!report.current.service) return report;
+  TRY_ASSIGN(const std::string run, system.services.Invocation(report.current.unit(), context));
+  report.running = !run.empty();
+  if (!report.running) {
+    report.problem = "it is not running";
+  } else if (probe) {
+    const Status health = Probe(system, values, report.current.service->health, context);
+    if (!health.ok()) report.problem = health.error().message;
+  }
+  return report;
+}
+
+void ReportValues(const model::Values& values, model::HostReport& report) {
+  for (const auto& [name, value] : values) report.values[name] = crypto::Sha256(value);
+  for (const model::Ca ca : model::kAllCas) {
+    if (!values.contains(CaCertificateValue(ca))) continue;
+    const auto certificate = crypto::Certificate::FromPem(values.at(CaCertificateValue(ca)));
+    if (certificate.ok()) report.ca_expiry.emplace(doc::NameOf(ca), certificate->validity().not_after);
+  }
+}
+
+}  // namespace
+
+Result<model::HostReport> Inspect(const System& system, const model::Inspect& request,
+                                  const Context& context) {
+  HostStore store(system.files);
+  model::HostReport report;
+  TRY_ASSIGN(report.facts, system.machine.ReadFacts());
+  report.identity = ReadIdentity(system.files);
+  TRY_ASSIGN(report.enrolment, store.Load<model::Enrolment>(HostStore::kEnrolment));
+  TRY_ASSIGN(report.record, store.Load<model::Record>(HostStore::kRecord));
+  TRY_ASSIGN(report.permit, store.Load<model::Permit>(HostStore::kPermit));
+  TRY_ASSIGN(report.artifacts, store.IntactArtifacts());
+  TRY_ASSIGN(report.etcd_data, ReadEtcdData(system.files));
+  TRY_ASSIGN(model::Values values, store.Values());
+  ReportValues(values, report);
+  TRY_ASSIGN(report.leaves, ReportLeaves(system.files, values));
+  if (report.enrolment) values = WithHostValues(std::move(values), report.facts, report.enrolment->address);
+
+  TRY_ASSIGN(const auto names, store.ComponentNames());
+  for (const std::string& name : names) {
+    TRY_ASSIGN(const StoredComponent stored, store.LoadComponent(name));
+    if (stored.current() == nullptr) continue;
+    const bool probe = request.probe_all || name == model::kEtcd || name == model::kApiServer;
+    TRY_ASSIGN(model::ComponentReport found, ReportOn(system, values, stored, probe, context));
+    for (const Edit& edit : FindEdits(system, values, found.current)) found.drift.push_back(edit.drift);
+    report.components[name] = std::move(found);
+  }
+  report.damaged = store.damaged();
+  return report;
+}
+
+Status CheckHealth(const System& system, const model::CheckHealth& request, const Context& context) {
+  HostStore store(system.files);
+  TRY_ASSIGN(const model::Values values, store.Values());
+  std::vector<std::string> names = request.components;
+  if (names.empty()) {
+    TRY_ASSIGN(names, store.ComponentNames());
+  }
+  for (const std::string& name : names) {
+    TRY_ASSIGN(const StoredComponent stored, store.LoadComponent(name));
+    if (!stored.good && request.components.empty()) continue;
+    if (!stored.good || stored.restart_owed) return Unavailable("{} is being changed", name);
+    TRY_ASSIGN(const model::ComponentReport report, ReportOn(system, values, stored, true, context));
+    if (!report.healthy()) return Unavailable("{} is not healthy: {}", name, report.problem);
+  }
+  return {};
+}
+
+}  // namespace slipway::node

@@ -1,0 +1,88 @@
+#include "observe/desire.h"
+
+#include <set>
+
+#include "base/text.h"
+#include "clients/own_agent.h"
+#include "plan/refusals.h"
+#include "render/render.h"
+#include "render/versions.h"
+
+namespace slipway::observe {
+namespace {
+
+Result<render::Layout> LayOut(const spec::Spec& spec, const model::Observed& observed,
+                              const std::vector<model::Artifact>& index) {
+  const auto running = observed.record ? std::optional(observed.record->catalog) : std::nullopt;
+  return render::Resolve(spec, observed, render::ChooseVersions(spec, running, index));
+}
+
+bool HasNewArchitecture(const model::Observed& observed) {
+  return std::ranges::any_of(observed.hosts, [&](const auto& host) {
+    const std::string& arch = host.second.report.facts.arch;
+    return !arch.empty() &&
+           std::ranges::count(observed.record->catalog.artifacts, arch, &model::Artifact::arch) == 0;
+  });
+}
+
+// Adds to the catalog whichever of `wanted` it lacks, and reports all that cannot be had together.
+Status Describe(const std::set<model::Artifact>& wanted, clients::ArtifactSource& artifacts,
+                model::Catalog& catalog, const Context& context) {
+  std::vector<std::string> problems;
+  std::set<std::string> failed;
+  for (const model::Artifact& artifact : wanted) {
+    if (failed.contains(artifact.component)) continue;
+    auto described = artifacts.Describe(artifact, context);
+    if (described.ok()) {
+      catalog.artifacts.push_back(std::move(*described));
+      continue;
+    }
+    if (!described.Is(ErrorKind::kNotFound)) return described.error();
+    failed.insert(artifact.component);
+    problems.push_back(described.error().message);
+  }
+  std::ranges::sort(catalog.artifacts);
+  return problems.empty() ? Status() : NotFound("{}", Join(problems, "\n"));
+}
+
+}  // namespace
+
+Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& observed,
+                              clients::ArtifactSource& artifacts, const Context& context) {
+  std::vector<model::Artifact> index;
+  if (!observed.record || HasNewArchitecture(observed)) {
+    TRY_ASSIGN(index, artifacts.Index(context));
+  }
+  TRY_ASSIGN(render::Layout layout, LayOut(spec, observed, index));
+
+  // The agent is always this Slipway's own, whatever the cluster had before.
+  std::set<model::Artifact> wanted;
+  for (const auto& [name, host] : layout.hosts) wanted.insert(clients::AgentFor(host.arch));
+  std::erase_if(layout.catalog.artifacts,
+                [](const model::Artifact& a) { return a.component == clients::kAgent; });
+  TRY(Describe(wanted, artifacts, layout.catalog, context));
+
+  model::Desired desired = render::Render(spec, layout);
+  wanted.clear();
+  for (const auto& [name, host] : desired.hosts) {
+    for (const model::Component& component : host.components) {
+      for (const model::Artifact& artifact : component.Artifacts()) {
+        if (artifact.sha256.empty()) wanted.insert(artifact);
+      }
+    }
+  }
+  // Nothing is fetched for a plan that will be refused, or that only starts machines.
+  const bool moot = (observed.record && !plan::CheckEdits(desired, *observed.record).empty()) ||
+                    !plan::CheckIdentity(desired, observed).empty();
+  if (wanted.empty() || moot) return desired;
+  TRY(Describe(wanted, artifacts, layout.catalog, context));
+  return render::Render(spec, layout);
+}
+
+Result<model::Desired> DesireOffline(const spec::Spec& spec, const model::Observed& observed,
+                                     const std::vector<model::Artifact>& index) {
+  TRY_ASSIGN(const render::Layout layout, LayOut(spec, observed, index));
+  return render::Render(spec, layout);
+}
+
+}  // namespace slipway::observe

@@ -1,0 +1,20 @@
+// Settles which programs a cluster runs, and renders its desired state with them.
+#pragma once
+
+#include "clients/artifact_source.h"
+#include "model/desired.h"
+#include "model/observed.h"
+#include "spec/spec.h"
+
+namespace slipway::observe {
+
+// The source is asked only about what the record does not already say, so a cluster that exists can be
+// planned without one.
+Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& observed,
+                              clients::ArtifactSource& artifacts, const Context& context);
+
+// The same from an index alone, which may be empty. Artifacts have no digests.
+Result<model::Desired> DesireOffline(const spec::Spec& spec, const model::Observed& observed,
+                                     const std::vector<model::Artifact>& index);
+
+}  // namespace slipway::observe

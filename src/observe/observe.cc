@@ -1,0 +1,154 @@
+#include "observe/observe.h"
+
+#include "base/parallel.h"
+#include "clients/etcd.h"
+#include "clients/kubernetes.h"
+#include "model/protocol.h"
+#include "render/layout.h"
+
+namespace slipway::observe {
+namespace {
+
+using model::Presence;
+
+// Long enough to hash every program on a slow host.
+constexpr Duration kInspectTimeout = 3min;
+constexpr size_t kApiCallsAtOnce = 4;
+
+Status Inspect(clients::Fleet& fleet, const std::string& name, Depth depth, model::ObservedHost& host,
+               const Context& context) {
+  const auto session = fleet.Open(name, context);
+  host.may_be_booting = session.Is(ErrorKind::kUnavailable);
+  TRY(session);
+  const Duration before = context.clock().Wall();
+  TRY_ASSIGN(const std::int64_t milliseconds, fleet.Call(name, model::ReadClock(), context));
+  const Duration theirs(milliseconds);
+  // Only the part of the difference that the round trip cannot explain.
+  host.clock_ahead_ms =
+      (theirs - std::clamp(theirs, before, std::max(before, context.clock().Wall()))).count();
+  TRY_ASSIGN(host.report,
+             fleet.Call(name, model::Inspect{depth == Depth::kHealth}, context, kInspectTimeout));
+  return {};
+}
+
+// The cluster that most hosts claim, and of its records the newest. Two of one generation are left by an
+// apply that was killed after its first write, and then the one that more hosts hold is the one that took
+// effect.
+std::optional<model::Record> NewestRecord(const model::Observed& observed) {
+  std::map<std::string, size_t> claims;
+  std::vector<const model::Record*> records;
+  for (const auto& [name, host] : observed.hosts) {
+    if (const auto claim = host.report.Claim()) ++claims[claim->cluster_id];
+    if (host.report.record) records.push_back(&*host.report.record);
+  }
+  if (records.empty()) return std::nullopt;
+  return *std::ranges::max(records, {}, [&](const model::Record* record) {
+    const auto copies =
+        std::ranges::count_if(records, [&](const model::Record* other) { return *other == *record; });
+    return std::tuple(claims[record->stamp.cluster_id], record->stamp.epoch, record->stamp.generation,
+                      copies);
+  });
+}
+
+std::optional<model::EtcdView> ObserveEtcd(const model::Observed& observed, clients::Fleet& fleet,
+                                           const Context& context) {
+  const std::string& ours = observed.record->etcd_cluster_id;
+  for (const std::string& host : observed.HostsWithHealthy(model::kEtcd)) {
+    auto view = clients::Etcd(fleet, host).View(context);
+    if (view.ok() && (ours.empty() || view->cluster_id == ours)) return std::move(*view);
+  }
+  return std::nullopt;
+}
+
+std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& observed, clients::Fleet& fleet,
+                                                       const Context& context) {
+  const std::vector<std::string> hosts = observed.HostsWithHealthy(model::kApiServer);
+  if (hosts.empty()) return std::nullopt;
+  clients::Kubernetes api(fleet, hosts, RunningApiPort(observed, hosts[0]));
+  const auto nodes = api.List("/api/v1/nodes", context);
+  if (!nodes.ok()) return std::nullopt;
+  model::KubernetesView view;
+  for (const doc::Value& node : *nodes) view.nodes[node["metadata"]["name"].text()] = node;
+
+  std::vector<std::pair<std::string, Result<doc::Value>>> objects;
+  objects.reserve(observed.record->objects.size());
+  for (const auto& entry : observed.record->objects) objects.emplace_back(entry.first, doc::Value());
+  ForEachParallel(objects.size(), std::min(kApiCallsAtOnce, fleet.width()),
+                  [&](size_t i) { objects[i].second = api.Get(objects[i].first, context); });
+  for (auto& [path, object] : objects) {
+    if (!object.ok()) return std::nullopt;
+    if (!object->is_null()) view.objects[path] = std::move(*object);
+  }
+  return view;
+}
+
+}  // namespace
+
+int RunningApiPort(const model::Observed& observed, const std::string& host) {
+  const std::optional<model::Service>& service =
+      observed.hosts.at(host).report.Find(model::kApiServer)->current.service;
+  return service && service->health.endpoint ? service->health.endpoint->address.port : 0;
+}
+
+model::ObservedHost ObserveHost(clients::Fleet& fleet, const std::string& name, Depth depth,
+                                const Context& context) {
+  model::ObservedHost host;
+  if (const Status inspected = Inspect(fleet, name, depth, host, context); inspected.ok()) {
+    host.presence = Presence::kPresent;
+  } else {
+    host.problem = inspected.error().message;
+  }
+  return host;
+}
+
+Result<std::optional<std::map<std::string, model::Machine>>> FindHosts(const spec::Spec& spec,
+                                                                       const World& world) {
+  TRY_ASSIGN(auto machines, world.provider.List());
+  for (const auto& [name, host] : render::ListedHosts(spec)) {
+    if (!machines) {
+      world.fleet.Introduce(name, host.ssh_address);
+    } else if (machines->contains(name)) {
+      world.fleet.Introduce(name, machines->at(name).addresses.at(0).ToString());
+    }
+  }
+  return machines;
+}
+
+Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Depth depth,
+                                const Context& context) {
+  model::Observed observed{.now = context.clock().UnixSeconds()};
+  TRY_ASSIGN(observed.machines, FindHosts(spec, world));
+  std::vector<std::pair<const std::string*, model::ObservedHost*>> to_ask;
+  for (const auto& listed : render::ListedHosts(spec)) {
+    auto& [name, host] = *observed.hosts.emplace(listed.first, model::ObservedHost()).first;
+    if (observed.machines && !observed.machines->contains(name)) {
+      host.presence = Presence::kAbsent;
+    } else if (observed.machines && !observed.machines->at(name).running) {
+      host.problem = "it is off";
+    } else {
+      to_ask.emplace_back(&name, &host);
+    }
+  }
+  ForEachParallel(to_ask.size(), world.fleet.width(), [&](size_t i) {
+    *to_ask[i].second = ObserveHost(world.fleet, *to_ask[i].first, depth, context);
+  });
+  TRY(context.Check());
+  observed.record = NewestRecord(observed);
+  if (observed.machines) {
+    TRY_ASSIGN(const auto published, world.provider.PublishedApi());
+    observed.api_needs_publishing = !published;
+  }
+  if (depth == Depth::kHosts || !observed.record) return observed;
+
+  ForEachParallel(2, world.fleet.width(), [&](size_t i) {
+    if (i == 0) {
+      observed.etcd = ObserveEtcd(observed, world.fleet, context);
+    } else {
+      observed.kubernetes = ObserveKubernetes(observed, world.fleet, context);
+    }
+  });
+  TRY(context.Check());
+  return observed;
+}
+
+}  // namespace slipway::observe

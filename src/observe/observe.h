@@ -1,0 +1,30 @@
+// Reads the world, and changes nothing in it.
+#pragma once
+
+#include "model/observed.h"
+#include "observe/world.h"
+#include "spec/spec.h"
+
+namespace slipway::observe {
+
+enum class Depth {
+  kHosts,    // The machines, their reports and the record.
+  kCluster,  // Also etcd and Kubernetes.
+  kHealth,   // Also the health of every service.
+};
+
+// Tells the fleet where each host of the file is, and gives the provider's machines. No host is contacted.
+Result<std::optional<std::map<std::string, model::Machine>>> FindHosts(const spec::Spec& spec,
+                                                                       const World& world);
+
+// A host that does not answer is unknown in the result, and no failure.
+Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Depth depth,
+                                const Context& context);
+
+model::ObservedHost ObserveHost(clients::Fleet& fleet, const std::string& name, Depth depth,
+                                const Context& context);
+
+// The API's port as the cluster has it, whatever the file now says.
+int RunningApiPort(const model::Observed& observed, const std::string& host);
+
+}  // namespace slipway::observe

@@ -1,0 +1,94 @@
+#include "model/pki.h"
+#include "plan/nodes.h"
+#include "plan/plan.h"
+#include "plan/preflight.h"
+
+namespace slipway::plan {
+namespace {
+
+model::Facts FitFacts(const model::Host& host) {
+  constexpr std::int64_t kPlenty = std::int64_t{1} << 40;
+  model::Facts facts{.arch = host.arch,
+                     .kernel = "6.1.0",
+                     .systemd = true,
+                     .memory_bytes = kPlenty,
+                     .install_free_bytes = kPlenty,
+                     .data_free_bytes = kPlenty,
+                     .cgroup_v2 = true,
+                     .cgroup_controllers = {"cpu", "memory", "pids"},
+                     .resolver = "/etc/resolv.conf",
+                     .programs = {"nft", "iptables"}};
+  for (const IpAddress& address : host.addresses) facts.addresses.push_back({.address = address});
+  return facts;
+}
+
+model::HostReport AppliedReport(const model::DesiredHost& wanted, const model::Record& record) {
+  const model::Host& host = wanted.host;
+  model::HostReport report{.facts = FitFacts(host),
+                           .identity = host.name,
+                           .enrolment = model::Enrolment{.host = host.name, .stamp = record.stamp},
+                           .values = record.values};
+  if (host.holds_record()) report.record = record;
+  if (host.Has(model::Role::kEtcd)) report.etcd_data = {host.name, record.etcd_cluster_id};
+  for (const model::Component& component : wanted.components) {
+    report.components[component.name] = {.current = component, .settled = true, .running = true};
+  }
+  for (const model::Leaf& leaf : wanted.Leaves())
+    report.leaves[leaf.name] = {leaf, 0, model::kLeafLifetimeSeconds};
+  for (const model::Artifact& artifact : MissingArtifacts(wanted, {}))
+    report.artifacts.push_back(ArtifactKey(artifact));
+  return report;
+}
+
+doc::Value ReadyNode(const model::DesiredHost& host) {
+  doc::Value node;
+  node.Member("status").Member("conditions").Append(doc::Object({{"type", "Ready"}, {"status", "True"}}));
+  doc::Merge(node, NodePatch(host, node));
+  return node;
+}
+
+}  // namespace
+
+model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_machines) {
+  model::Record record{.stamp = {.cluster_id = desired.id.value_or(""),
+                                 .cluster_name = desired.name,
+                                 .phase = model::Phase::kFounded},
+                       .fixed = desired.fixed,
+                       .catalog = desired.catalog,
+                       .etcd_founders = desired.HostsWith(model::Role::kEtcd),
+                       .etcd_cluster_id = "1"};
+  model::Observed observed{.etcd = model::EtcdView{.cluster_id = record.etcd_cluster_id},
+                           .kubernetes = model::KubernetesView()};
+  if (provider_makes_machines) observed.machines.emplace();
+  for (const model::Object& object : desired.objects) {
+    record.objects[object.path] = object.settings;
+    observed.kubernetes->objects[object.path] = object.body;
+  }
+  observed.kubernetes->objects[std::string(model::kDnsDeploymentPath)].Member("status").Set(
+      "availableReplicas", 1);
+  for (const auto& [name, host] : desired.hosts) {
+    record.hosts[name] = {host.host, name, host.Leaves()};
+    for (const std::string& value : host.Values()) record.values[value] = value;
+  }
+  for (const auto& [name, host] : desired.hosts) {
+    observed.hosts[name] = {.presence = model::Presence::kPresent, .report = AppliedReport(host, record)};
+    if (observed.machines) (*observed.machines)[name] = {name, host.host.addresses, true};
+    if (host.host.is_node()) observed.kubernetes->nodes[name] = ReadyNode(host);
+    if (host.host.Has(model::Role::kEtcd)) {
+      observed.etcd->members.push_back({name, name, host.host.At(model::kEtcdPeerPort).Url(), false, true});
+    }
+  }
+  observed.record = std::move(record);
+  return observed;
+}
+
+void AssumeNewHostsAreEmpty(const model::Desired& desired, model::Observed& observed) {
+  for (const auto& [name, host] : desired.hosts) {
+    if (observed.hosts.contains(name)) continue;
+    observed.hosts[name] = observed.machines ? model::ObservedHost{.presence = model::Presence::kAbsent}
+                                             : model::ObservedHost{.presence = model::Presence::kPresent,
+                                                                   .report = {.facts = FitFacts(host.host)}};
+  }
+}
+
+}  // namespace slipway::plan

@@ -1,0 +1,87 @@
+#include "plan/difference.h"
+
+#include <set>
+
+#include "base/text.h"
+
+namespace slipway::plan {
+namespace {
+
+// Without the mark that continues a unit's line, which moves when a flag is added after the last.
+std::vector<std::string> ComparableLines(const model::File& file) {
+  std::vector<std::string> lines = Lines(file.Display());
+  for (std::string& line : lines) {
+    if (line.ends_with(" \\")) line.resize(line.size() - 2);
+  }
+  return lines;
+}
+
+void ListMissing(const std::vector<std::string>& lines, const std::vector<std::string>& from, char sign,
+                 Difference& difference) {
+  std::multiset<std::string> left(from.begin(), from.end());
+  for (const std::string& line : lines) {
+    if (!left.extract(line)) difference.details.push_back(fmt::format("  {} {}", sign, Trim(line)));
+  }
+}
+
+void Explain(const model::File& before, const model::File& after, Difference& difference) {
+  ListMissing(ComparableLines(before), ComparableLines(after), '-', difference);
+  ListMissing(ComparableLines(after), ComparableLines(before), '+', difference);
+  difference.restarts |= after.restarts && before.content != after.content;
+}
+
+void Explain(const model::Binary& before, const model::Binary& after, Difference& difference) {
+  const auto describe = [](const model::Artifact& a) {
+    return fmt::format("{} {} {:.12}", a.component, a.version, a.sha256);
+  };
+  difference.details.push_back("  - " + describe(before.artifact));
+  difference.details.push_back("  + " + describe(after.artifact));
+  difference.restarts |= after.restarts && before.artifact != after.artifact;
+}
+
+template <class Item>
+void CompareByPath(const std::vector<Item>& before, const std::vector<Item>& after, Difference& difference) {
+  for (const Item& item : after) {
+    const auto old = std::ranges::find(before, item.path, &Item::path);
+    if (old == before.end()) {
+      difference.details.push_back("add " + item.path);
+      difference.restarts |= item.restarts;
+    } else if (*old != item) {
+      difference.details.push_back("change " + item.path);
+      Explain(*old, item, difference);
+    }
+  }
+  for (const Item& item : before) {
+    if (std::ranges::count(after, item.path, &Item::path) > 0) continue;
+    difference.details.push_back("remove " + item.path);
+    difference.restarts |= item.restarts;
+  }
+}
+
+}  // namespace
+
+Difference Compare(const model::Component& before, const model::Component& after) {
+  Difference difference;
+  CompareByPath(before.binaries, after.binaries, difference);
+  CompareByPath(before.files, after.files, difference);
+  const auto note = [&](bool differs, const char* what) {
+    if (differs) difference.details.push_back(std::string("change its ") + what);
+  };
+  note(before.images != after.images, "images");
+  note(before.modules != after.modules || before.sysctls != after.sysctls, "kernel settings");
+  note(before.leaves != after.leaves, "certificates");
+  note(before.service != after.service, "health check");
+  difference.restarts &= after.service.has_value();
+  return difference;
+}
+
+std::vector<std::string> ChangedSettings(const std::map<std::string, std::string>& before,
+                                         const std::map<std::string, std::string>& after) {
+  std::vector<std::pair<std::string, std::string>> differing;
+  std::ranges::set_symmetric_difference(before, after, std::back_inserter(differing));
+  std::set<std::string> keys;
+  for (const auto& entry : differing) keys.insert(entry.first);
+  return {keys.begin(), keys.end()};
+}
+
+}  // namespace slipway::plan

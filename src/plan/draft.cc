@@ -1,0 +1,83 @@
+#include "plan/draft.h"
+
+#include "base/text.h"
+#include "plan/difference.h"
+
+namespace slipway::plan {
+
+using model::Action;
+using model::Impact;
+
+Ids Draft::AllBringingUp(std::string_view component) const {
+  Ids ids;
+  for (const auto& [host, components] : brought_up) {
+    if (components.contains(component)) ids = std::move(ids) + components.at(component);
+  }
+  return ids;
+}
+
+std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const model::Component& component,
+                                         const model::HostReport& report) {
+  model::Step step{
+      .action = Action::kInstall, .host = host.host.name, .target = component.name, .impact = Impact::kLive};
+  const model::ComponentReport* found = report.Find(component.name);
+  if (found == nullptr) {
+    step.reason = "it is not installed";
+    step.settings = {"pools." + host.host.pool};
+    return step;
+  }
+
+  Difference difference = Compare(found->current, component);
+  std::vector<std::string> reasons;
+  if (!difference.empty()) {
+    step.settings = ChangedSettings(found->current.settings, component.settings);
+    reasons.push_back(step.settings.empty() ? "this version of Slipway installs it differently"
+                                            : Join(step.settings, ", ") + " changed");
+  }
+  if (found->restart_owed) {
+    reasons.emplace_back("an earlier change was cut short");
+  } else if (!found->drift.empty()) {
+    reasons.emplace_back("it has drifted");
+  }
+  for (const model::Drift& drift : found->drift) {
+    difference.details.push_back("drift: " + drift.what);
+    difference.restarts |= drift.restarts;
+  }
+  step.details = difference.details;
+
+  if (component.service && !found->running) {
+    step.action = Action::kStart;
+    reasons.emplace_back("it is not running");
+  } else if (component.service && (difference.restarts || found->restart_owed)) {
+    step.action = Action::kRestart;
+    step.impact = Impact::kRestart;
+  } else if (!reasons.empty()) {
+    step.action = Action::kUpdate;
+  } else if (!found->settled || !found->healthy()) {
+    step.action = Action::kAwait;
+    step.impact = Impact::kNone;
+    reasons.push_back(found->healthy() ? "an earlier apply did not see it become healthy"
+                                       : "it is not healthy: " + found->problem);
+  } else {
+    return std::nullopt;
+  }
+  step.reason = Join(reasons, "; ");
+  return step;
+}
+
+void PlanComponent(Draft& draft, const model::DesiredHost& host, std::string_view component,
+                   const Ids& after) {
+  const std::string& name = host.host.name;
+  const model::Component* wanted = host.Find(component);
+  std::optional<model::Step> step =
+      wanted != nullptr ? ComponentStep(host, *wanted, draft.ReportOf(name)) : std::nullopt;
+  if (!step) return;
+  step->after = draft.prepared[name] + draft.brought_up[name][model::kBase] + after;
+  if (step->action == Action::kRestart && draft.ReportOf(name).Healthy(component)) {
+    draft.restarts.push_back(std::move(*step));
+  } else {
+    draft.brought_up[name][component].push_back(draft.plan.Add(std::move(*step)));
+  }
+}
+
+}  // namespace slipway::plan

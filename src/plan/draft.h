@@ -1,0 +1,57 @@
+// A plan while it is being made. Each part of the planner adds its steps, and notes what later ones wait for.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/desired.h"
+#include "model/observed.h"
+#include "model/plan.h"
+
+namespace slipway::plan {
+
+using Ids = std::vector<std::string>;
+
+inline Ids operator+(Ids first, const Ids& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+struct Draft {
+  const model::Desired& desired;
+  const model::Observed& observed;
+  model::Plan plan;
+
+  // The hosts that this plan works on: all but those that do not answer.
+  std::vector<const model::DesiredHost*> hosts;
+  // For each host, the steps after which it has its programs, values and certificates.
+  std::map<std::string, Ids> prepared;
+  // For each host and component, the steps that bring it up. Restarts are not among them: only another
+  // restart ever waits for one, which keeps the graph free of cycles.
+  std::map<std::string, std::map<std::string_view, Ids>> brought_up;
+  // Restarts of what is healthy. They are put in order, and added, last.
+  std::vector<model::Step> restarts;
+  Ids recorded;
+  Ids etcd_ready;
+  Ids api_ready;
+
+  const model::HostReport& ReportOf(const std::string& host) const { return observed.hosts.at(host).report; }
+  // Those of every host.
+  Ids AllBringingUp(std::string_view component) const;
+};
+
+// The step, if any, that makes the component true on the host. It lacks only its dependencies.
+std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const model::Component& component,
+                                         const model::HostReport& report);
+// Adds that step after `after`, or sets it aside if it disrupts something healthy.
+void PlanComponent(Draft& draft, const model::DesiredHost& host, std::string_view component,
+                   const Ids& after);
+
+// Forms, repairs or grows etcd, and marks the cluster as founded. Gives the reasons if that cannot be done.
+std::vector<model::Step> PlanEtcd(Draft& draft);
+// Adds the restarts that were set aside, one after another. Gives the reasons if that cannot be done safely.
+std::vector<model::Step> PlanRestarts(Draft& draft);
+
+}  // namespace slipway::plan

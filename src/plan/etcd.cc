@@ -1,0 +1,135 @@
+// Compares etcd's member list with what is on each member's disk.
+#include "base/text.h"
+#include "plan/draft.h"
+#include "plan/refusals.h"
+
+namespace slipway::plan {
+namespace {
+
+using model::Action;
+using model::Impact;
+
+enum class Standing {
+  kMember,    // Its data is that of a voter, or nothing says otherwise.
+  kFounder,   // It has never run, and the cluster holds nothing yet.
+  kOutsider,  // It must join.
+};
+
+Standing StandingOf(const Draft& draft, const model::Host& host) {
+  const std::optional<model::EtcdData>& data = draft.ReportOf(host.name).etcd_data;
+  const std::optional<model::EtcdView>& etcd = draft.observed.etcd;
+  const model::EtcdMember* listed = etcd ? etcd->MemberAt(host) : nullptr;
+  if (data) {
+    const std::string& ours = draft.plan.record.etcd_cluster_id;
+    if (!etcd) return ours.empty() || data->cluster_id == ours ? Standing::kMember : Standing::kOutsider;
+    const bool voter = listed != nullptr && !listed->learner && listed->id == data->member_id;
+    return voter && data->cluster_id == etcd->cluster_id ? Standing::kMember : Standing::kOutsider;
+  }
+  const bool never_ran = !etcd || (listed != nullptr && !listed->started && !listed->learner);
+  const bool founder = PhaseOf(draft.observed) == model::Phase::kFounding &&
+                       Contains(draft.plan.record.etcd_founders, host.name);
+  return founder && never_ran ? Standing::kFounder : Standing::kOutsider;
+}
+
+std::string WhyJoin(const Draft& draft, const model::Host& host) {
+  const std::optional<model::EtcdData>& data = draft.ReportOf(host.name).etcd_data;
+  const model::EtcdMember* listed = draft.observed.etcd ? draft.observed.etcd->MemberAt(host) : nullptr;
+  if (listed != nullptr && listed->learner) return "it is a learner, and has not been given its vote";
+  if (data) return "its data is not that of a current member, and will be moved aside";
+  return listed != nullptr ? "it is listed as a member and has no data, so it joins anew"
+                           : "it is not a member yet";
+}
+
+// No member is healthy before a majority runs, so each is only started, and all are then awaited.
+Ids StartMembers(Draft& draft, const std::map<Standing, std::vector<const model::DesiredHost*>>& hosts) {
+  std::vector<model::Step> waits;
+  Ids started;
+  for (const auto& [standing, members] : hosts) {
+    if (standing == Standing::kOutsider) continue;
+    for (const model::DesiredHost* host : members) {
+      const std::string& name = host->host.name;
+      if (standing == Standing::kMember && draft.ReportOf(name).Healthy(model::kEtcd)) {
+        PlanComponent(draft, *host, model::kEtcd, {});
+        continue;
+      }
+      model::Step step = *ComponentStep(*host, *host->Find(model::kEtcd), draft.ReportOf(name));
+      step.after = draft.prepared[name] + draft.brought_up[name][model::kBase];
+      model::Step wait{.action = Action::kAwait,
+                       .host = name,
+                       .target = step.target,
+                       .reason = step.reason,
+                       .after = step.after};
+      if (standing == Standing::kFounder) {
+        step.action = Action::kFormEtcd;
+        step.impact = Impact::kLive;
+        step.reason = "it is one of the first members";
+      }
+      if (step.action != Action::kAwait) {
+        step.wait = false;
+        started.push_back(draft.plan.Add(step));
+        wait.reason = "it is healthy only once a majority runs";
+      }
+      waits.push_back(std::move(wait));
+    }
+  }
+  Ids awaited;
+  for (model::Step& wait : waits) {
+    wait.after = wait.after + started;
+    awaited.push_back(draft.plan.Add(wait));
+  }
+  return awaited;
+}
+
+}  // namespace
+
+std::vector<model::Step> PlanEtcd(Draft& draft) {
+  std::map<Standing, std::vector<const model::DesiredHost*>> hosts;
+  for (const model::DesiredHost* host : draft.hosts) {
+    if (host->host.Has(model::Role::kEtcd)) hosts[StandingOf(draft, host->host)].push_back(host);
+  }
+  std::vector<const model::DesiredHost*>& outsiders = hosts[Standing::kOutsider];
+
+  if (!draft.observed.etcd && draft.observed.record) {
+    const auto voters =
+        static_cast<size_t>(std::ranges::count_if(draft.observed.record->hosts, [](const auto& entry) {
+          return entry.second.host.Has(model::Role::kEtcd);
+        }));
+    const size_t able = hosts[Standing::kMember].size() + hosts[Standing::kFounder].size();
+    // The record lists a host before it has joined, so a lone founder among new hosts may well be a majority.
+    if (able < model::MajorityOf(std::min(voters, draft.observed.record->etcd_founders.size()))) {
+      return {Refusal(
+          {}, fmt::format("etcd has no quorum, and only {} of its {} answer and have their data. Bring "
+                          "back the others: starting empty members would lose everything that it holds",
+                          able, Counted(voters, "host")))};
+    }
+  }
+  draft.etcd_ready = StartMembers(draft, hosts);
+
+  // etcd takes one learner at a time, so the one that it has goes first.
+  std::ranges::stable_partition(outsiders, [&](const model::DesiredHost* host) {
+    const model::EtcdMember* listed =
+        draft.observed.etcd ? draft.observed.etcd->MemberAt(host->host) : nullptr;
+    return listed != nullptr && listed->learner;
+  });
+  for (const model::DesiredHost* host : outsiders) {
+    const std::string& name = host->host.name;
+    draft.etcd_ready = {draft.plan.Add(
+        {.action = Action::kJoinEtcd,
+         .host = name,
+         .impact = Impact::kLive,
+         .reason = WhyJoin(draft, host->host),
+         .settings = {"pools." + host->host.pool},
+         .after = draft.prepared[name] + draft.brought_up[name][model::kBase] + draft.etcd_ready})};
+  }
+
+  if (draft.plan.record.stamp.phase == model::Phase::kFounding || draft.plan.record.etcd_cluster_id.empty()) {
+    draft.etcd_ready = {
+        draft.plan.Add({.action = Action::kMarkFounded,
+                        .impact = Impact::kLive,
+                        .reason = "from here on etcd holds data, and the cluster is never founded again",
+                        .after = draft.recorded + draft.etcd_ready})};
+  }
+  return {};
+}
+
+}  // namespace slipway::plan

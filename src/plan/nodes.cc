@@ -1,0 +1,83 @@
+#include "plan/nodes.h"
+
+#include "base/text.h"
+#include "doc/codec.h"
+
+namespace slipway::plan {
+namespace {
+
+// These list what Slipway set, so that what leaves the file can be taken off again.
+constexpr std::string_view kOwnLabels = "slipway.dev/labels";
+constexpr std::string_view kOwnTaints = "slipway.dev/taints";
+
+std::string TaintName(const doc::Value& taint) { return taint["key"].text() + ":" + taint["effect"].text(); }
+
+void PatchLabels(const model::DesiredHost& host, const doc::Value& metadata, doc::Value& patch) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : host.labels) {
+    names.push_back(name);
+    if (metadata["labels"][name] != doc::Value(value))
+      patch.Member("metadata").Member("labels").Set(name, value);
+  }
+  const std::string& owned = metadata["annotations"][kOwnLabels].text();
+  for (const std::string& name : Words(owned)) {
+    if (!host.labels.contains(name)) patch.Member("metadata").Member("labels").Set(name, {});
+  }
+  if (owned != Join(names, " "))
+    patch.Member("metadata").Member("annotations").Set(kOwnLabels, Join(names, " "));
+}
+
+void PatchTaints(const model::DesiredHost& host, const doc::Value& node, doc::Value& patch) {
+  const doc::Value::List& present = node["spec"]["taints"].list();
+  const std::string& owned = node["metadata"]["annotations"][kOwnTaints].text();
+  std::vector<std::string> names;
+  bool right = true;
+  for (const doc::Value& taint : host.taints) {
+    names.push_back(TaintName(taint));
+    right &= std::ranges::any_of(present, [&](const doc::Value& other) {
+      return TaintName(other) == names.back() && other["value"].text() == taint["value"].text();
+    });
+  }
+  doc::Value::List taints = host.taints;
+  for (const doc::Value& taint : present) {
+    if (Contains(names, TaintName(taint))) continue;
+    if (Contains(Words(owned), TaintName(taint))) {
+      right = false;
+    } else {
+      taints.push_back(taint);
+    }
+  }
+  if (!right) patch.Member("spec").Set("taints", taints);
+  if (owned != Join(names, " "))
+    patch.Member("metadata").Member("annotations").Set(kOwnTaints, Join(names, " "));
+}
+
+}  // namespace
+
+doc::Value NodePatch(const model::DesiredHost& host, const doc::Value& node) {
+  doc::Value patch;
+  if (const doc::Value ranges = doc::Encode(host.host.pod_ranges); node["spec"]["podCIDRs"] != ranges) {
+    patch.Set("spec", doc::Object({{"podCIDR", ranges.list().at(0)}, {"podCIDRs", ranges}}));
+  }
+  PatchLabels(host, node["metadata"], patch);
+  PatchTaints(host, node, patch);
+  // The list of taints is replaced whole, so a taint that a controller has just added must not be lost.
+  if (!patch["spec"]["taints"].is_null())
+    patch.Member("metadata").Set("resourceVersion", node["metadata"]["resourceVersion"]);
+  return patch;
+}
+
+std::string NodeProblem(const doc::Value& node) {
+  if (node.is_null()) return "it has not registered";
+  for (const doc::Value& condition : node["status"]["conditions"].list()) {
+    if (condition["type"].text() != "Ready") continue;
+    return condition["status"].text() == "True" ? "" : "it is not Ready: " + condition["message"].text();
+  }
+  return "it has reported no status";
+}
+
+bool IsAvailable(const doc::Value& deployment) {
+  return deployment["status"]["availableReplicas"].integer() > 0;
+}
+
+}  // namespace slipway::plan

@@ -1,0 +1,18 @@
+// What Slipway keeps on a Node: its pod ranges, labels and taints. Those that others set are left alone.
+#pragma once
+
+#include "doc/value.h"
+#include "model/desired.h"
+
+namespace slipway::plan {
+
+// A JSON merge patch that makes the Node right, or null if it is. It fails if the Node changes meanwhile.
+doc::Value NodePatch(const model::DesiredHost& host, const doc::Value& node);
+
+// Empty if the Node is Ready, or else why not.
+std::string NodeProblem(const doc::Value& node);
+
+// Whether a Deployment has a pod that serves.
+bool IsAvailable(const doc::Value& deployment);
+
+}  // namespace slipway::plan

@@ -1,0 +1,397 @@
+#include "plan/plan.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "model/pki.h"
+#include "plan/difference.h"
+#include "plan/draft.h"
+#include "plan/nodes.h"
+#include "plan/preflight.h"
+#include "plan/refusals.h"
+
+namespace slipway::plan {
+namespace {
+
+using model::Action;
+using model::Impact;
+using model::Plan;
+using model::Presence;
+using model::Step;
+
+Plan Refuse(const std::vector<Step>& refusals, const model::Observed& observed) {
+  Plan plan;
+  if (observed.record) plan.basis = observed.record->stamp;
+  for (const Step& refusal : refusals) plan.Add(refusal);
+  return plan;
+}
+
+// What a machine that is off holds cannot be known, so starting it is a plan of its own.
+Plan StartMachines(const model::Observed& observed) {
+  Plan plan{.partial = true};
+  for (const auto& [name, host] : observed.hosts) {
+    if (!host.unknown() || !observed.machines || !observed.machines->contains(name)) continue;
+    if (observed.machines->at(name).running && !host.may_be_booting) continue;
+    plan.Add({.action = Action::kStartMachine,
+              .host = name,
+              .impact = Impact::kLive,
+              .reason = observed.machines->at(name).running ? "it does not answer yet" : "it is off"});
+  }
+  return plan;
+}
+
+model::Record NextRecord(const model::Desired& desired, const model::Observed& observed) {
+  model::Record record = observed.record.value_or(
+      model::Record{.stamp = {.cluster_id = desired.id.value_or(""), .cluster_name = desired.name},
+                    .etcd_founders = desired.HostsWith(model::Role::kEtcd)});
+  record.stamp.phase = PhaseOf(observed);
+  record.fixed = desired.fixed;
+  record.catalog = desired.catalog;
+  for (const auto& [name, host] : desired.hosts) {
+    model::RecordedHost& recorded = record.hosts[name];
+    recorded.host = host.host;
+    recorded.leaves = host.Leaves();
+  }
+  // An object that has left the file stays in the record until it is seen to be gone.
+  std::erase_if(record.objects, [&](const auto& entry) {
+    return observed.kubernetes && !observed.kubernetes->objects.contains(entry.first);
+  });
+  for (const model::Object& object : desired.objects) record.objects[object.path] = object.settings;
+  return record;
+}
+
+std::vector<std::string> LackedValues(const Draft& draft, const std::string& host,
+                                      std::vector<std::string> names) {
+  const auto& held = draft.ReportOf(host).values;
+  const auto& right = draft.plan.record.values;
+  std::erase_if(names, [&](const std::string& name) {
+    return held.contains(name) && right.contains(name) && held.at(name) == right.at(name);
+  });
+  return names;
+}
+
+// Its reason stays empty if the record itself needs no writing.
+Step RecordStep(const Draft& draft) {
+  Step step{.action = Action::kWriteRecord};
+  std::vector<std::string> all_values;
+  for (const auto& entry : draft.plan.record.values) all_values.push_back(entry.first);
+  std::vector<std::string> behind;
+  for (const model::DesiredHost* host : draft.hosts) {
+    const std::string& name = host->host.name;
+    const model::HostReport& report = draft.ReportOf(name);
+    if (report.identity.empty() || report.identity != draft.plan.record.hosts.at(name).identity)
+      step.items.push_back(name);
+    if (!host->host.holds_record()) continue;
+    if (report.record != draft.observed.record || !LackedValues(draft, name, all_values).empty())
+      behind.push_back(name);
+  }
+  if (!draft.observed.record) {
+    step.impact = Impact::kLive;
+    step.reason = "there is no cluster on these hosts, so one is founded with new keys";
+  } else if (!step.items.empty()) {
+    step.reason = "the record does not have the identity of " + Join(step.items, ", ");
+  } else if (draft.plan.record != *draft.observed.record) {
+    step.reason = "the record differs from the file";
+  } else if (!behind.empty()) {
+    step.reason = "the record is out of date on " + Join(behind, ", ");
+  }
+  return step;
+}
+
+// Returns the steps after which every host has passed preflight.
+Ids PlanMachines(Draft& draft) {
+  Step preflight{.action = Action::kPreflight, .reason = "new machines can be checked only once they run"};
+  for (const model::DesiredHost* host : draft.hosts) {
+    if (draft.observed.hosts.at(host->host.name).presence != Presence::kAbsent) continue;
+    preflight.items.push_back(host->host.name);
+    preflight.after.push_back(draft.plan.Add({.action = Action::kCreateMachine,
+                                              .host = host->host.name,
+                                              .impact = Impact::kLive,
+                                              .reason = "it does not exist",
+                                              .settings = {"pools." + host->host.pool}}));
+  }
+  return preflight.items.empty() ? Ids() : Ids{draft.plan.Add(preflight)};
+}
+
+std::optional<Step> ArtifactStep(const model::DesiredHost& host, const model::HostReport& report) {
+  Step step{.action = Action::kSendArtifacts, .host = host.host.name, .impact = Impact::kLive};
+  std::int64_t bytes = 0;
+  for (const model::Artifact& artifact : MissingArtifacts(host, report)) {
+    step.items.push_back(ArtifactKey(artifact));
+    step.details.push_back(artifact.image.empty() ? artifact.name + " " + artifact.version : artifact.image);
+    bytes += artifact.size;
+  }
+  if (step.items.empty()) return std::nullopt;
+  step.reason =
+      "it lacks " + Counted(step.items.size(), "file") + (bytes > 0 ? " (" + DescribeBytes(bytes) + ")" : "");
+  return step;
+}
+
+std::optional<Step> CertificateStep(const model::DesiredHost& host, const model::HostReport& report,
+                                    std::int64_t now) {
+  Step step{.action = Action::kIssueCertificates, .host = host.host.name, .impact = Impact::kLive};
+  for (const model::Component& component : host.components) {
+    for (const model::Leaf& leaf : component.leaves) {
+      const auto found = report.leaves.find(leaf.name);
+      std::string why;
+      if (found == report.leaves.end()) {
+        why = "is missing";
+      } else if (found->second.leaf != leaf) {
+        why = "has other names";
+        if (const auto* installed = report.Find(component.name)) {
+          step.settings = ChangedSettings(installed->current.settings, component.settings);
+        }
+      } else if (found->second.not_after - now < model::kRenewBeforeSeconds) {
+        why = "expires at " + FormatTime(found->second.not_after);
+      } else if (found->second.not_before > now + model::kBackdateSeconds) {
+        why = "is not valid before " + FormatTime(found->second.not_before);
+      } else {
+        continue;
+      }
+      step.items.push_back(leaf.name);
+      step.details.push_back(leaf.name + " " + why);
+    }
+  }
+  if (step.items.empty()) return std::nullopt;
+  step.reason =
+      step.items.size() == 1 ? step.details[0] : "it needs " + Counted(step.items.size(), "certificate");
+  return step;
+}
+
+void PrepareHost(Draft& draft, const model::DesiredHost& host, const Ids& checked) {
+  const std::string& name = host.host.name;
+  const model::HostReport& report = draft.ReportOf(name);
+  Ids& prepared = draft.prepared[name] = draft.recorded;
+  const std::vector<std::string> lacked = LackedValues(draft, name, host.Values());
+  if (!report.enrolment || !lacked.empty()) {
+    prepared = {draft.plan.Add(
+        {.action = Action::kEnrol,
+         .host = name,
+         .impact = Impact::kLive,
+         .reason = report.enrolment ? "it lacks " + Join(lacked, ", ") : "it is not in the cluster",
+         .items = lacked,
+         .after = prepared})};
+  }
+  if (auto step = CertificateStep(host, report, draft.observed.now)) {
+    step->after = prepared;
+    prepared = {draft.plan.Add(*step)};
+  }
+  if (auto step = ArtifactStep(host, report)) {
+    step->after = checked;
+    prepared.push_back(draft.plan.Add(*step));
+  }
+  PlanComponent(draft, host, model::kBase, {});
+}
+
+void PlanApiServers(Draft& draft) {
+  for (const model::DesiredHost* host : draft.hosts)
+    PlanComponent(draft, *host, model::kApiServer, draft.etcd_ready);
+  if (draft.observed.HostsWithHealthy(model::kApiServer).empty())
+    draft.api_ready = draft.AllBringingUp(model::kApiServer);
+  const bool grows = draft.observed.record && draft.observed.record->Holders() != draft.plan.record.Holders();
+  if (draft.observed.machines && (draft.observed.api_needs_publishing || grows)) {
+    draft.plan.Add({.action = Action::kPublishApi,
+                    .impact = Impact::kLive,
+                    .reason = "so that kubectl on this computer reaches the lab",
+                    .after = draft.recorded});
+  }
+}
+
+Ids PlanObjects(Draft& draft) {
+  const std::optional<model::KubernetesView>& seen = draft.observed.kubernetes;
+  const Ids after = draft.recorded + draft.api_ready;
+  Ids steps;
+  std::set<std::string> wanted;
+  for (const model::Object& object : draft.desired.objects) {
+    wanted.insert(object.path);
+    Step step{.action = Action::kApplyObject, .target = object.path, .impact = Impact::kLive, .after = after};
+    if (!seen) {
+      step.reason = draft.observed.record ? "the API does not answer, so it could not be compared"
+                                          : "it does not exist";
+    } else if (!seen->objects.contains(object.path)) {
+      step.reason = "it does not exist";
+    } else if (!doc::Includes(seen->objects.at(object.path), object.body)) {
+      step.settings = ChangedSettings(draft.observed.record->objects.at(object.path), object.settings);
+      step.reason = step.settings.empty() ? "it differs from what the file gives"
+                                          : Join(step.settings, ", ") + " changed";
+    } else {
+      continue;
+    }
+    steps.push_back(draft.plan.Add(step));
+  }
+  for (const auto& entry : draft.plan.record.objects) {
+    if (wanted.contains(entry.first)) continue;
+    draft.plan.Add({.action = Action::kDeleteObject,
+                    .target = entry.first,
+                    .impact = Impact::kLive,
+                    .reason = "the file no longer gives it",
+                    .after = after});
+  }
+  return steps;
+}
+
+std::vector<std::string> NodeSettings(const model::DesiredHost& host, const doc::Value& patch) {
+  std::vector<std::string> keys;
+  if (!patch["metadata"]["labels"].is_null()) keys.push_back("pools." + host.host.pool + ".labels");
+  if (!patch["spec"]["taints"].is_null()) keys.push_back("pools." + host.host.pool + ".taints");
+  return keys;
+}
+
+// Returns the step after which the node is Ready, if there is one.
+Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
+  const std::string& name = host.host.name;
+  auto& up = draft.brought_up[name];
+  PlanComponent(draft, host, model::kApiProxy, {});
+  const Ids api = draft.api_ready + up[model::kApiProxy];
+  PlanComponent(draft, host, model::kControllerManager, api);
+  PlanComponent(draft, host, model::kScheduler, api);
+  PlanComponent(draft, host, model::kCni, {});
+  PlanComponent(draft, host, model::kContainerd, up[model::kCni]);
+  PlanComponent(draft, host, model::kKubelet, api + up[model::kContainerd]);
+
+  const auto& seen = draft.observed.kubernetes;
+  const doc::Value node = seen && seen->nodes.contains(name) ? seen->nodes.at(name) : doc::Value();
+  Ids registered = draft.recorded + api + up[model::kKubelet];
+  if (const doc::Value patch = NodePatch(host, node); !patch.is_null()) {
+    registered = {draft.plan.Add(
+        {.action = Action::kConfigureNode,
+         .host = name,
+         .impact = Impact::kLive,
+         .reason = "its Node does not have the pod range, labels and taints that the file gives",
+         .settings = NodeSettings(host, patch),
+         .after = registered})};
+  }
+  PlanComponent(draft, host, model::kPodNetwork, registered + objects);
+  // kube-proxy looks for its Node as it starts, and is slow to look again.
+  PlanComponent(draft, host, model::kKubeProxy, registered);
+  const std::string problem = NodeProblem(node);
+  if (problem.empty()) return {};
+  return {
+      draft.plan.Add({.action = Action::kAwaitNode, .host = name, .reason = problem, .after = registered})};
+}
+
+void PlanDns(Draft& draft, const Ids& after) {
+  const auto& seen = draft.observed.kubernetes;
+  const std::string path(model::kDnsDeploymentPath);
+  if (seen && seen->objects.contains(path) && IsAvailable(seen->objects.at(path))) return;
+  Ids needed = draft.api_ready + after;
+  for (const auto component :
+       {model::kControllerManager, model::kScheduler, model::kPodNetwork, model::kKubeProxy}) {
+    needed = std::move(needed) + draft.AllBringingUp(component);
+  }
+  draft.plan.Add(
+      {.action = Action::kAwaitDns, .reason = "no CoreDNS pod is known to serve", .after = needed});
+}
+
+void PlanPermit(Draft& draft) {
+  const auto holder = std::ranges::find_if(draft.observed.hosts,
+                                           [](const auto& h) { return h.second.report.permit.has_value(); });
+  if (holder == draft.observed.hosts.end()) return;
+  const model::Permit& permit = *holder->second.report.permit;
+  if (draft.plan.unreachable.contains(permit.host)) return;
+  Step step{.action = Action::kReleasePermit,
+            .host = permit.host,
+            .reason = fmt::format("{} took it to restart {}, and did not see that through", permit.taken_by,
+                                  permit.component)};
+  for (const Step& earlier : draft.plan.steps) {
+    if (earlier.host == permit.host || !earlier.preconditions.empty()) step.after.push_back(earlier.id);
+  }
+  draft.plan.Add(step);
+}
+
+// Every change goes under a new generation of the record, which is what shuts out an earlier apply that is
+// still running somewhere. A plan that only waits needs none.
+void SettleRecordStep(Draft& draft) {
+  std::vector<Step>& steps = draft.plan.steps;
+  const auto record = std::ranges::find(steps, Action::kWriteRecord, &Step::action);
+  if (!record->reason.empty()) return;
+  if (std::ranges::any_of(steps, [](const Step& step) { return step.impact != Impact::kNone; })) {
+    record->reason = "every change is recorded before it is made";
+    return;
+  }
+  steps.erase(record);
+  for (Step& step : steps) std::erase(step.after, draft.recorded.at(0));
+}
+
+// Preflight stops a plan that changes something. It cannot stop one that does not.
+std::vector<Step> AddFindings(Plan& plan, const std::vector<Finding>& findings) {
+  std::vector<Step> refusals;
+  for (const Finding& finding : findings) {
+    if (finding.blocks && plan.impact() != Impact::kNone) {
+      refusals.push_back(Refusal(finding.host, finding.text));
+    } else {
+      plan.warnings.push_back(finding.host + ": " + finding.text);
+    }
+  }
+  return refusals;
+}
+
+void Append(std::vector<Step>& steps, const std::vector<Step>& more) {
+  steps.insert(steps.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
+  std::vector<Step> refusals = observed.record ? CheckEdits(desired, *observed.record) : std::vector<Step>();
+  if (!refusals.empty()) return Refuse(refusals, observed);
+  if (Plan starts = StartMachines(observed); !starts.steps.empty()) return starts;
+
+  const std::vector<Finding> findings = Preflight(desired, observed.hosts);
+  refusals = CheckIdentity(desired, observed);
+  if (!refusals.empty()) {
+    Plan refused = Refuse(refusals, observed);
+    for (const Step& refusal : AddFindings(refused, findings)) refused.Add(refusal);
+    return refused;
+  }
+
+  Draft draft{desired, observed, Plan{.record = NextRecord(desired, observed)}};
+  if (observed.record) draft.plan.basis = observed.record->stamp;
+  for (const auto& [name, host] : desired.hosts) {
+    if (observed.hosts.at(name).unknown()) {
+      draft.plan.unreachable[name] = observed.hosts.at(name).problem;
+    } else {
+      draft.hosts.push_back(&host);
+    }
+  }
+  const Ids checked = PlanMachines(draft);
+  Step record = RecordStep(draft);
+  record.after = checked;
+  draft.recorded = {draft.plan.Add(record)};
+  for (const model::DesiredHost* host : draft.hosts) PrepareHost(draft, *host, checked);
+  refusals = PlanEtcd(draft);
+  PlanApiServers(draft);
+  const Ids objects = PlanObjects(draft);
+  Ids ready = objects;
+  for (const model::DesiredHost* host : draft.hosts) {
+    if (host->host.is_node()) ready = std::move(ready) + PlanNode(draft, *host, objects);
+  }
+  PlanDns(draft, ready);
+  Append(refusals, PlanRestarts(draft));
+  PlanPermit(draft);
+  SettleRecordStep(draft);
+
+  Append(refusals, AddFindings(draft.plan, findings));
+  if (!refusals.empty()) {
+    Plan refused = Refuse(refusals, observed);
+    refused.warnings = draft.plan.warnings;
+    return refused;
+  }
+  draft.plan.record.file = desired.file;
+  for (const auto& [name, host] : observed.hosts) {
+    const std::int64_t seen = host.report.enrolment ? host.report.enrolment->stamp.generation : 0;
+    draft.plan.record.stamp.generation = std::max(draft.plan.record.stamp.generation, seen);
+  }
+  return std::move(draft.plan);
+}
+
+Plan OnlyStaging(const Plan& plan) {
+  Plan staging = plan;
+  std::erase_if(staging.steps, [](const Step& step) {
+    return !Contains(std::array{Action::kRefuse, Action::kCreateMachine, Action::kStartMachine,
+                                Action::kPreflight, Action::kSendArtifacts},
+                     step.action);
+  });
+  return staging;
+}
+
+}  // namespace slipway::plan

@@ -1,0 +1,25 @@
+// From what is wanted and what was found to the steps between. Pure.
+#pragma once
+
+#include "model/desired.h"
+#include "model/observed.h"
+#include "model/plan.h"
+
+namespace slipway::plan {
+
+// A plan that must not be carried out has only `refuse` steps, one for each reason.
+model::Plan MakePlan(const model::Desired& desired, const model::Observed& observed);
+
+// Only the steps that make machines and put programs on them, none of which starts anything.
+model::Plan OnlyStaging(const model::Plan& plan);
+
+// Takes the cluster off every host that carries its identity, or deletes the provider's machines.
+model::Plan MakeDestroyPlan(const std::string& name, const std::optional<std::string>& id,
+                            const model::Observed& observed);
+
+// The world as it would be after applying `desired`, for comparing two files with no network.
+model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_machines);
+// Completes such a world for another file.
+void AssumeNewHostsAreEmpty(const model::Desired& desired, model::Observed& observed);
+
+}  // namespace slipway::plan

@@ -1,0 +1,192 @@
+#include "plan/refusals.h"
+
+#include "base/text.h"
+#include "doc/codec.h"
+#include "render/versions.h"
+#include "spec/setting.h"
+
+namespace slipway::plan {
+namespace {
+
+using model::Step;
+
+std::string Describe(const model::Stamp& stamp) {
+  return fmt::format("{} ({})", stamp.cluster_name, stamp.cluster_id);
+}
+
+void CheckNoClusterExists(const model::Observed& observed, std::vector<Step>& refusals) {
+  for (const auto& [name, host] : observed.hosts) {
+    if (host.unknown()) {
+      refusals.push_back(Refusal(name,
+                                 "a new cluster is founded only when every host is known to be empty, and "
+                                 "this one does not answer: " +
+                                     host.problem));
+    } else if (const auto claim = host.report.Claim()) {
+      refusals.push_back(Refusal(
+          name,
+          fmt::format("it belongs to the cluster {}, whose record no control-plane host that answers holds. "
+                      "Founding a new cluster would abandon that one's data and keys. Bring back one of its "
+                      "control-plane hosts, or give the cluster up with `slipway destroy`",
+                      Describe(*claim))));
+    } else if (!host.report.damaged.empty() || !host.report.components.empty()) {
+      refusals.push_back(
+          Refusal(name,
+                  "it has been part of a cluster, and its note of which one is missing or damaged. "
+                  "Bring back a control-plane host, or clear this one with `slipway destroy`"));
+    }
+  }
+}
+
+void CheckHost(const model::Record& record, const std::string& name, const model::HostReport& report,
+               std::vector<Step>& refusals) {
+  const auto claim = report.Claim();
+  const auto recorded = record.hosts.find(name);
+  const bool pinned = recorded != record.hosts.end() && recorded->second.identity == report.identity;
+  if (claim && claim->cluster_id != record.stamp.cluster_id) {
+    refusals.push_back(
+        Refusal(name, fmt::format("it belongs to the cluster {}, while other hosts belong to {}",
+                                  Describe(*claim), Describe(record.stamp))));
+  } else if (claim && claim->epoch > record.stamp.epoch) {
+    refusals.push_back(
+        Refusal(name, "it has seen a later epoch of the cluster than any record that was found"));
+  } else if (report.enrolment && report.enrolment->host != name) {
+    refusals.push_back(
+        Refusal(name, fmt::format("the machine at this address is the cluster's host {}; check the "
+                                  "addresses in the file",
+                                  report.enrolment->host)));
+  } else if (report.enrolment && !pinned && !report.identity.empty() && recorded != record.hosts.end()) {
+    refusals.push_back(
+        Refusal(name,
+                "its identity key is not the one that the record pins for it. If it was restored from "
+                "an old image, remove /var/lib/slipway/identity.key there to have a new one pinned"));
+  } else if (!claim && !pinned && !report.components.empty()) {
+    refusals.push_back(Refusal(name, "it runs components of a cluster, and nothing on it says which"));
+  }
+}
+
+void CheckEnoughAnswer(const model::Desired& desired, const model::Observed& observed,
+                       std::vector<Step>& refusals) {
+  const std::vector<std::string> holders = observed.record->Holders();
+  const bool founding = PhaseOf(observed) == model::Phase::kFounding;
+  std::vector<std::string> silent;
+  for (const auto& [name, host] : observed.hosts) {
+    const bool needed =
+        Contains(holders, name) || (founding && desired.hosts.at(name).host.Has(model::Role::kEtcd));
+    if (needed && host.unknown()) silent.push_back(name);
+  }
+  if (!founding && holders.size() - silent.size() >= model::MajorityOf(holders.size())) return;
+  for (const std::string& name : silent) {
+    refusals.push_back(
+        Refusal(name, fmt::format("{}, and this one does not answer: {}",
+                                  founding ? "founding takes every control-plane and etcd host"
+                                           : fmt::format("a change takes {} of the {} control-plane hosts",
+                                                         model::MajorityOf(holders.size()), holders.size()),
+                                  observed.hosts.at(name).problem)));
+  }
+}
+
+void CheckKeysExist(const model::Observed& observed, std::vector<Step>& refusals) {
+  std::vector<std::string> lost;
+  for (const auto& [name, digest] : observed.record->values) {
+    const bool held =
+        std::ranges::any_of(observed.hosts, [&, &name = name, &digest = digest](const auto& host) {
+          return host.second.report.values.contains(name) && host.second.report.values.at(name) == digest;
+        });
+    if (!held) lost.push_back(name);
+  }
+  if (lost.empty()) return;
+  refusals.push_back(
+      Refusal({}, fmt::format("no host that answers holds {}. New keys would lock the cluster out of "
+                              "its own data; bring back a control-plane host that has them",
+                              Join(lost, ", "))));
+}
+
+Step FixedRefusal(const std::string& key, const std::string& was, const std::string& now) {
+  const spec::Declaration* setting = spec::FindSetting(key);
+  return Refusal(
+      {}, fmt::format("{} cannot change from {} to {}. {}", key, was, now, setting ? setting->why_fixed : ""),
+      {key});
+}
+
+void CheckHostEdits(const model::Desired& desired, const model::Host& was, std::vector<Step>& refusals) {
+  const auto found = desired.hosts.find(was.name);
+  if (found == desired.hosts.end()) {
+    refusals.push_back(
+        Refusal(was.name,
+                "it is in the cluster and not in the file, and this release does not remove hosts. "
+                "Put it back in the file",
+                {"pools." + was.pool}));
+    return;
+  }
+  const model::Host& now = found->second.host;
+  const auto spelt = [](const auto& list) { return doc::ToJson(doc::Encode(list)); };
+  if (now.roles != was.roles) {
+    refusals.push_back(FixedRefusal("pools." + now.pool + ".roles", spelt(was.roles), spelt(now.roles)));
+    refusals.back().host = was.name;
+  }
+  if (now.addresses != was.addresses) {
+    refusals.push_back(
+        Refusal(was.name,
+                fmt::format("its address cannot change from {} to {}, since etcd and the other nodes "
+                            "know it by that. Add the new address as a host with another name",
+                            spelt(was.addresses), spelt(now.addresses)),
+                {"pools." + now.pool + ".hosts"}));
+  }
+}
+
+}  // namespace
+
+Step Refusal(std::optional<std::string> host, std::string reason, std::vector<std::string> settings) {
+  return {.action = model::Action::kRefuse,
+          .host = std::move(host),
+          .impact = model::Impact::kForbidden,
+          .reason = std::move(reason),
+          .settings = std::move(settings)};
+}
+
+model::Phase PhaseOf(const model::Observed& observed) {
+  const bool founded = std::ranges::any_of(observed.hosts, [](const auto& host) {
+    const model::HostReport& report = host.second.report;
+    return (report.enrolment && report.enrolment->stamp.phase == model::Phase::kFounded) ||
+           (report.record && report.record->stamp.phase == model::Phase::kFounded);
+  });
+  return founded ? model::Phase::kFounded : model::Phase::kFounding;
+}
+
+std::vector<Step> CheckIdentity(const model::Desired& desired, const model::Observed& observed) {
+  std::vector<Step> refusals;
+  if (!observed.record) {
+    CheckNoClusterExists(observed, refusals);
+    return refusals;
+  }
+  const model::Record& record = *observed.record;
+  if (desired.id && *desired.id != record.stamp.cluster_id) {
+    refusals.push_back(
+        Refusal({},
+                fmt::format("the file is for the cluster with the id {}, and these hosts belong to {}",
+                            *desired.id, Describe(record.stamp)),
+                {"id"}));
+  }
+  for (const auto& [name, host] : observed.hosts) CheckHost(record, name, host.report, refusals);
+  if (refusals.empty()) CheckEnoughAnswer(desired, observed, refusals);
+  if (refusals.empty()) CheckKeysExist(observed, refusals);
+  return refusals;
+}
+
+std::vector<Step> CheckEdits(const model::Desired& desired, const model::Record& record) {
+  std::vector<Step> refusals;
+  for (const auto& [key, now] : desired.fixed) {
+    // A pool's own settings are judged host by host, so that a pool can be renamed.
+    if (key.starts_with("pools.") || !record.fixed.contains(key) || record.fixed.at(key) == now) continue;
+    refusals.push_back(FixedRefusal(key, record.fixed.at(key), now));
+  }
+  for (const auto& [component, was] : record.catalog.versions) {
+    const std::string key(render::VersionKey(component));
+    if (key.empty() || desired.catalog.versions.at(component) == was) continue;
+    refusals.push_back(FixedRefusal(key, was, desired.catalog.versions.at(component)));
+  }
+  for (const auto& [name, recorded] : record.hosts) CheckHostEdits(desired, recorded.host, refusals);
+  return refusals;
+}
+
+}  // namespace slipway::plan

@@ -1,0 +1,25 @@
+// The reasons for which a file must not be applied to what was found.
+#pragma once
+
+#include <vector>
+
+#include "model/desired.h"
+#include "model/observed.h"
+#include "model/plan.h"
+
+namespace slipway::plan {
+
+model::Step Refusal(std::optional<std::string> host, std::string reason,
+                    std::vector<std::string> settings = {});
+
+// Whether the hosts are all of one cluster, that cluster is this file's, and enough of it answers; or else
+// whether it is certain that there is none.
+std::vector<model::Step> CheckIdentity(const model::Desired& desired, const model::Observed& observed);
+
+// Edits that cannot be made to a cluster that exists.
+std::vector<model::Step> CheckEdits(const model::Desired& desired, const model::Record& record);
+
+// The record's phase, unless a host knows better.
+model::Phase PhaseOf(const model::Observed& observed);
+
+}  // namespace slipway::plan

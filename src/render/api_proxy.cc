@@ -1,0 +1,26 @@
+#include "doc/codec.h"
+#include "model/daemon_config.h"
+#include "render/components.h"
+
+namespace slipway::render {
+
+void DescribeApiProxy(Builder& builder) {
+  const int port = builder.Get(spec::kApiServerPort);
+  model::ProxyConfig config{.listen = {"127.0.0.1", model::kApiProxyPort},
+                            .servers = builder.AddressesOf(builder.cluster().control_hosts, port)};
+  if (builder.host().Has(model::Role::kControlPlane)) config.preferred = builder.host().At(port);
+  // A restart would cut every connection to the API, so the proxy reads both of its files as it runs.
+  config.trust_file = builder.AddFile({.path = "kubernetes-ca.crt",
+                                       .content = {{.reference = TrustValue(model::Ca::kKubernetes)}},
+                                       .restarts = false});
+  const std::string file =
+      builder.AddFile("config.json", doc::ToPrettyJson(doc::Encode(config)), Builder::kWhileRunning);
+  builder.AddService({.description = "Slipway's local proxy to the Kubernetes API",
+                      .command = {model::In(model::kBinFolder, "slipway"), "node", "proxy", file},
+                      .service_lines = {"OOMScoreAdjust=-999"},
+                      .confined = true},
+                     {.kind = model::ProbeKind::kTcp, .endpoint = model::Endpoint{config.listen}},
+                     {model::kApiProxyPort});
+}
+
+}  // namespace slipway::render

@@ -1,0 +1,28 @@
+// One function, in one file, for each component.
+#pragma once
+
+#include "render/builder.h"
+
+namespace slipway::render {
+
+void DescribeBase(Builder& builder);
+void DescribeEtcd(Builder& builder);
+void DescribeApiServer(Builder& builder);
+void DescribeApiProxy(Builder& builder);
+void DescribeControllerManager(Builder& builder);
+void DescribeScheduler(Builder& builder);
+void DescribeCni(Builder& builder);
+void DescribeContainerd(Builder& builder);
+void DescribePodNetwork(Builder& builder);
+void DescribeKubelet(Builder& builder);
+void DescribeKubeProxy(Builder& builder);
+
+inline constexpr std::string_view kCniProgramFolder = "/opt/slipway/cni";
+inline constexpr std::string_view kCniConfigFolder = "/etc/slipway/cni";
+// Out of /usr, which some distributions keep read-only.
+inline constexpr std::string_view kVolumePluginFolder = "/var/lib/kubelet/volumeplugins";
+
+// The taints that the host's Node must have.
+std::vector<doc::Value> NodeTaints(const Cluster& cluster, const model::Host& host);
+
+}  // namespace slipway::render

@@ -1,0 +1,79 @@
+// The controller manager and the scheduler, which serve and connect in the same way.
+#include "base/text.h"
+#include "doc/yaml.h"
+#include "render/certificates.h"
+#include "render/components.h"
+
+namespace slipway::render {
+namespace {
+
+using doc::Object;
+using model::Ca;
+
+struct Controller {
+  std::string_view description;
+  std::string leaf;
+  int port;
+  Flags flags;
+  const spec::Setting<spec::ExtraArgs>& extra;
+};
+
+void Finish(Builder& builder, Controller controller) {
+  const std::string kubeconfig = builder.AddKubeconfig(builder.AddLeaf(controller.leaf));
+  controller.flags.insert({
+      {"bind-address", "127.0.0.1"},
+      {"tls-cert-file", model::CertificatePath(controller.leaf)},
+      {"tls-private-key-file", model::KeyPath(controller.leaf)},
+      {"authentication-kubeconfig", kubeconfig},
+      {"authorization-kubeconfig", kubeconfig},
+      // The CAs are given here, so starting does not hang on reading them from the API.
+      {"authentication-skip-lookup", "true"},
+      {"client-ca-file", builder.AddTrust(Ca::kKubernetes)},
+      {"requestheader-client-ca-file", builder.AddTrust(Ca::kFrontProxy)},
+      {"requestheader-allowed-names", std::string(kFrontProxyUser)},
+  });
+  builder.AddFeatureGates(controller.flags);
+  builder.AddService({.description = std::string(controller.description),
+                      .command = builder.Command(builder.AddProgram("kubernetes", builder.component().name),
+                                                 controller.flags, builder.Get(controller.extra)),
+                      .after = {"slipway-proxy.service", "kube-apiserver.service"},
+                      .service_lines = {"OOMScoreAdjust=-997"},
+                      .confined = true},
+                     LocalProbe(controller.port, "/healthz", Ca::kKubernetes), {controller.port});
+}
+
+}  // namespace
+
+void DescribeControllerManager(Builder& builder) {
+  const std::string leaf = "controller-manager";
+  // Pod ranges come from the record and not from this controller, so that a host needs no API to set up its
+  // network.
+  const Flags flags{
+      {"kubeconfig", builder.AddKubeconfig(leaf)},
+      {"cluster-name", builder.Get(spec::kName)},
+      {"cluster-signing-cert-file",
+       builder.AddValue("signer.crt", CaCertificateValue(Ca::kKubernetes), 0644)},
+      {"cluster-signing-key-file", builder.AddValue("signer.key", CaKeyValue(Ca::kKubernetes), 0600)},
+      {"root-ca-file", builder.AddTrust(Ca::kKubernetes)},
+      {"service-account-private-key-file",
+       builder.AddValue("service-account.key", model::kServiceAccountKeyValue, 0600)},
+      {"use-service-account-credentials", "true"},
+      {"flex-volume-plugin-dir", std::string(kVolumePluginFolder)},
+      {"profiling", "false"},
+  };
+  Finish(builder, {"Kubernetes controller manager", leaf, 10257, flags, spec::kControllerManagerExtraArgs});
+}
+
+void DescribeScheduler(Builder& builder) {
+  const std::string leaf = "scheduler";
+  const doc::Value config = builder.Configured(
+      Object({{"apiVersion", "kubescheduler.config.k8s.io/v1"},
+              {"kind", "KubeSchedulerConfiguration"},
+              {"enableProfiling", false},
+              {"clientConnection", Object({{"kubeconfig", builder.AddKubeconfig(leaf)}})}}),
+      spec::kSchedulerConfig);
+  const Flags flags{{"config", builder.AddFile("config.yaml", doc::ToYaml(config))}};
+  Finish(builder, {"Kubernetes scheduler", leaf, 10259, flags, spec::kSchedulerExtraArgs});
+}
+
+}  // namespace slipway::render

@@ -1,0 +1,126 @@
+#include "render/layout.h"
+
+#include <set>
+
+#include "doc/codec.h"
+
+namespace slipway::render {
+namespace {
+
+// Hands out the blocks of a range that are not taken, lowest first.
+class Allocator {
+ public:
+  Allocator(const IpRange& range, int prefix, std::uint64_t first)
+      : range_(range), prefix_(prefix), next_(first) {}
+
+  std::optional<IpRange> Next(const std::set<IpAddress>& taken) {
+    for (;;) {
+      const auto block = range_.Block(prefix_, next_++);
+      if (!block || !taken.contains(block->first())) return block;
+    }
+  }
+
+ private:
+  IpRange range_;
+  int prefix_;
+  std::uint64_t next_;
+};
+
+// Control-plane hosts first, then by name with "w-2" before "w-10".
+std::vector<model::Host*> InAllocationOrder(Layout& layout) {
+  std::vector<model::Host*> hosts;
+  hosts.reserve(layout.hosts.size());
+  for (auto& entry : layout.hosts) hosts.push_back(&entry.second);
+  std::ranges::stable_sort(hosts, {}, [](const model::Host* host) {
+    return std::tuple(!host->Has(model::Role::kControlPlane), std::string_view(host->pool),
+                      host->name.size());
+  });
+  return hosts;
+}
+
+void Remember(const model::Observed& observed, model::Host& host) {
+  host.arch = "amd64";
+  if (observed.record && observed.record->hosts.contains(host.name)) {
+    const model::Host& recorded = observed.record->hosts.at(host.name).host;
+    if (host.addresses.empty()) host.addresses = recorded.addresses;
+    host.arch = recorded.arch;
+    host.pod_ranges = recorded.pod_ranges;
+  }
+  if (host.addresses.empty() && observed.machines && observed.machines->contains(host.name)) {
+    host.addresses = observed.machines->at(host.name).addresses;
+  }
+  const auto seen = observed.hosts.find(host.name);
+  if (seen != observed.hosts.end() && !seen->second.report.facts.arch.empty())
+    host.arch = seen->second.report.facts.arch;
+}
+
+Status AllocateAddresses(const spec::Spec& spec, const model::Observed& observed, Layout& layout) {
+  std::set<IpAddress> taken;
+  for (const auto& [name, host] : layout.hosts) taken.insert(host.addresses.begin(), host.addresses.end());
+  for (const auto& [name, machine] : observed.machines.value_or(std::map<std::string, model::Machine>())) {
+    taken.insert(machine.addresses.begin(), machine.addresses.end());
+  }
+  std::vector<model::Host*> hosts = InAllocationOrder(layout);
+  std::erase_if(hosts, [](const model::Host* host) { return !host->addresses.empty(); });
+  for (const IpRange& network : spec.Get(spec::kMachinesLocalNetwork)) {
+    Allocator allocator(network, network.first().bits(), 2);  // After the network's own and the bridge's.
+    for (model::Host* host : hosts) {
+      const auto block = allocator.Next(taken);
+      if (!block) return Refused("{} has no address left for {}", network.ToString(), host->name);
+      host->addresses.push_back(block->first());
+    }
+  }
+  return {};
+}
+
+Status AllocatePodRanges(const spec::Spec& spec, const model::Observed& observed, Layout& layout) {
+  std::set<IpAddress> taken;
+  if (observed.record) {
+    for (const auto& [name, recorded] : observed.record->hosts) {
+      for (const IpRange& range : recorded.host.pod_ranges) taken.insert(range.first());
+    }
+  }
+  std::vector<model::Host*> hosts = InAllocationOrder(layout);
+  std::erase_if(hosts, [](const model::Host* host) { return !host->is_node() || !host->pod_ranges.empty(); });
+  for (const IpRange& pods : spec.Get(spec::kNetworkPods)) {
+    Allocator allocator(pods, spec.Get(pods.is_v6() ? spec::kNetworkNodePrefixV6 : spec::kNetworkNodePrefix),
+                        0);
+    for (model::Host* host : hosts) {
+      const auto block = allocator.Next(taken);
+      if (!block) return Refused("{} has no block left for the pods of {}", pods.ToString(), host->name);
+      host->pod_ranges.push_back(*block);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::map<std::string, model::Host> ListedHosts(const spec::Spec& spec) {
+  std::map<std::string, model::Host> hosts;
+  for (const spec::Pool& pool : spec.pools()) {
+    std::vector<model::Role> roles;
+    roles.reserve(pool.roles.size());
+    for (const spec::Role role : pool.roles) roles.push_back(*doc::EnumNamed<model::Role>(doc::NameOf(role)));
+    for (const spec::Host& host : pool.hosts) {
+      hosts[host.name] = {host.name, pool.name, roles, host.addresses, host.ssh_address};
+    }
+  }
+  return hosts;
+}
+
+Result<Layout> Resolve(const spec::Spec& spec, const model::Observed& observed, model::Catalog catalog) {
+  Layout layout{ListedHosts(spec), std::move(catalog)};
+  for (auto& entry : layout.hosts) Remember(observed, entry.second);
+  TRY(AllocateAddresses(spec, observed, layout));
+  TRY(AllocatePodRanges(spec, observed, layout));
+  // Kubernetes takes a node's first address as its primary one, which must be of the Services' first family.
+  const IpFamily primary = spec.Get(spec::kNetworkServices).at(0).family();
+  for (auto& entry : layout.hosts) {
+    std::ranges::stable_partition(entry.second.addresses,
+                                  [&](const IpAddress& a) { return a.family() == primary; });
+  }
+  return layout;
+}
+
+}  // namespace slipway::render

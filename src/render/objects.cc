@@ -1,0 +1,169 @@
+#include "render/objects.h"
+
+#include "base/text.h"
+#include "crypto/digest.h"
+#include "doc/codec.h"
+#include "doc/yaml.h"
+#include "render/certificates.h"
+
+namespace slipway::render {
+namespace {
+
+using doc::Array;
+using doc::Object;
+
+constexpr std::string_view kRbac = "rbac.authorization.k8s.io/v1";
+
+// Only for the constant texts in this file. What the user wrote is set on the tree afterwards.
+doc::Value Yaml(std::string_view text) { return *doc::ParseYaml(text); }
+
+model::Object Make(std::string_view api, std::string_view kind, std::string_view name, doc::Value body,
+                   const spec::Reader* reader = nullptr) {
+  const bool namespaced = !kind.starts_with("Cluster");
+  model::Object object{.path = fmt::format("/{}/{}{}/{}s/{}", api == "v1" ? "api" : "apis", api,
+                                           namespaced ? "/namespaces/kube-system" : "", Lower(kind), name)};
+  body.Set("apiVersion", api);
+  body.Set("kind", kind);
+  doc::Value& metadata = body.Member("metadata");
+  metadata.Set("name", name);
+  if (namespaced) metadata.Set("namespace", "kube-system");
+  metadata.Member("labels").Set("app.kubernetes.io/managed-by", "slipway");
+  const std::string digest = crypto::Sha256(doc::ToJson(body)).substr(0, 16);
+  metadata.Member("annotations").Set(model::kDigestAnnotation, digest);
+  object.body = std::move(body);
+  if (reader != nullptr) object.settings = SettingDigests(*reader);
+  return object;
+}
+
+model::Object Binding(std::string_view name, std::string_view role, const doc::Value& subject) {
+  const doc::Value role_ref =
+      Object({{"apiGroup", "rbac.authorization.k8s.io"}, {"kind", "ClusterRole"}, {"name", role}});
+  return Make(kRbac, "ClusterRoleBinding", name,
+              Object({{"roleRef", role_ref}, {"subjects", Array({subject})}}));
+}
+
+doc::Value Group(std::string_view name) { return Object({{"kind", "Group"}, {"name", name}}); }
+
+model::Object DnsConfig(const Cluster& cluster) {
+  spec::Reader reader(cluster.spec);
+  const std::string corefile = fmt::format(R"(.:1053 {{
+    errors
+    health {{
+        lameduck 5s
+    }}
+    ready
+    kubernetes {} in-addr.arpa ip6.arpa {{
+        pods insecure
+        fallthrough in-addr.arpa ip6.arpa
+        ttl 30
+    }}
+    prometheus :9153
+    forward . /etc/resolv.conf
+    cache 30
+    loop
+    reload
+    loadbalance
+}}
+)",
+                                           reader.Get(spec::kNetworkDnsDomain));
+  return Make("v1", "ConfigMap", "coredns", Object({{"data", Object({{"Corefile", corefile}})}}), &reader);
+}
+
+model::Object DnsDeployment(const Cluster& cluster) {
+  spec::Reader reader(cluster.spec);
+  // Upstream's binary carries NET_BIND_SERVICE as a file capability, and does not start without it.
+  doc::Value container = Yaml(R"(
+name: coredns
+args: [-conf, /etc/coredns/Corefile]
+ports:
+  - {name: dns, containerPort: 1053, protocol: UDP}
+  - {name: dns-tcp, containerPort: 1053, protocol: TCP}
+  - {name: metrics, containerPort: 9153, protocol: TCP}
+resources: {requests: {cpu: 100m, memory: 70Mi}, limits: {memory: 256Mi}}
+livenessProbe: {httpGet: {path: /health, port: 8080}, initialDelaySeconds: 60, timeoutSeconds: 5, failureThreshold: 5}
+readinessProbe: {httpGet: {path: /ready, port: 8181}, periodSeconds: 5, timeoutSeconds: 5}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  runAsNonRoot: true
+  runAsUser: 65532
+  capabilities: {drop: [ALL], add: [NET_BIND_SERVICE]}
+volumeMounts: [{name: config, mountPath: /etc/coredns, readOnly: true}]
+)");
+  container.Set("image", cluster.Image("coredns", cluster.release.coredns_image));
+  doc::Value deployment = Yaml(R"(
+metadata: {labels: {k8s-app: kube-dns}}
+spec:
+  selector: {matchLabels: {k8s-app: kube-dns}}
+  strategy: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 0, maxSurge: 1}}
+  template:
+    metadata: {labels: {k8s-app: kube-dns}}
+    spec:
+      serviceAccountName: coredns
+      priorityClassName: system-cluster-critical
+      dnsPolicy: Default
+      topologySpreadConstraints:
+        - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway,
+           labelSelector: {matchLabels: {k8s-app: kube-dns}}}
+      volumes: [{name: config, configMap: {name: coredns}}]
+)");
+  deployment.Member("spec").Set("replicas", reader.Get(spec::kNetworkDnsReplicas));
+  doc::Value& pod = deployment.Member("spec").Member("template").Member("spec");
+  pod.Set("containers", Array({container}));
+  if (cluster.has_workers) pod.Set("nodeSelector", Object({{"node-role.kubernetes.io/worker", ""}}));
+  // Where every possible node is tainted, DNS must run on one all the same.
+  std::set<std::string> keys;
+  if (!cluster.has_workers) keys.insert("node-role.kubernetes.io/control-plane");
+  bool untainted_pool = false;
+  for (const spec::Pool& pool : cluster.spec.pools()) {
+    if (pool.hosts.empty() || (cluster.has_workers && !pool.has(spec::Role::kWorker))) continue;
+    untainted_pool |= cluster.has_workers && pool.taints.empty();
+    for (const spec::Taint& taint : pool.taints) keys.insert(taint.key);
+  }
+  if (untainted_pool) keys.clear();
+  for (const std::string& key : keys)
+    pod.Member("tolerations").Append(Object({{"key", key}, {"operator", "Exists"}}));
+  return Make("apps/v1", "Deployment", "coredns", deployment, &reader);
+}
+
+model::Object DnsService(const Cluster& cluster) {
+  spec::Reader reader(cluster.spec);
+  doc::Value service = Yaml(R"(
+metadata: {labels: {k8s-app: kube-dns, kubernetes.io/name: CoreDNS}}
+spec:
+  selector: {k8s-app: kube-dns}
+  ports:
+    - {name: dns, port: 53, targetPort: 1053, protocol: UDP}
+    - {name: dns-tcp, port: 53, targetPort: 1053, protocol: TCP}
+    - {name: metrics, port: 9153, targetPort: 9153, protocol: TCP}
+)");
+  service.Member("spec").Set("clusterIP", spec::DnsAddress(reader).ToString());
+  return Make("v1", "Service", "kube-dns", service, &reader);
+}
+
+}  // namespace
+
+std::vector<model::Object> DescribeObjects(const Cluster& cluster) {
+  return {
+      Binding("slipway-admins", "cluster-admin", Group(model::kAdminGroup)),
+      Binding("slipway-kubelet-clients", "system:kubelet-api-admin", Group(kKubeletClientGroup)),
+      Make(kRbac, "ClusterRole", "slipway-network",
+           Yaml("rules: [{apiGroups: [''], resources: [nodes], verbs: [list, watch]}]")),
+      Binding("slipway-network", "slipway-network", Group(kNetworkGroup)),
+      Make("v1", "ServiceAccount", "coredns", Object()),
+      Make(kRbac, "ClusterRole", "slipway-coredns", Yaml(R"(
+rules:
+  - {apiGroups: [''], resources: [endpoints, services, pods, namespaces], verbs: [list, watch]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
+)")),
+      Binding("slipway-coredns", "slipway-coredns",
+              Yaml("{kind: ServiceAccount, name: coredns, namespace: kube-system}")),
+      DnsConfig(cluster),
+      DnsService(cluster),
+      DnsDeployment(cluster),
+      Make("policy/v1", "PodDisruptionBudget", "coredns",
+           Yaml("spec: {maxUnavailable: 1, selector: {matchLabels: {k8s-app: kube-dns}}}")),
+  };
+}
+
+}  // namespace slipway::render

@@ -1,0 +1,59 @@
+#include "render/unit.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace slipway::render {
+
+std::string QuoteForSystemd(std::string_view word) {
+  std::string escaped;
+  bool plain = !word.empty() && word != ";";
+  for (const char c : word) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (c == '%' || c == '$') {
+      escaped += {c, c};
+    } else if (c == '"' || c == '\\') {
+      escaped += {'\\', c};
+    } else if (byte < 0x20 || byte >= 0x7f) {
+      // Beyond ASCII too: systemd refuses a line that has one of Unicode's non-characters.
+      escaped += fmt::format("\\x{:02x}", byte);
+    } else {
+      escaped += c;
+    }
+    plain &= byte > 0x20 && byte < 0x7f && c != '"' && c != '\'' && c != '\\';
+  }
+  return plain ? escaped : "\"" + escaped + "\"";
+}
+
+std::string UnitText(const Unit& unit) {
+  std::vector<std::string> words;
+  words.reserve(unit.command.size());
+  for (const std::string& word : unit.command) words.push_back(QuoteForSystemd(word));
+  std::vector<std::string> after{"network-online.target"};
+  after.insert(after.end(), unit.after.begin(), unit.after.end());
+  std::vector<std::string> lines = unit.service_lines;
+  if (unit.confined)
+    lines.insert(lines.end(), {"NoNewPrivileges=yes", "ProtectSystem=full", "ProtectHome=read-only"});
+  lines.insert(lines.end(), {"Restart=always", "RestartSec=2", "LimitNOFILE=1048576"});
+  // Type=exec and no start limit: health is judged by probes, and a service keeps trying until what it needs
+  // is up.
+  return fmt::format(R"(# Written by Slipway from the cluster file. The next apply undoes any edit.
+[Unit]
+Description={}
+Wants=network-online.target
+After={}
+StartLimitIntervalSec=0
+
+[Service]
+Type=exec
+ExecStart={}
+{}
+
+[Install]
+WantedBy=multi-user.target
+)",
+                     unit.description, Join(after, " "), Join(words, " \\\n  "), Join(lines, "\n"));
+}
+
+}  // namespace slipway::render

@@ -1,0 +1,36 @@
+// What differs between versions of Kubernetes, and which version of everything else goes with each.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/units.h"
+#include "model/artifact.h"
+#include "spec/spec.h"
+
+namespace slipway::render {
+
+struct Release {
+  Version kubernetes;  // The patch that is used where nothing names one.
+  std::string_view etcd;
+  std::string_view containerd;
+  std::string_view pause_image;
+  std::string_view coredns_image;
+  std::string_view authentication_api;
+};
+
+// The row for that minor version, or the nearest.
+const Release& ReleaseFor(const Version& kubernetes);
+// What is installed where neither the file nor the source's index names a version.
+Version PinnedKubernetes();
+
+// A version for each component: the file's, else the one that the cluster runs, else the newest in the
+// source's index, else the pinned one. Keeps what is known of their files.
+model::Catalog ChooseVersions(const spec::Spec& spec, const std::optional<model::Catalog>& running,
+                              const std::vector<model::Artifact>& index);
+
+// The key of the file that sets a component's version.
+std::string_view VersionKey(std::string_view component);
+
+}  // namespace slipway::render

@@ -1,0 +1,162 @@
+#include "rollout/writer.h"
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "crypto/digest.h"
+
+namespace slipway::rollout {
+namespace {
+
+constexpr Duration kHeartbeat = 5s;
+constexpr Duration kLockTimeout = 20s;
+constexpr Duration kLongestLockWait = std::chrono::seconds(model::kLockLifetimeSeconds) + 10s;
+constexpr Duration kHealthTimeout = 2min;
+
+const model::Lock::Reply* HeldByOther(const std::vector<model::Lock::Reply>& replies) {
+  const auto held = std::ranges::find(replies, false, &model::Lock::Reply::granted);
+  return held == replies.end() ? nullptr : &*held;
+}
+
+}  // namespace
+
+Writer::Writer(clients::Fleet& fleet, Quorum quorum, std::string description, Context run)
+    : fleet_(fleet),
+      quorum_(std::move(quorum)),
+      lock_{Hex(crypto::RandomBytes(16)), std::move(description)},
+      run_(std::move(run)),
+      beating_(run_.Child()) {}
+
+Writer::~Writer() {
+  beating_.Cancel();
+  if (heartbeat_.joinable()) heartbeat_.join();
+  UnlockAll();
+}
+
+Writer::Round Writer::LockAll(const Context& context) {
+  std::vector<Result<model::Lock::Reply>> replies(quorum_.hosts.size(), Error());
+  ForEachParallel(replies.size(), fleet_.width(), [&](size_t i) {
+    replies[i] = fleet_.Call(quorum_.hosts[i], lock_, context.WithTimeout(kLockTimeout));
+  });
+  Round round;
+  for (size_t i = 0; i < replies.size(); ++i) {
+    const std::string& host = quorum_.hosts[i];
+    if (replies[i].ok()) round.replies.push_back(*replies[i]);
+    if (replies[i].ok() && replies[i]->granted) {
+      round.granted.push_back(host);
+    } else {
+      round.problems.push_back(
+          host + ": " + (replies[i].ok() ? "held by " + replies[i]->held_by : replies[i].error().message));
+    }
+  }
+  const std::scoped_lock held(mutex_);
+  if (!context.Cancelled()) answering_ = round.granted;
+  return round;
+}
+
+void Writer::UnlockAll() {
+  const std::vector<std::string> hosts = std::exchange(answering_, {});
+  // A lock that this misses ends with the session, or lapses.
+  ForEachParallel(hosts.size(), fleet_.width(), [&](size_t i) {
+    std::ignore = fleet_.Call(hosts[i], model::Unlock{lock_.owner}, run_.Detached().WithTimeout(5s));
+  });
+}
+
+bool Writer::Enough(const std::vector<std::string>& hosts) const {
+  const auto votes =
+      std::ranges::count_if(hosts, [&](const std::string& host) { return Contains(quorum_.voters, host); });
+  return static_cast<size_t>(votes) >= quorum_.needed;
+}
+
+Status Writer::Acquire(const std::optional<model::Stamp>& basis,
+                       const std::function<void(const std::string&)>& note, const Context& context) {
+  newest_ = basis;
+  std::optional<model::Lock::Reply> first_seen;
+  TRY(WaitUntil(context.WithTimeout(kLongestLockWait), 1s, [&]() -> Status {
+    const Round round = LockAll(context);
+    const model::Lock::Reply* other = HeldByOther(round.replies);
+    if (other == nullptr) return {};
+    // Holding a part while waiting would let two that started together block each other.
+    UnlockAll();
+    if (first_seen && first_seen->held_by == other->held_by && first_seen->expires_ms != other->expires_ms) {
+      return Refused("the cluster is being changed by {}", other->held_by);
+    }
+    if (!first_seen) note("waiting for the lock of " + other->held_by);
+    first_seen = *other;
+    return Unavailable("the cluster is locked by {}", other->held_by);
+  }));
+  TRY(Confirm(context));
+  if (fleet_.width() > 1) heartbeat_ = std::jthread([this] { KeepAlive(); });
+  return {};
+}
+
+Result<Writer::Round> Writer::Confirm(const Context& context) {
+  Round round = LockAll(context);
+  TRY(context.Check());
+  const std::scoped_lock held(mutex_);
+  for (const model::Lock::Reply& reply : round.replies) {
+    if (reply.stamp &&
+        (!newest_ || reply.stamp->cluster_id != newest_->cluster_id || newest_->OlderThan(*reply.stamp))) {
+      return Refused("another apply has changed the cluster since this one was planned; plan again");
+    }
+  }
+  if (Enough(round.granted)) return round;
+  return Error{HeldByOther(round.replies) != nullptr ? ErrorKind::kRefused : ErrorKind::kUnavailable,
+               fmt::format("the cluster's lock takes {} of its control-plane hosts: {}", quorum_.needed,
+                           Join(round.problems, "; "))};
+}
+
+void Writer::KeepAlive() {
+  // Silence alone ends nothing: every write confirms the locks, and hosts refuse an overtaken run.
+  while (beating_.Sleep(kHeartbeat).ok()) {
+    if (Confirm(beating_).Is(ErrorKind::kRefused)) run_.Cancel();
+  }
+}
+
+template <class Request>
+Status Writer::WriteAll(const Request& request, const Context& context) {
+  TRY_ASSIGN(const Round round, Confirm(context));
+  if constexpr (std::is_same_v<Request, model::WriteRecord>) {
+    const std::scoped_lock held(mutex_);
+    newest_ = request.record.stamp;
+  }
+  std::vector<Result<model::Nothing>> results(round.granted.size(), Error());
+  ForEachParallel(results.size(), fleet_.width(),
+                  [&](size_t i) { results[i] = fleet_.Call(round.granted[i], request, context); });
+  std::vector<std::string> problems;
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (!results[i].ok()) problems.push_back(round.granted[i] + ": " + results[i].error().message);
+  }
+  // A host that granted the lock and then failed is a fault to report, even if a majority is left.
+  return problems.empty() ? Status() : OutcomeUnknown("{}", Join(problems, "; "));
+}
+
+Status Writer::WriteRecord(const model::Record& record, const model::Values& values, const Context& context) {
+  return WriteAll(model::WriteRecord{lock_.owner, record, values}, context);
+}
+
+Status Writer::AwaitHealthy(const std::string& host, const Context& context) {
+  return WaitUntil(context.WithTimeout(kHealthTimeout), 1s, [&]() -> Status {
+    const auto checked = fleet_.Call(host, model::CheckHealth(), context);
+    if (checked.ok()) return {};
+    return checked.Is(ErrorKind::kCancelled) ? checked.error() : Unavailable("{}", checked.error().message);
+  });
+}
+
+Status Writer::TakePermit(const std::string& host, const std::string& component, const Context& context) {
+  TRY_ASSIGN(const Round round, Confirm(context));
+  for (const model::Lock::Reply& reply : round.replies) {
+    if (!reply.permit || reply.permit->host == host) continue;
+    TRY(AwaitHealthy(reply.permit->host, context)
+            .Within(fmt::format("{} was disrupted earlier, and must be healthy before another host is",
+                                reply.permit->host)));
+  }
+  const model::Permit permit{.host = host, .component = component, .taken_by = lock_.description};
+  return WriteAll(model::WritePermit{lock_.owner, permit}, context);
+}
+
+Status Writer::ReleasePermit(const std::string& host, const Context& context) {
+  TRY(AwaitHealthy(host, context).Within("the host is not healthy"));
+  return WriteAll(model::WritePermit{lock_.owner, std::nullopt}, context);
+}
+
+}  // namespace slipway::rollout

@@ -1,0 +1,67 @@
+// The right to change a cluster: locks on the holders of its record, and with them the record and the permit.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "clients/fleet.h"
+#include "model/protocol.h"
+
+namespace slipway::rollout {
+
+struct Quorum {
+  std::vector<std::string> hosts;   // All that are to hold the record and may answer.
+  std::vector<std::string> voters;  // The holders before this change. Only they count.
+  size_t needed = 0;
+};
+
+// Thread-safe. The locks are given up when it goes.
+class Writer {
+ public:
+  // `run` is cancelled if someone else comes to hold the cluster.
+  Writer(clients::Fleet& fleet, Quorum quorum, std::string description, Context run);
+  ~Writer();
+
+  // Takes the locks and keeps them alive. Waits out a lock whose owner has died, and refuses if its owner is
+  // alive, or if the record has moved on from `basis`.
+  Status Acquire(const std::optional<model::Stamp>& basis,
+                 const std::function<void(const std::string&)>& note, const Context& context);
+  Status WriteRecord(const model::Record& record, const model::Values& values, const Context& context);
+
+  // A permit that was left for another host is taken over only once that host is healthy.
+  Status TakePermit(const std::string& host, const std::string& component, const Context& context);
+  // Waits until the whole host is healthy. If it never is, the permit stays taken.
+  Status ReleasePermit(const std::string& host, const Context& context);
+
+ private:
+  struct Round {
+    std::vector<std::string> granted;
+    std::vector<model::Lock::Reply> replies;  // Of all that answered.
+    std::vector<std::string> problems;
+  };
+  Round LockAll(const Context& context);
+  void UnlockAll();
+  bool Enough(const std::vector<std::string>& hosts) const;
+  // Renews the locks, and fails unless no other writer can have come between.
+  Result<Round> Confirm(const Context& context);
+  template <class Request>
+  Status WriteAll(const Request& request, const Context& context);
+  Status AwaitHealthy(const std::string& host, const Context& context);
+  void KeepAlive();
+
+  clients::Fleet& fleet_;
+  const Quorum quorum_;
+  const model::Lock lock_;
+  const Context run_;
+  const Context beating_;
+  std::mutex mutex_;
+  std::optional<model::Stamp> newest_;  // That this run has seen or tried to write.
+  std::vector<std::string> answering_;
+  std::jthread heartbeat_;
+};
+
+}  // namespace slipway::rollout
