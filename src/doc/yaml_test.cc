@@ -90,10 +90,8 @@ TEST(ParseYaml, TypesByTheCoreSchema) {
 TEST(ParseYaml, EveryWayOfSavingAFileReadsAlike) {
   const std::u16string wide = u"\ufeffa: |\r\n  é😀\r\n";
   for (const std::string& text : std::vector<std::string>{
-           "\xef\xbb\xbf"
-           "a: |\r\n  é😀\r\n",
-           "a: |\r  é😀\r", "%YAML 1.2\n---\na: |\n  é😀\n...\n", "---\n---\na: |\n  é😀\n---\n# nothing\n",
-           Utf16(wide, true), Utf16(wide, false)}) {
+           "\ufeffa: |\r\n  é😀\r\n", "a: |\r  é😀\r", "%YAML 1.2\n---\na: |\n  é😀\n...\n",
+           "---\n---\na: |\n  é😀\n---\n# nothing\n", Utf16(wide, true), Utf16(wide, false)}) {
     EXPECT_EQ(AsJson(text), R"({"a":"é😀\n"})");
   }
 }

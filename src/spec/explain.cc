@@ -50,7 +50,7 @@ std::string ItemText(const Declaration& setting) {
 }
 
 std::string TypeText(const Declaration& setting) {
-  const std::string item = ItemText(setting);
+  std::string item = ItemText(setting);
   const Rule* key_rule = setting.check.key_rule;
   const std::string_view key = key_rule != nullptr ? key_rule->description : "a name";
   switch (setting.type.shape) {
