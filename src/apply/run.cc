@@ -1,5 +1,7 @@
 #include "apply/run.h"
 
+#include <algorithm>
+
 namespace slipway::apply {
 namespace {
 

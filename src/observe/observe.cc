@@ -1,5 +1,7 @@
 #include "observe/observe.h"
 
+#include <algorithm>
+
 #include "base/parallel.h"
 #include "clients/etcd.h"
 #include "clients/kubernetes.h"

@@ -1,5 +1,6 @@
 #include "render/layout.h"
 
+#include <algorithm>
 #include <set>
 
 #include "doc/codec.h"

@@ -1,5 +1,6 @@
 #include "render/versions.h"
 
+#include <algorithm>
 #include <array>
 
 namespace slipway::render {

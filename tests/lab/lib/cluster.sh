@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# The cluster that ./cluster.yaml describes, and its hosts.
+
+CONTROL=(control-1 control-2 control-3)
+WORKERS=(workers-1 workers-2)
+HOSTS=("${CONTROL[@]}" "${WORKERS[@]}")
+KUBECTL=$(artifact kubectl)
+
+slipway() { "$SLIPWAY" "$@"; }
+kubectl() { timeout 400 "$KUBECTL" --kubeconfig "$WORK/cluster/kubeconfig" --cache-dir "$WORK/kubectl" "$@"; }
+
+# on HOST COMMAND: runs a shell command there.
+on() { timeout 120 "$SLIPWAY" ssh "$1" -- "$2"; }
+
+etcdctl_on() {
+  on "$1" "sudo sh -c 'set -a; . /etc/slipway/etcd/etcdctl.env; /opt/slipway/bin/etcdctl $2'"
+}
+
+# Starts from nothing, with the example file.
+no_cluster() {
+  destroy_labs
+  rm -rf "$WORK"/cluster/*
+  cp "$ROOT/examples/local.yaml" cluster.yaml
+}
+
+# Leaves a healthy cluster of the example file, which an earlier scenario may have made.
+shared_cluster() {
+  [[ -d $SLIPWAY_LAB_DIR/lab ]] || no_cluster
+  slipway apply --yes
+  slipway kubeconfig >kubeconfig
+}
+
+# nodes_ready COUNT
+nodes_ready() {
+  local states
+  states=$(kubectl --request-timeout=10s get nodes --no-headers)
+  echo "$states"
+  [[ $(grep -c ' Ready ' <<<"$states") == "$1" && $(wc -l <<<"$states") == "$1" ]]
+}
+
+expect_converged() {
+  expect_exit 0 slipway plan --detailed-exitcode
+  expect_exit 0 slipway status
+}
+
+# Names the current run of each of the cluster's services, on the given hosts or all.
+service_runs() {
+  local host hosts=("$@")
+  ((${#hosts[@]})) || hosts=("${HOSTS[@]}")
+  for host in "${hosts[@]}"; do
+    # shellcheck disable=SC2016 # The host's shell expands these.
+    on "$host" 'cd /etc/systemd/system; systemctl show -p Id -p InvocationID $(grep -l "^# Written by Slipway" *.service)' |
+      awk -F= -v host="$host" '$1 == "Id" { unit = $2 } $1 == "InvocationID" { run = $2 }
+        unit && run { print host, unit, run; unit = run = "" }'
+  done
+}
+
+# restarted BEFORE AFTER: the "host unit" of each service whose run differs.
+restarted() { comm -13 <(sort <<<"$1") <(sort <<<"$2") | cut -d' ' -f1,2; }
+
+# Changes whenever a file that Slipway owns is written, even with the same content.
+file_versions() {
+  local host
+  for host in "${HOSTS[@]}"; do
+    on "$host" "find /etc/slipway /etc/systemd/system /etc/sysctl.d /etc/modules-load.d /opt/slipway /var/lib/slipway \
+      -printf '$host %p %i %s %C@\n' | sort"
+  done
+}
+
+etcd_leader() { { slipway status -o json || true; } | jq -er '.hosts[] | select(.etcd == "leader") | .name'; }
+cluster_id() { on "$1" 'sudo cat /var/lib/slipway/record.json' | jq -er .stamp.clusterId; }
+
+# kill_apply_at PATTERN: SIGKILL, as soon as the progress has a line that matches.
+kill_apply_at() {
+  local pid deadline=$((SECONDS + 400)) status=0
+  : >killed.log
+  "$SLIPWAY" apply --yes >/dev/null 2>>killed.log &
+  pid=$!
+  until grep -Eq -- "$1" killed.log; do
+    if ((SECONDS > deadline)) || ! kill -0 "$pid"; then fail "apply never got to '$1':"$'\n'"$(cat killed.log)"; fi
+    sleep 0.1
+  done
+  kill -KILL "$pid"
+  wait "$pid" || status=$?
+  expect_equal "the killed apply's exit status" "$status" 137
+  tail -n 3 killed.log
+}
