@@ -10,12 +10,34 @@ namespace {
 using doc::Object;
 using model::Ca;
 
+// A leader that cannot renew its lease exits. Upstream's 10 s are less than it takes an API server to give up
+// on a dead etcd member, so one fault would cause another. The price is a slower takeover from a leader that
+// has died.
+struct Timing {
+  const char* flag;
+  const char* field;
+  const char* value;
+};
+constexpr std::array kElectionTimings{Timing{"leader-elect-lease-duration", "leaseDuration", "45s"},
+                                      Timing{"leader-elect-renew-deadline", "renewDeadline", "35s"},
+                                      Timing{"leader-elect-retry-period", "retryPeriod", "5s"}};
+
+// The three must fit each other, so a user who sets one gets upstream's defaults for the rest.
+void AddElectionTimings(Flags& flags, const spec::ExtraArgs& extra, const doc::Value& config) {
+  const auto given = [&](const Timing& timing) {
+    return extra.contains(timing.flag) || !config["leaderElection"][timing.field].is_null();
+  };
+  if (std::ranges::any_of(kElectionTimings, given)) return;
+  for (const Timing& timing : kElectionTimings) flags[timing.flag] = timing.value;
+}
+
 struct Controller {
   std::string_view description;
   std::string leaf;
   int port;
   Flags flags;
   const spec::Setting<spec::ExtraArgs>& extra;
+  doc::Value config;
 };
 
 void Finish(Builder& builder, Controller controller) {
@@ -33,6 +55,7 @@ void Finish(Builder& builder, Controller controller) {
       {"requestheader-allowed-names", std::string(kFrontProxyUser)},
   });
   builder.AddFeatureGates(controller.flags);
+  AddElectionTimings(controller.flags, builder.Get(controller.extra), controller.config);
   builder.AddService({.description = std::string(controller.description),
                       .command = builder.Command(builder.AddProgram("kubernetes", builder.component().name),
                                                  controller.flags, builder.Get(controller.extra)),
@@ -70,10 +93,11 @@ void DescribeScheduler(Builder& builder) {
       Object({{"apiVersion", "kubescheduler.config.k8s.io/v1"},
               {"kind", "KubeSchedulerConfiguration"},
               {"enableProfiling", false},
+
               {"clientConnection", Object({{"kubeconfig", builder.AddKubeconfig(leaf)}})}}),
       spec::kSchedulerConfig);
   const Flags flags{{"config", builder.AddFile("config.yaml", doc::ToYaml(config))}};
-  Finish(builder, {"Kubernetes scheduler", leaf, 10259, flags, spec::kSchedulerExtraArgs});
+  Finish(builder, {"Kubernetes scheduler", leaf, 10259, flags, spec::kSchedulerExtraArgs, config});
 }
 
 }  // namespace slipway::render

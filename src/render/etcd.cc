@@ -46,8 +46,8 @@ void DescribeEtcd(Builder& builder) {
             "Environment=ETCD_INITIAL_CLUSTER_STATE=existing",
             fmt::format("Environment=ETCD_INITIAL_CLUSTER={}={}", host.name, peer_url),
             fmt::format("EnvironmentFile=-{}", model::kEtcdFirstStartFile), "StateDirectory=etcd",
-            "StateDirectoryMode=0700", "OOMScoreAdjust=-999", "Nice=-10", "IOSchedulingClass=best-effort",
-            "IOSchedulingPriority=0", "CPUWeight=1000"},
+            "StateDirectoryMode=0700", "OOMScoreAdjust=-999", "IOSchedulingClass=best-effort",
+            "IOSchedulingPriority=0"},
        .confined = true},
       // A full database must not stop the change that gives it more room.
       LocalProbe(kMetricsPort, "/health?exclude=NOSPACE"),
