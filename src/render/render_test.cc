@@ -1,0 +1,151 @@
+#include "render/render.h"
+
+#include <gmock/gmock.h>
+
+#include "base/files.h"
+#include "doc/json.h"
+#include "doc/yaml.h"
+#include "render/unit.h"
+#include "render/versions.h"
+#include "spec/load.h"
+#include "support/testing.h"
+
+namespace slipway::render {
+namespace {
+
+using ::testing::HasSubstr;
+using testing::Must;
+using ::testing::Not;
+
+constexpr std::string_view kOneHost = R"(
+apiVersion: slipway/v1
+name: one
+kubernetes: {version: 1.34.3}
+machines: {provider: ssh}
+pools:
+  all: {roles: [control-plane, etcd, worker], hosts: [{name: a, address: 192.0.2.1}]}
+)";
+constexpr const char* kApiUnit = "hosts/a/etc/systemd/system/kube-apiserver.service";
+
+spec::Spec Load(const std::string& text) {
+  const spec::LoadResult loaded = spec::LoadText(text);
+  if (!loaded.spec) throw std::runtime_error(loaded.diagnostics.Format());
+  return *loaded.spec;
+}
+
+model::Desired Desire(const std::string& text, const model::Observed& observed = {}) {
+  const spec::Spec spec = Load(text);
+  return Render(spec, Must(Resolve(spec, observed, ChooseVersions(spec, std::nullopt, {}))));
+}
+
+std::map<std::string, std::string> FilesWith(std::string_view more) {
+  return RenderedFiles(Desire(std::string(kOneHost) + std::string(more)));
+}
+
+TEST(Unit, KeepsEveryArgumentAsItsText) {
+  EXPECT_EQ(QuoteForSystemd("--a=b,c"), "--a=b,c");
+  EXPECT_EQ(QuoteForSystemd("--a=%n$HOME"), "--a=%%n$$HOME");
+  EXPECT_EQ(QuoteForSystemd(R"(a "b" 'c' \)"), R"("a \"b\" 'c' \\")");
+  EXPECT_EQ(QuoteForSystemd("a\nExecStart=b"), R"("a\x0aExecStart=b")");
+  EXPECT_EQ(QuoteForSystemd("é"), R"("\xc3\xa9")");
+  EXPECT_EQ(QuoteForSystemd(";"), R"(";")");
+  EXPECT_EQ(QuoteForSystemd(""), R"("")");
+}
+
+TEST(Render, GivesFilesThatParseAndOnlyPlaceholdersForSecrets) {
+  const auto files = RenderedFiles(Desire(Must(ReadFile("examples/ssh.yaml"))));
+  for (const auto& [path, content] : files) {
+    SCOPED_TRACE(path);
+    if (path.ends_with(".yaml") || path.ends_with("kubeconfig")) {
+      EXPECT_OK(doc::ParseYaml(content));
+    } else if (path.ends_with(".json")) {
+      EXPECT_OK(doc::ParseJson(content));
+    }
+  }
+  EXPECT_EQ(files.at("hosts/cp-1/etc/slipway/kube-controller-manager/signer.key"), "<ca/kubernetes/key>");
+  EXPECT_THAT(files.at("hosts/cp-2/etc/systemd/system/etcd.service"),
+              HasSubstr("--quota-backend-bytes=4294967296"));
+  EXPECT_FALSE(files.contains("hosts/worker-1/etc/systemd/system/etcd.service"));
+}
+
+TEST(Render, GivesWorkersNoSecret) {
+  const model::Desired desired = Desire(Must(ReadFile("examples/ssh.yaml")));
+  EXPECT_THAT(desired.hosts.at("worker-1").Values(), ::testing::ElementsAre("ca/kubernetes/trust"));
+}
+
+TEST(Render, PutsIpv6InBracketsOnlyBesideAPort) {
+  const model::Desired desired = Desire(R"(
+apiVersion: slipway/v1
+name: six
+machines: {provider: ssh}
+network: {pods: ["fd00:10::/56", 10.244.0.0/16], services: ["fd00:20::/112", 10.96.0.0/16]}
+pools:
+  all: {roles: [control-plane, etcd, worker], hosts: [{name: a, address: [192.0.2.1, "2001:DB8::1"]}]}
+)");
+  const auto files = RenderedFiles(desired);
+  EXPECT_THAT(files.at(kApiUnit), HasSubstr("--etcd-servers=https://[2001:db8::1]:2379 "));
+  EXPECT_THAT(files.at(kApiUnit), HasSubstr("--advertise-address=2001:db8::1 "));
+  EXPECT_THAT(files.at("hosts/a/etc/systemd/system/kubelet.service"),
+              HasSubstr("--node-ip=2001:db8::1,192.0.2.1\n"));
+  EXPECT_THAT(desired.hosts.at("a").Find(model::kApiServer)->leaves.at(0).addresses,
+              ::testing::Contains(Must(IpAddress::Parse("fd00:20::1"))));
+}
+
+TEST(Render, DerivesTheDnsAddressFromTheServiceRange) {
+  const auto files = FilesWith("network: {services: 10.3.0.0/24}");
+  EXPECT_THAT(files.at("hosts/a/etc/slipway/kubelet/config.yaml"), HasSubstr("10.3.0.10"));
+  EXPECT_THAT(files.at("addons/service-kube-dns.yaml"), HasSubstr("10.3.0.10"));
+}
+
+TEST(Render, KeepsTheTokenIssuerApartFromTheEndpoint) {
+  EXPECT_EQ(FilesWith("apiServer: {endpoint: api.example.com}").at(kApiUnit), FilesWith("").at(kApiUnit));
+}
+
+TEST(Render, KeepsNodeRestrictionUnlessItIsTurnedOffByName) {
+  EXPECT_THAT(FilesWith("apiServer: {extraArgs: {enable-admission-plugins: AlwaysPullImages}}").at(kApiUnit),
+              HasSubstr("=AlwaysPullImages \\\n  --enable-admission-plugins=NodeRestriction"));
+  EXPECT_THAT(FilesWith("apiServer: {extraArgs: {disable-admission-plugins: NodeRestriction}}").at(kApiUnit),
+              Not(HasSubstr("--enable-admission-plugins")));
+}
+
+TEST(Render, LeavesElectionTimingsToAUserWhoSetsOne) {
+  const std::string unit = "hosts/a/etc/systemd/system/kube-controller-manager.service";
+  EXPECT_THAT(FilesWith("").at(unit), HasSubstr("--leader-elect-renew-deadline=35s"));
+  EXPECT_THAT(FilesWith("controllerManager: {extraArgs: {leader-elect-lease-duration: 20s}}").at(unit),
+              Not(HasSubstr("--leader-elect-renew-deadline")));
+}
+
+TEST(Resolve, KeepsWhatAHostWasGivenWhenAnEarlierNameIsAdded) {
+  const std::string file = Must(ReadFile("examples/local.yaml"));
+  const model::Desired before = Desire(file);
+  model::Observed observed{.record = model::Record()};
+  for (const auto& [name, host] : before.hosts) observed.record->hosts[name].host = host.host;
+  const model::Desired after = Desire(file + "  aaa: {roles: [worker], count: 1}\n", observed);
+  for (const auto& [name, host] : before.hosts) EXPECT_EQ(after.hosts.at(name).host, host.host) << name;
+  EXPECT_EQ(after.hosts.at("aaa-1").host.addresses.at(0).ToString(), "192.168.77.7");
+  EXPECT_EQ(after.hosts.at("aaa-1").host.pod_ranges.at(0).ToString(), "10.244.5.0/24");
+}
+
+TEST(Versions, ComeFromTheFileThenTheClusterThenTheIndexThenTheTable) {
+  const std::vector<model::Artifact> index{
+      {"kubernetes", "1.34.9"}, {"etcd", "3.5.9"}, {"etcd", "3.5.16"}, {"runc", "1.4.1"}};
+  const model::Catalog running{.versions = {{"runc", "1.1.15"}}};
+  const auto versions = ChooseVersions(Load(std::string(kOneHost)), running, index).versions;
+  EXPECT_EQ(versions.at("kubernetes"), "1.34.3");
+  EXPECT_EQ(versions.at("runc"), "1.1.15");
+  EXPECT_EQ(versions.at("etcd"), "3.5.16");
+  EXPECT_EQ(versions.at("containerd"), "2.2.7");
+}
+
+TEST(Render, ChoosesEachProgramByItsHostsArchitecture) {
+  model::Observed observed;
+  observed.hosts["a"].report.facts.arch = "arm64";
+  const model::Desired desired = Desire(std::string(kOneHost), observed);
+  for (const model::Component& component : desired.hosts.at("a").components) {
+    for (const model::Artifact& artifact : component.Artifacts())
+      EXPECT_EQ(artifact.arch, "arm64") << artifact.name;
+  }
+}
+
+}  // namespace
+}  // namespace slipway::render

@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# Usage: offline.sh SLIPWAY
+# The executable as a user runs it, for all that needs no host.
+
+source "$(dirname "$0")/../../scripts/lib/common.sh"
+source "$ROOT/tests/lab/lib/checks.sh"
+slipway=$1
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+export SLIPWAY_ARTIFACTS=$scratch/artifacts SLIPWAY_LAB_DIR=$scratch/labs XDG_CACHE_HOME=$scratch/cache
+mkdir artifacts bin
+entry() { printf '{"component":"kubernetes","version":"%s","arch":"amd64","name":"kubelet","path":"k","sha256":"%064d","size":1}' "$1" 0; }
+echo "{\"format\":1,\"artifacts\":[$(entry 1.33.12),$(entry 1.33.4)]}" >artifacts/index.json
+# Every host is unreachable, and says so in a way that would steer a terminal.
+printf '#!/bin/sh\nprintf "ssh: connect to host: \\033[2JNo route to host\\n" >&2\nexit 255\n' >bin/ssh
+chmod +x bin/ssh
+PATH=$scratch/bin:$PATH
+
+step "init writes the newest Kubernetes on offer, and overwrites nothing"
+expect_exit 0 "$slipway" init
+expect_text cluster.yaml 1.33.12 "provider: local"
+expect_exit 0 "$slipway" validate
+cp cluster.yaml first.yaml
+expect_exit 1 "$slipway" init
+cmp cluster.yaml first.yaml
+expect_exit 1 "$slipway" init -f other.yaml --name Not_A_Name
+[[ ! -e other.yaml ]] || fail "init wrote a file with a bad name"
+
+step "every command refuses a bad file, with all of its mistakes"
+cp "$ROOT/examples/ssh.yaml" old.yaml
+sed 's/maxPods/maxPod/; s/name: cp-2/name: CP-2/' old.yaml >bad.yaml
+for command in validate plan 'apply --yes' 'destroy --yes' status kubeconfig 'render --out out' 'ssh cp-1' 'logs cp-1'; do
+  read -ra words <<<"$command"
+  expect_exit 1 "$slipway" "${words[@]}" -f bad.yaml
+  expect_text output "bad.yaml:" "maxPods" "cp-2" "has 2 errors"
+done
+[[ ! -e out && ! -e labs ]] || fail "a refused command wrote something"
+expect_exit 1 "$slipway" plan --no-such-flag
+expect_exit 1 "$slipway"
+expect_exit 0 "$slipway" plan --help
+
+step "render gives the same bytes for any order, and drops a host that has gone"
+"$slipway" render -f old.yaml --out a
+sed '/name: cp-1/{h;d}; /name: cp-3/G' old.yaml >reordered.yaml
+"$slipway" render -f reordered.yaml --out b
+diff -r a b
+grep -v worker-2 old.yaml >fewer.yaml
+"$slipway" render -f fewer.yaml --out b
+[[ -d a/hosts/worker-2 && ! -e b/hosts/worker-2 ]] || fail "worker-2 is still rendered"
+mkdir -p mine/hosts
+expect_exit 1 "$slipway" render -f old.yaml --out mine
+
+step "plan --from"
+# impact_of SED_SCRIPT: the plan's impact and causes.
+impact_of() {
+  sed "$1" old.yaml >new.yaml
+  { "$slipway" plan -f new.yaml --from old.yaml -o json || true; } | jq -r '[.impact] + ([.steps[].settings[]] | unique) | join(" ")'
+}
+expect_equal "no edit" "$(impact_of 's/^#.*/# Another comment./')" none
+expect_equal "a flag" "$(impact_of 's/event-ttl: 2h/event-ttl: 3h/')" "restart apiServer.extraArgs"
+expect_exit 2 "$slipway" plan -f new.yaml --from old.yaml --detailed-exitcode
+expect_text output "- --event-ttl=2h" "+ --event-ttl=3h"
+expect_exit 1 "$slipway" plan -f new.yaml --from old.yaml --max-impact live
+expect_exit 0 "$slipway" plan -f new.yaml --from old.yaml --max-impact restart
+expect_equal "a label" "$(impact_of 's/tier: general/tier: other/')" "live pools.workers.labels"
+expect_equal "a name" "$(impact_of 's/kubernetes.example.com/k.example.com/')" "live apiServer.names"
+expect_equal "a range" "$(impact_of 's/10.96.0.0/10.97.0.0/')" "forbidden network.services"
+expect_exit 1 "$slipway" plan -f new.yaml --from old.yaml -o json
+
+step "hosts that do not answer are not taken to be empty"
+expect_exit 1 "$slipway" apply -f old.yaml --yes
+expect_text output "does not answer" "No route to host" "Nothing was changed"
+expect_no_text output $'\033'
+expect_exit 1 "$slipway" status -f old.yaml
+
+step "colour is for terminals, unless NO_COLOR is set"
+on_terminal() { TERM=xterm script -qec "$1 '$slipway' plan -f reordered.yaml --from fewer.yaml" /dev/null </dev/null >output; }
+on_terminal 'NO_COLOR='
+expect_text output $'\033[32m'
+on_terminal NO_COLOR=1
+expect_no_text output $'\033'
