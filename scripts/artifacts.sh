@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: artifacts.sh [--lab-only]
 # Assembles an artifact folder from Debian's and conda-forge's packages, and prints its path.
+# Without micromamba, upstream's download sites take the place of conda-forge.
 # With --lab-only, makes just the lab's kernel and root image, and prints their folder.
 
 source "$(dirname "$0")/lib/common.sh"
@@ -38,9 +39,7 @@ assemble() {
 }
 
 case "$*" in
-  "") command -v micromamba >/dev/null ||
-    die "micromamba is not on the PATH, and the Kubernetes binaries come from conda-forge." \
-      "Install it, or run './dev artifacts --lab-only' and let Slipway download them from upstream." ;;
+  "") command -v micromamba >/dev/null || source "$ROOT/scripts/artifacts/upstream.sh" ;;
   --lab-only) ;;
   *) die "usage: ./dev artifacts [--lab-only]" ;;
 esac

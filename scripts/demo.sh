@@ -1,19 +1,13 @@
 #!/usr/bin/env bash
 # Creates the cluster of examples/local.yaml, shows a pod answering through a Service, and leaves it running.
-# `./dev demo` calls this with SLIPWAY set, and SLIPWAY_ARTIFACTS where the artifact folder could be made.
+# `./dev demo` calls this with SLIPWAY and SLIPWAY_ARTIFACTS.
 
 source "$(dirname "$0")/lib/common.sh"
 
-((EUID == 0)) || die "local machines need root: run 'sudo ./dev demo'"
 file=$ROOT/examples/local.yaml
 export KUBECONFIG=$ROOT/build/demo.kubeconfig
 
-if [[ -n ${SLIPWAY_ARTIFACTS:-} && -f $SLIPWAY_ARTIFACTS/index.json ]]; then
-  kubectl=$SLIPWAY_ARTIFACTS/$(jq -er '[.artifacts[] | select(.name == "kubectl")] | last | .path' "$SLIPWAY_ARTIFACTS/index.json")
-else
-  die "lab machines reach no image registry, so the demo needs an artifact folder with images." \
-    "Put micromamba on the PATH, or set SLIPWAY_ARTIFACTS."
-fi
+kubectl=$SLIPWAY_ARTIFACTS/$(jq -er '[.artifacts[] | select(.name == "kubectl")] | last | .path' "$SLIPWAY_ARTIFACTS/index.json")
 
 "$SLIPWAY" apply -f "$file" --yes
 (umask 077 && "$SLIPWAY" kubeconfig -f "$file" >"$KUBECONFIG")

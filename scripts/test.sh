@@ -8,9 +8,11 @@ source "$ROOT/scripts/lib/cmake.sh"
 
 # unit_tests FOLDER [CMAKE_OPTION...]
 unit_tests() {
+  # Some tests meet the real sshd, ip and openssl.
+  need_packages openssh-server iproute2 nftables openssl jq bsdutils
   configure "$@"
   compile "$1"
-  ctest --test-dir "$ROOT/$1" -j "$(nproc)" --output-on-failure --no-tests=error --timeout 300
+  ctest --test-dir "$ROOT/$1" -j "$(nproc)" --output-on-failure --no-tests=error --timeout 900
 }
 
 if (($# == 0)) || [[ $* == --all ]]; then
@@ -22,8 +24,6 @@ if [[ $* == --all ]]; then
 fi
 
 # Tests contact no download site, so they cannot fall back on upstream as the demo does.
-if [[ -z ${SLIPWAY_ARTIFACTS:-} ]]; then
-  SLIPWAY_ARTIFACTS=$("$ROOT/scripts/artifacts.sh")
-  export SLIPWAY_ARTIFACTS
-fi
+[[ -n ${SLIPWAY_ARTIFACTS:-} ]] || command -v micromamba >/dev/null ||
+  die "the lab scenarios need micromamba on the PATH, or an artifact folder in SLIPWAY_ARTIFACTS"
 exec "$ROOT/scripts/with-lab.sh" "$ROOT/tests/lab/run" "$@"

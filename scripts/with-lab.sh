@@ -1,17 +1,17 @@
 #!/usr/bin/env bash
 # Usage: with-lab.sh COMMAND [ARG...]
 # Runs a command with a fresh executable in SLIPWAY and an artifact folder in SLIPWAY_ARTIFACTS.
-# Without micromamba, SLIPWAY_ARTIFACTS stays unset and Slipway downloads from upstream.
 
 source "$(dirname "$0")/lib/common.sh"
+source "$ROOT/scripts/lib/debian.sh"
 
+((EUID == 0)) || die "local machines need root: run this with sudo"
 "$ROOT/scripts/build.sh" slipway
 export SLIPWAY=$ROOT/build/slipway
 
-if [[ -z ${SLIPWAY_ARTIFACTS:-} ]] && command -v micromamba >/dev/null; then
+need_packages curl procps jq
+if [[ -z ${SLIPWAY_ARTIFACTS:-} ]]; then
   SLIPWAY_ARTIFACTS=$("$ROOT/scripts/artifacts.sh")
   export SLIPWAY_ARTIFACTS
-else
-  "$ROOT/scripts/artifacts.sh" --lab-only >/dev/null
 fi
 exec "$@"

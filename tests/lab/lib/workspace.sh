@@ -2,7 +2,7 @@
 # The folder and the labs of one run of the scenarios or the benchmark. Needs common.sh.
 # With SLIPWAY_KEEP_LAB set, both are left in place, and the next run goes on with them.
 
-: "${SLIPWAY:?run this through ./dev}" "${SLIPWAY_ARTIFACTS:?run this through ./dev, with micromamba on the PATH}"
+: "${SLIPWAY:?run this through ./dev}" "${SLIPWAY_ARTIFACTS:?run this through ./dev}"
 
 # artifact NAME: the path of that file in the artifact folder.
 artifact() {
@@ -19,7 +19,6 @@ destroy_labs() {
 }
 
 open_workspace() {
-  ((EUID == 0)) || die "the lab needs root"
   export WORK=$CACHE/lab-run SLIPWAY_LAB_DIR=$CACHE/lab-run/labs
   mkdir -p "$WORK"
   # There is room for one lab. Whoever has the lock may clear away what a killed run left.
