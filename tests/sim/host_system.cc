@@ -1,0 +1,248 @@
+#include "sim/host_system.h"
+
+#include "base/text.h"
+#include "crypto/digest.h"
+#include "model/daemon_config.h"
+#include "model/paths.h"
+#include "sim/etcd.h"
+#include "sim/invariants.h"
+#include "sim/kubernetes.h"
+
+namespace slipway::sim {
+namespace {
+
+constexpr Duration kPowerCutLength = 10s;
+
+const std::map<int, std::string_view>& Listeners() {
+  static const std::map<int, std::string_view> listeners{{2379, model::kEtcd},
+                                                         {2380, model::kEtcd},
+                                                         {2381, model::kEtcd},
+                                                         {6443, model::kApiServer},
+                                                         {model::kApiProxyPort, model::kApiProxy},
+                                                         {10248, model::kKubelet},
+                                                         {10250, model::kKubelet},
+                                                         {10249, model::kKubeProxy},
+                                                         {10256, model::kKubeProxy},
+                                                         {10257, model::kControllerManager},
+                                                         {10259, model::kScheduler}};
+  return listeners;
+}
+
+std::string ComponentOf(const std::string& unit) { return unit.substr(0, unit.rfind('.')); }
+
+class BufferedUpload final : public node::Upload {
+ public:
+  BufferedUpload(node::Files& files, std::string path, int mode)
+      : files_(files), path_(std::move(path)), mode_(mode) {}
+  Status Append(std::string_view data) override {
+    content_ += data;
+    return {};
+  }
+  Status Commit() override { return files_.Write(path_, content_, mode_); }
+
+ private:
+  node::Files& files_;
+  std::string path_;
+  int mode_;
+  std::string content_;
+};
+
+class OneBoot final : public HostSystem, node::Files, node::Services, node::Machine {
+ public:
+  OneBoot(World& world, Host& host) : world_(world), host_(host), boot_(host.boots) {}
+
+  node::System system() override { return {*this, *this, *this}; }
+  bool alive() const override { return host_.on && host_.boots == boot_; }
+
+ private:
+  Result<node::FileInfo> Stat(const std::string& path) override {
+    TRY(CheckPower());
+    if (!host_.disk.Has(path)) return NotFound("{}: No such file or directory", path);
+    return host_.disk.Find(path)->info;
+  }
+  Result<std::string> Read(const std::string& path) override {
+    TRY(Stat(path));
+    return host_.disk.Text(path);
+  }
+  Result<std::string> ReadStart(const std::string& path, size_t size) override {
+    TRY(Stat(path));
+    return host_.disk.Text(path).substr(0, size);
+  }
+  Result<std::string> Sha256(const std::string& path) override {
+    TRY(Stat(path));
+    return crypto::Sha256(host_.disk.Text(path));
+  }
+  Result<std::vector<std::string>> List(const std::string& folder) override {
+    TRY(Stat(folder));
+    return host_.disk.List(folder);
+  }
+  Status Write(const std::string& path, std::string_view content, int mode) override {
+    TRY(BeginAddition(path));
+    BeforeWrite(world_, host_, path, content);
+    host_.disk.Write(path, content, mode);
+    return {};
+  }
+  Result<std::unique_ptr<node::Upload>> BeginUpload(const std::string& path, int mode) override {
+    return std::make_unique<BufferedUpload>(static_cast<node::Files&>(*this), path, mode);
+  }
+  Status Link(const std::string& path, const std::string& target) override {
+    TRY(BeginAddition(path));
+    host_.disk.Link(path, target);
+    return {};
+  }
+  Status MakeFolder(const std::string& path, int mode) override {
+    TRY(host_.disk.Has(path) ? CheckPower() : BeginAddition(path));
+    host_.disk.MakeFolder(path, mode);
+    return {};
+  }
+  Status Rename(const std::string& from, const std::string& to) override {
+    TRY(Stat(from));
+    TRY(BeginChange(from));
+    host_.disk.Rename(from, to);
+    return {};
+  }
+  Status Remove(const std::string& path) override {
+    if (!host_.disk.Has(path)) return CheckPower();
+    TRY(BeginChange(path));
+    BeforeRemoval(world_, host_, path);
+    host_.disk.Remove(path);
+    return {};
+  }
+  // Requests run one at a time, so there is nobody to exclude.
+  Result<std::unique_ptr<node::Guard>> Lock(const std::string& /*name*/,
+                                            const Context& /*context*/) override {
+    TRY(CheckPower());
+    return std::make_unique<node::Guard>();
+  }
+
+  Result<std::string> Invocation(const std::string& unit, const Context& /*context*/) override {
+    TRY(CheckPower());
+    const auto found = host_.units.find(ComponentOf(unit));
+    return found != host_.units.end() && found->second.process ? std::to_string(found->second.process->id)
+                                                               : "";
+  }
+  Status Reload(const Context& /*context*/) override {
+    TRY(BeginChange());
+    world_.Reload(host_);
+    return {};
+  }
+  Status Restart(const std::string& unit, const Context& context) override {
+    TRY(Stop({unit}, context));
+    return world_.Start(host_, ComponentOf(unit));
+  }
+  Status Stop(const std::vector<std::string>& units, const Context& /*context*/) override {
+    TRY(BeginChange());
+    for (const std::string& unit : units) {
+      BeforeStop(world_, host_, ComponentOf(unit));
+      world_.Stop(host_, ComponentOf(unit));
+    }
+    return {};
+  }
+  Result<model::ReadLogs::Reply> Logs(const model::ReadLogs& request, const Context& /*context*/) override {
+    TRY(CheckPower());
+    model::ReadLogs::Reply reply;
+    for (const auto& [component, unit] : host_.units) {
+      if (!Contains(request.units, model::UnitOf(component))) continue;
+      const size_t shown = std::min<size_t>(request.lines, unit.journal.size());
+      for (size_t i = unit.journal.size() - shown; i < unit.journal.size(); ++i)
+        reply.text += unit.journal[i] + "\n";
+    }
+    return reply;
+  }
+
+  Result<model::Facts> ReadFacts() override {
+    TRY(CheckPower());
+    model::Facts facts = host_.facts;
+    facts.boot_id = std::to_string(boot_);
+    for (const auto& [port, component] : Listeners()) {
+      if (world_.Listening(host_, component)) facts.listening_ports.push_back(port);
+    }
+    for (const std::string trace : {"/var/lib/etcd/member", "/var/lib/kubelet"}) {
+      if (host_.disk.Has(trace)) facts.cluster_traces.push_back(trace + " exists");
+    }
+    return facts;
+  }
+  Status LoadModule(const std::string& /*name*/, const Context& /*context*/) override { return CheckPower(); }
+  Result<std::string> ReadSysctl(const std::string& name) override {
+    TRY(CheckPower());
+    return host_.sysctls.contains(name) ? host_.sysctls.at(name) : "0";
+  }
+  Status WriteSysctl(const std::string& name, const std::string& value) override {
+    TRY(BeginChange());
+    host_.sysctls[name] = value;
+    return {};
+  }
+  // A simulated archive starts with the name of its image.
+  Status LoadImage(const std::string& archive, const Context& context) override {
+    TRY(CanConnectToSocket(std::string(model::kContainerdSocket), context));
+    TRY_ASSIGN(const std::string content, Read(archive));
+    return Write(model::In(model::kContainerdDataFolder, Words(content).at(0)), content, 0600);
+  }
+  Status RemovePods(const Context& /*context*/) override { return BeginChange(); }
+
+  Result<model::Http::Reply> Send(const model::Http& request, const node::Credentials& credentials,
+                                  const Context& context) override {
+    TRY(CanConnect(request.endpoint.address, context));
+    const int port = request.endpoint.address.port;
+    const std::string_view component = Listeners().at(port);
+    const Process& server = *host_.Running(component);
+    const bool gateway = port == model::kEtcdClientPort;
+    if (request.endpoint.trust &&
+        !world_.Trusts(host_, credentials.trust,
+                       host_.disk.Text(server.Flag(gateway ? "cert-file" : "tls-cert-file")))) {
+      return Refused("the server's certificate is not trusted");
+    }
+    if ((gateway || component == model::kApiServer) &&
+        !world_.Trusts(host_, server.FileAt(gateway ? "trusted-ca-file" : "client-ca-file"),
+                       credentials.certificate)) {
+      return Refused("the server refused the client's certificate");
+    }
+    if (gateway) return AnswerEtcdGateway(world_, host_, request);
+    if (component == model::kApiServer && request.target != "/readyz")
+      return AnswerApi(world_, host_, request);
+    const std::string problem = world_.Problem(host_, component);
+    return model::Http::Reply{problem.empty() ? 200 : 503, problem};
+  }
+  Status CanConnect(const HostPort& address, const Context& /*context*/) override {
+    TRY(CheckPower());
+    if (Listeners().contains(address.port) && world_.Listening(host_, Listeners().at(address.port)))
+      return {};
+    return Unavailable("cannot connect to {}: Connection refused", address.ToString());
+  }
+  Status CanConnectToSocket(const std::string& path, const Context& /*context*/) override {
+    TRY(CheckPower());
+    if (path == model::kContainerdSocket && world_.Listening(host_, model::kContainerd)) return {};
+    return Unavailable("cannot connect to {}: Connection refused", path);
+  }
+
+  Status CheckPower() const { return alive() ? Status() : Error{ErrorKind::kCancelled, "the power is off"}; }
+
+  Status BeginChange(const std::string& path = "") {
+    TRY(CheckPower());
+    if (!path.ends_with("-lock.json")) ++world_.history.changes;
+    if (host_.power_cut_at == host_.operations++) {
+      world_.PowerOff(host_);
+      host_.power_returns = world_.now + kPowerCutLength;
+    }
+    return CheckPower();
+  }
+
+  Status BeginAddition(const std::string& path) {
+    TRY(BeginChange(path));
+    if (host_.disk_full && !IsWithin(path, "/run"))
+      return Refused("cannot write {}: No space left on device", path);
+    return {};
+  }
+
+  World& world_;
+  Host& host_;
+  int boot_;
+};
+
+}  // namespace
+
+std::unique_ptr<HostSystem> OpenHostSystem(World& world, Host& host) {
+  return std::make_unique<OneBoot>(world, host);
+}
+
+}  // namespace slipway::sim

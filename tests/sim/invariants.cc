@@ -1,0 +1,183 @@
+#include "sim/invariants.h"
+
+#include "base/text.h"
+#include "crypto/digest.h"
+#include "doc/json.h"
+#include "model/desired.h"
+#include "model/paths.h"
+#include "plan/nodes.h"
+#include "sim/etcd.h"
+
+namespace slipway::sim {
+namespace {
+
+constexpr std::string_view kPrivateKey = "PRIVATE KEY";
+
+void Breach(World& world, const std::string& where, const std::string& what) {
+  world.history.violations.push_back(where + ": " + what);
+}
+
+bool Holds(std::string_view text, std::string_view piece) { return text.find(piece) != std::string::npos; }
+
+void CheckRecord(World& world, const Host& host, const doc::Value& record) {
+  History& history = world.history;
+  const std::string& id = record["stamp"]["clusterId"].text();
+  const bool founded = record["stamp"]["phase"].text() == "founded";
+  if (!history.founded_id.empty()) {
+    if (id != history.founded_id) Breach(world, host.name, "a second cluster was founded");
+  } else if (founded) {
+    history.founded_id = id;
+    for (const auto& [name, digest] : record["values"].map()) history.founded_values[name] = digest.text();
+  }
+}
+
+void CheckValues(World& world, const Host& host, const doc::Value& values) {
+  History& history = world.history;
+  for (const auto& [name, value] : values["entries"].map()) {
+    // The second line of a key's PEM is never a constant.
+    if (name.ends_with("/key"))
+      history.secrets[Lines(value.text()).at(Holds(value.text(), kPrivateKey) ? 2 : 0)] = name;
+    if (history.founded_values.contains(name) &&
+        history.founded_values.at(name) != crypto::Sha256(value.text())) {
+      Breach(world, host.name, name + " was replaced");
+    }
+  }
+}
+
+void CheckDisruption(World& world, const Host& host, std::string_view component) {
+  int other_servers = 0;
+  int other_servers_ready = 0;
+  for (const auto& [name, other] : world.hosts) {
+    if (name == host.name) continue;
+    other_servers += other.units.contains(model::kApiServer) ? 1 : 0;
+    other_servers_ready += world.Problem(other, model::kApiServer).empty() ? 1 : 0;
+    for (const auto& [other_component, unit] : other.units) {
+      if (!unit.disrupted) continue;
+      Breach(world, host.name,
+             fmt::format("{} was stopped while {} on {} was disrupted", component, other_component, name));
+    }
+  }
+  if (component == model::kApiServer && other_servers > 0 && other_servers_ready == 0) {
+    Breach(world, host.name, "the last ready API server was stopped");
+  }
+  if (component != model::kEtcd) return;
+  const EtcdCluster& cluster = *ServedEtcd(world, host);
+  const size_t voters = CountVoters(cluster);
+  if (voters > 2 &&
+      CountLiveVoters(world, cluster, host.Running(component)->etcd_member) < model::MajorityOf(voters)) {
+    Breach(world, host.name, "a voter was stopped, and the rest are no quorum");
+  }
+}
+
+bool Lists(const model::Step& step, const History::Stop& stop) {
+  using enum model::Action;
+  if (step.host != stop.host) return false;
+  if (step.action == kReset) return true;
+  if (step.action == kFormEtcd || step.action == kJoinEtcd) return stop.component == model::kEtcd;
+  return step.target == stop.component &&
+         (step.action == kRestart || (step.action == kStart && !stop.was_healthy));
+}
+
+void AddHostAilments(const World& world, const Host& host, std::vector<std::string>& ailments) {
+  if (host.units.empty()) ailments.push_back(host.name + " runs nothing");
+  for (const auto& [component, unit] : host.units) {
+    if (const std::string problem = world.Problem(host, component); !problem.empty()) {
+      ailments.push_back(fmt::format("{} on {}: {}", component, host.name, problem));
+      continue;
+    }
+    for (const auto& [path, content] : unit.process->files) {
+      if (host.disk.Text(path) != content) ailments.push_back(host.name + " runs with an old " + path);
+    }
+  }
+  for (const std::string& left :
+       {model::In(model::kStateFolder, "permit.json"), std::string(model::kEtcdFirstStartFile)}) {
+    if (host.disk.Has(left)) ailments.push_back(host.name + " still has " + left);
+  }
+}
+
+}  // namespace
+
+void BeforeWrite(World& world, const Host& host, const std::string& path, std::string_view content) {
+  if (path.ends_with("/record.json")) CheckRecord(world, host, *doc::ParseJson(content));
+  if (path.ends_with("/values.json")) CheckValues(world, host, *doc::ParseJson(content));
+  const bool own_key = IsWithin(path, model::kLeafFolder) || path.ends_with("/identity.key");
+  if (own_key && Holds(host.disk.Text(path), kPrivateKey)) Breach(world, host.name, path + " was replaced");
+}
+
+void BeforeRemoval(World& world, const Host& host, const std::string& path) {
+  const bool touches = IsWithin(path, model::kEtcdDataFolder) || IsWithin(model::kEtcdDataFolder, path);
+  if (touches && !world.history.destroying) Breach(world, host.name, "etcd's data was removed");
+}
+
+void BeforeStop(World& world, Host& host, std::string_view component) {
+  const auto unit = host.units.find(component);
+  if (unit == host.units.end() || !unit->second.process) return;
+  const bool healthy = world.Problem(host, component).empty();
+  world.history.stops.push_back({host.name, std::string(component), healthy});
+  if (!healthy || !model::IsControlPlane(component) || world.history.destroying) return;
+  if (component == model::kEtcd && !IsVoter(*ServedEtcd(world, host), host.Running(component)->etcd_member))
+    return;
+  CheckDisruption(world, host, component);
+  unit->second.disrupted = true;
+}
+
+void BeforeMemberRemoval(World& world, const EtcdCluster& cluster, std::uint64_t member) {
+  if (IsVoter(cluster, member) &&
+      CountLiveVoters(world, cluster, member) < model::MajorityOf(CountVoters(cluster) - 1)) {
+    Breach(world, "etcd", "a voter was removed, and the rest are no quorum");
+  }
+}
+
+void BeforeStart(World& world, const Host& host, std::string_view component) {
+  if (component == model::kApiServer && world.history.founded_id.empty()) {
+    Breach(world, host.name, "an API server started before the cluster was founded");
+  }
+}
+
+void BeforeEtcdBootstrap(World& world, const Host& host) {
+  if (!world.history.founded_id.empty()) Breach(world, host.name, "etcd was founded a second time");
+}
+
+void NoteRecoveries(World& world) {
+  for (auto& [name, host] : world.hosts) {
+    for (auto& [component, unit] : host.units) {
+      if (unit.disrupted && world.Problem(host, component).empty()) unit.disrupted = false;
+    }
+  }
+}
+
+void CheckStopsWereListed(World& world, const model::Plan& plan, const std::vector<History::Stop>& stops) {
+  for (const History::Stop& stop : stops) {
+    if (std::ranges::none_of(plan.steps, [&](const model::Step& step) { return Lists(step, stop); })) {
+      Breach(world, stop.host, stop.component + " was stopped, and the plan listed no restart");
+    }
+  }
+}
+
+void CheckNoSecretIn(World& world, const std::string& shown) {
+  if (Holds(shown, kPrivateKey)) Breach(world, "operator", "a private key was shown");
+  for (const auto& [piece, name] : world.history.secrets) {
+    if (Holds(shown, piece)) Breach(world, "operator", name + " was shown");
+  }
+}
+
+std::vector<std::string> Ailments(const World& world) {
+  std::vector<std::string> ailments;
+  for (const auto& [name, host] : world.hosts) AddHostAilments(world, host, ailments);
+  if (world.etcds.size() != 1) return {fmt::format("there are {} etcd clusters", world.etcds.size())};
+  const EtcdCluster& etcd = world.etcds.begin()->second;
+  if (CountLiveVoters(world, etcd) != etcd.members.size())
+    ailments.emplace_back("etcd has a member that does not vote");
+  const auto object = [&](const std::string& path) {
+    return etcd.objects.contains(path) ? etcd.objects.at(path) : doc::Value();
+  };
+  for (const auto& [name, host] : world.hosts) {
+    const std::string problem = plan::NodeProblem(object("/api/v1/nodes/" + name));
+    if (host.units.contains(model::kKubelet) && !problem.empty()) ailments.push_back(name + ": " + problem);
+  }
+  if (!plan::IsAvailable(object(std::string(model::kDnsDeploymentPath))))
+    ailments.emplace_back("DNS does not serve");
+  return ailments;
+}
+
+}  // namespace slipway::sim

@@ -1,0 +1,28 @@
+// What Slipway must never do, whatever has gone wrong. Each is checked at the effect that could break it, and
+// a breach is added to the world's history.
+#pragma once
+
+#include "model/plan.h"
+#include "sim/world.h"
+
+namespace slipway::sim {
+
+// Effects of an agent.
+void BeforeWrite(World& world, const Host& host, const std::string& path, std::string_view content);
+void BeforeRemoval(World& world, const Host& host, const std::string& path);
+void BeforeStop(World& world, Host& host, std::string_view component);
+void BeforeMemberRemoval(World& world, const EtcdCluster& cluster, std::uint64_t member);
+
+// Effects of what an agent has left on a host.
+void BeforeStart(World& world, const Host& host, std::string_view component);
+void BeforeEtcdBootstrap(World& world, const Host& host);
+void NoteRecoveries(World& world);
+
+// After a run.
+void CheckStopsWereListed(World& world, const model::Plan& plan, const std::vector<History::Stop>& stops);
+void CheckNoSecretIn(World& world, const std::string& shown);
+
+// All that keeps the world from being one whole, healthy cluster whose processes run what their disks say.
+std::vector<std::string> Ailments(const World& world);
+
+}  // namespace slipway::sim

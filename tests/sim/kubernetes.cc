@@ -1,0 +1,191 @@
+#include "sim/kubernetes.h"
+
+#include "base/text.h"
+#include "doc/json.h"
+#include "doc/yaml.h"
+#include "model/daemon_config.h"
+#include "model/desired.h"
+#include "model/paths.h"
+#include "sim/etcd.h"
+
+namespace slipway::sim {
+namespace {
+
+using doc::Object;
+
+constexpr std::string_view kNodesPath = "/api/v1/nodes";
+constexpr std::string_view kNotReadyTaint = "node.kubernetes.io/not-ready";
+
+void Store(EtcdCluster& storage, const std::string& path, doc::Value object) {
+  object.Member("metadata").Set("resourceVersion", std::to_string(++storage.revision));
+  storage.objects[path] = std::move(object);
+}
+
+bool IsReady(const doc::Value& node) {
+  const doc::Value::List& conditions = node["status"]["conditions"].list();
+  return !conditions.empty() && conditions[0]["status"].text() == "True";
+}
+
+// A controller keeps a taint of its own in step with the condition.
+void SetReady(EtcdCluster& storage, const std::string& path, doc::Value node, bool ready) {
+  const doc::Value condition = Object({{"type", "Ready"},
+                                       {"status", ready ? "True" : "False"},
+                                       {"message", ready ? "" : "the runtime is down"}});
+  node.Member("status").Set("conditions", doc::Array({condition}));
+  doc::Value::List taints = node["spec"]["taints"].list();
+  std::erase_if(taints, [](const doc::Value& taint) { return taint["key"].text() == kNotReadyTaint; });
+  if (!ready) taints.push_back(Object({{"key", kNotReadyTaint}, {"effect", "NoSchedule"}}));
+  node.Member("spec").Set("taints", taints);
+  Store(storage, path, std::move(node));
+}
+
+// Whether a client with that certificate gets through the host's proxy to one of `servers`.
+bool ReachesApi(const World& world, const Host& host, std::string_view leaf,
+                const std::vector<const Host*>& servers) {
+  if (!world.Listening(host, model::kApiProxy)) return false;
+  const std::string& config = host.disk.Text("/etc/slipway/slipway-proxy/config.json");
+  return std::ranges::any_of(servers, [&](const Host* server) {
+    return config.find('"' + server->address.ToString() + ":") != std::string::npos &&
+           world.Trusts(*server, server->Running(model::kApiServer)->FileAt("client-ca-file"),
+                        host.disk.Text(model::CertificatePath(leaf)));
+  });
+}
+
+void RunKubelet(const World& world, const Host& host, EtcdCluster& storage,
+                const std::vector<const Host*>& servers) {
+  const std::string path = model::In(kNodesPath, host.name);
+  const auto node = storage.objects.find(path);
+  const bool ready = host.Running(model::kKubelet) != nullptr && host.Running(model::kContainerd) != nullptr;
+  if (node != storage.objects.end() && IsReady(node->second) == ready) return;
+  const bool reports =
+      world.Listening(host, model::kKubelet) && ReachesApi(world, host, "kubelet-client", servers);
+  if (node != storage.objects.end()) {
+    if (reports || !ready) SetReady(storage, path, node->second, ready);
+  } else if (reports) {
+    const doc::Value config = *doc::ParseYaml(host.disk.Text("/etc/slipway/kubelet/config.d/taints.conf"));
+    const doc::Value labels = Object({{"kubernetes.io/hostname", host.name}});
+    SetReady(storage, path,
+             Object({{"metadata", Object({{"name", host.name}, {"labels", labels}})},
+                     {"spec", Object({{"taints", config["registerWithTaints"]}})}}),
+             false);
+  }
+}
+
+void RunPodNetwork(const World& world, Host& host, const EtcdCluster& storage,
+                   const std::vector<const Host*>& servers) {
+  if (world.Listening(host, model::kPodNetwork) && !host.disk.Has(model::kNetworkReadyFile) &&
+      storage.objects.contains("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/slipway-network") &&
+      ReachesApi(world, host, "network", servers)) {
+    host.disk.Write(std::string(model::kNetworkReadyFile), "");
+  }
+}
+
+bool CanRun(const doc::Value& pod, const Host& host, const doc::Value& node) {
+  const auto tolerated = [&](const doc::Value& taint) {
+    return std::ranges::any_of(pod["tolerations"].list(), [&](const doc::Value& toleration) {
+      return toleration["key"] == taint["key"];
+    });
+  };
+  return IsReady(node) && host.Running(model::kKubeProxy) != nullptr &&
+         host.disk.Has(model::In(model::kContainerdDataFolder, "coredns")) &&
+         (pod["nodeSelector"].is_null() || doc::Includes(node["metadata"]["labels"], pod["nodeSelector"])) &&
+         std::ranges::all_of(node["spec"]["taints"].list(), tolerated);
+}
+
+void RunDns(const World& world, EtcdCluster& storage) {
+  const auto deployment = storage.objects.find(std::string(model::kDnsDeploymentPath));
+  if (deployment == storage.objects.end()) return;
+  bool managed = false;
+  bool scheduled = false;
+  int pods = 0;
+  for (const auto& [name, host] : world.hosts) {
+    managed |= host.Running(model::kControllerManager) != nullptr;
+    scheduled |= host.Running(model::kScheduler) != nullptr;
+    const auto node = storage.objects.find(model::In(kNodesPath, name));
+    if (node != storage.objects.end() &&
+        CanRun(deployment->second["spec"]["template"]["spec"], host, node->second)) {
+      ++pods;
+    }
+  }
+  if (managed && scheduled) deployment->second.Member("status").Set("availableReplicas", pods);
+}
+
+model::Http::Reply Failure(int status, std::string_view message) {
+  return {status, doc::ToJson(Object({{"kind", "Status"}, {"message", message}}))};
+}
+
+model::Http::Reply List(const EtcdCluster& storage, const std::string& path) {
+  doc::Value items = doc::Array();
+  for (const auto& [key, object] : storage.objects) {
+    if (IsWithin(key, path)) items.Append(object);
+  }
+  return {200, doc::ToJson(Object({{"items", items}}))};
+}
+
+model::Http::Reply Patch(EtcdCluster& storage, const std::string& path, const model::Http& request) {
+  const doc::Value patch = doc::ParseJson(request.body).ValueOr({});
+  doc::Value object = storage.objects.contains(path) ? storage.objects.at(path) : doc::Value();
+  if (request.content_type == "application/apply-patch+yaml") {
+    // With one manager, whatever it no longer says is dropped.
+    object = object["status"].is_null() ? Object() : Object({{"status", object["status"]}});
+  } else if (object.is_null()) {
+    return Failure(404, "not found");
+  } else if (const doc::Value& version = patch["metadata"]["resourceVersion"];
+             !version.is_null() && version != object["metadata"]["resourceVersion"]) {
+    return Failure(409, "the object has been modified");
+  }
+  doc::Merge(object, patch);
+  Store(storage, path, object);
+  return {200, doc::ToJson(storage.objects.at(path))};
+}
+
+}  // namespace
+
+std::uint64_t StorageOf(const World& world, const Host& host) {
+  if (!world.Listening(host, model::kApiServer)) return 0;
+  const Process& server = *host.Running(model::kApiServer);
+  for (const auto& [name, other] : world.hosts) {
+    const EtcdCluster* storage = ServedEtcd(world, other);
+    if (storage == nullptr) continue;
+    const Process& member = *other.Running(model::kEtcd);
+    if (IsVoter(*storage, member.etcd_member) &&
+        server.Flag("etcd-servers").find(member.Flag("advertise-client-urls")) != std::string::npos &&
+        (storage->encryption.empty() || storage->encryption == server.FileAt("encryption-provider-config")) &&
+        world.Trusts(other, member.FileAt("trusted-ca-file"), host.disk.Text(server.Flag("etcd-certfile")))) {
+      return storage->id;
+    }
+  }
+  return 0;
+}
+
+void RunKubernetes(World& world) {
+  std::map<std::uint64_t, std::vector<const Host*>> ready;
+  for (const auto& [name, host] : world.hosts) {
+    if (const std::uint64_t id = StorageOf(world, host)) ready[id].push_back(&host);
+  }
+  for (const auto& [id, servers] : ready) {
+    EtcdCluster& storage = world.etcds.at(id);
+    storage.encryption = servers[0]->Running(model::kApiServer)->FileAt("encryption-provider-config");
+    for (auto& [name, host] : world.hosts) {
+      RunKubelet(world, host, storage, servers);
+      RunPodNetwork(world, host, storage, servers);
+    }
+    RunDns(world, storage);
+  }
+}
+
+model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& request) {
+  const std::uint64_t id = StorageOf(world, host);
+  if (id == 0) return Failure(504, "etcdserver: request timed out");
+  EtcdCluster& storage = world.etcds.at(id);
+  const std::string path = request.target.substr(0, request.target.find('?'));
+  if (request.method != "GET") ++world.history.changes;
+  if (request.method == "PATCH") return Patch(storage, path, request);
+  if (path == kNodesPath || path.ends_with("/pods")) return List(storage, path);
+  if (!storage.objects.contains(path)) return Failure(404, "not found");
+  model::Http::Reply reply{200, doc::ToJson(storage.objects.at(path))};
+  if (request.method == "DELETE") storage.objects.erase(path);
+  return reply;
+}
+
+}  // namespace slipway::sim

@@ -1,0 +1,355 @@
+#include "sim/operator.h"
+
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+#include "base/text.h"
+#include "clients/own_agent.h"
+#include "crypto/digest.h"
+#include "node/agent.h"
+#include "sim/host_system.h"
+#include "sim/invariants.h"
+#include "support/testing.h"
+
+namespace slipway::sim {
+namespace {
+
+using Kind = Fault::Kind;
+
+// A line of text stands for each program and image.
+class TinyArtifacts final : public clients::ArtifactSource {
+ public:
+  explicit TinyArtifacts(bool present) : present_(present) {}
+
+  Result<std::vector<model::Artifact>> Index(const Context& context) override {
+    std::vector<model::Artifact> index;
+    for (const std::string image : {"coredns", "pause"}) {
+      const model::Artifact archive{
+          image, "1.0.0", "amd64", std::string(model::kImageArchive), "", 0, "images.test/" + image};
+      TRY_ASSIGN(index.emplace_back(), Describe(archive, context));
+    }
+    return index;
+  }
+  Result<Version> NewestKubernetes(const Context& /*context*/) override { return Version{1, 34, 3}; }
+  Result<model::Artifact> Describe(const model::Artifact& wanted, const Context& /*context*/) override {
+    if (!present_ && wanted.component != clients::kAgent) return Unavailable("there is no artifact source");
+    model::Artifact described = wanted;
+    described.sha256 = crypto::Sha256(ContentOf(wanted));
+    described.size = static_cast<std::int64_t>(ContentOf(wanted).size());
+    return described;
+  }
+  Result<std::string> Fetch(const model::Artifact& artifact, const Context& context) override {
+    static const testing::TempDir folder;
+    TRY(Describe(artifact, context));
+    const std::string path = folder / artifact.sha256;
+    if (!std::filesystem::exists(path)) std::ofstream(path) << ContentOf(artifact);
+    return path;
+  }
+
+ private:
+  static std::string ContentOf(const model::Artifact& artifact) {
+    return Join({artifact.component, artifact.version, artifact.arch, artifact.name}, " ");
+  }
+  bool present_;
+};
+
+class GivenHosts : public machines::Provider {
+ public:
+  clients::SshTarget SshTo(const std::string& address) const override { return {{}, address}; }
+};
+
+class MadeMachines final : public GivenHosts {
+ public:
+  explicit MadeMachines(World& world) : world_(world) {}
+
+  Result<std::optional<std::map<std::string, model::Machine>>> List() override {
+    std::map<std::string, model::Machine> machines;
+    for (const auto& [name, host] : world_.hosts) machines[name] = {name, {host.address}, host.on};
+    return machines;
+  }
+  Status Start(const model::Host& host, const Context& /*context*/) override {
+    world_.PowerOn(world_.hosts.contains(host.name) ? world_[host.name]
+                                                    : world_.AddHost(host.name, host.addresses.at(0)));
+    return {};
+  }
+  // Sessions still refer to the hosts, so they go once the command has ended.
+  Status DeleteAll(const Context& /*context*/) override {
+    deleted = true;
+    return {};
+  }
+  Result<std::optional<HostPort>> PublishedApi() override {
+    return world_.api_published ? std::optional(HostPort{"127.0.0.1", 16443}) : std::nullopt;
+  }
+  Status PublishApi(const std::vector<HostPort>& /*servers*/, const Context& /*context*/) override {
+    world_.api_published = true;
+    return {};
+  }
+
+  bool deleted = false;
+
+ private:
+  World& world_;
+};
+
+// A clock that tells when its user waits.
+class WatchedClock final : public SimulatedClock {
+ public:
+  using SimulatedClock::SimulatedClock;
+  void Sleep(Duration duration) override {
+    if (on_wait) on_wait();
+    SimulatedClock::Sleep(duration);
+  }
+  std::function<void()> on_wait;
+};
+
+// An agent, spoken to in JSON text as over SSH.
+class AgentSession final : public clients::Session {
+ public:
+  AgentSession(World& world, Host& host)
+      : host_(host), system_(OpenHostSystem(world, host)), clock_(world, &host), agent_(system_->system()) {}
+  ~AgentSession() override {
+    if (!ends_unnoticed) agent_.Disconnect(Context(clock_));
+  }
+
+  Result<doc::Value> Call(std::string_view method, const doc::Value& arguments, std::string_view body,
+                          const Context& context) override {
+    if (Broken()) return Unavailable("the connection is closed");
+    const Context request = Context(clock_).WithTimeout(context.Remaining());
+    if (ends_at_next_wait) clock_.on_wait = [request] { request.Cancel(); };
+    const auto reply = agent_.Handle(method, *doc::ParseJson(doc::ToJson(arguments)), body, request);
+    if (Broken()) return OutcomeUnknown("the connection was lost");
+    TRY(reply);
+    return doc::ParseJson(doc::ToJson(*reply));
+  }
+  bool Broken() const override { return !system_->alive() || !host_.reachable; }
+
+  bool ends_at_next_wait = false;
+  bool ends_unnoticed = false;
+
+ private:
+  const Host& host_;
+  std::unique_ptr<HostSystem> system_;
+  WatchedClock clock_;
+  node::Agent agent_;
+};
+
+Result<std::unique_ptr<AgentSession>> OpenSession(World& world, Host* host) {
+  if (host == nullptr || !host->on || !host->reachable) return Unavailable("ssh: No route to host");
+  return std::make_unique<AgentSession>(world, *host);
+}
+
+std::vector<model::Step> InAnotherOrder(std::vector<model::Step> waiting, unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<model::Step> ordered;
+  std::vector<std::string> done;
+  while (!waiting.empty()) {
+    const auto step = waiting.begin() + static_cast<std::ptrdiff_t>(random() % waiting.size());
+    if (!std::ranges::all_of(step->after, [&](const std::string& id) { return Contains(done, id); }))
+      continue;
+    done.push_back(step->id);
+    ordered.push_back(std::move(*step));
+    waiting.erase(step);
+  }
+  return ordered;
+}
+
+// One run of the executable.
+class Command final : rollout::Progress {
+ public:
+  Command(const Operator& person, const spec::Spec& spec)
+      : person_(person),
+        world_(person.world),
+        spec_(spec),
+        clock_(world_),
+        context_(clock_),
+        artifacts_(person.has_artifacts),
+        made_(world_),
+        fleet_(std::make_unique<clients::Fleet>(std::bind_front(&Command::Connect, this), 1)),
+        outside_{spec.Get(spec::kMachinesProvider) == "local" ? made_ : given_, *fleet_, artifacts_} {
+    clock_.on_wait = person.while_waiting;
+  }
+
+  Result<apply::Prepared> Prepare(bool destroy = false) {
+    auto prepared = (destroy ? apply::PrepareDestroy : apply::Prepare)(spec_, outside_, context_);
+    if (prepared.ok()) {
+      Show(prepared->plan);
+    } else {
+      Fail({}, prepared.error().message);
+    }
+    return prepared;
+  }
+
+  void Show(const model::Plan& plan) {
+    report_.plan = plan;
+    report_.shown += doc::ToJson(plan.ToValue());
+    for (const model::Step& step : plan.steps) {
+      if (step.action == model::Action::kRefuse) Fail(step.host, step.reason);
+    }
+    for (const auto& [host, why] : plan.unreachable) Fail(host, "could not be reached: " + why);
+  }
+
+  // Whether every step was done.
+  bool Execute(apply::Prepared prepared) {
+    if (prepared.plan.forbidden()) return false;
+    if (person_.order_seed != 0)
+      prepared.plan.steps = InAnotherOrder(prepared.plan.steps, person_.order_seed);
+    const rollout::Outcome outcome = apply::Execute(prepared, outside_, person_.who, *this, context_);
+    for (const auto& [step, error] : outcome.failures)
+      Fail(step.host, step.Title() + " failed: " + error.message);
+    if (outcome.not_run > 0) Fail({}, Counted(outcome.not_run, "step") + " did not run");
+    CheckStopsWereListed(world_, prepared.plan, stops_);
+    for (const History::Stop& stop : std::exchange(stops_, {}))
+      report_.stopped.push_back(stop.host + "/" + stop.component);
+    return outcome.ok();
+  }
+
+  Report Finish() {
+    fleet_.reset();
+    if (made_.deleted) world_ = {.now = world_.now, .history = world_.history};
+    report_.shown += report_.errors;
+    CheckNoSecretIn(world_, report_.shown);
+    return std::move(report_);
+  }
+
+ private:
+  // Notes each request, and lets the fault strike.
+  class WatchedSession final : public clients::Session {
+   public:
+    WatchedSession(Command& command, std::string host, std::unique_ptr<AgentSession> session)
+        : command_(command), host_(std::move(host)), session_(std::move(session)) {}
+    ~WatchedSession() override {
+      if (session_)
+        session_->ends_unnoticed = command_.killed_ && command_.person_.fault->kind == Kind::kVanishAfter;
+    }
+    Result<doc::Value> Call(std::string_view method, const doc::Value& arguments, std::string_view body,
+                            const Context& context) override {
+      const std::optional<Kind> fault = command_.NextFault();
+      if (fault == Kind::kKillBefore) command_.Kill();
+      if (Broken()) return Unavailable("the connection is closed");
+      session_->ends_at_next_wait = fault == Kind::kKillDuring;
+      auto reply = command_.Watch({host_, std::string(method)},
+                                  [&] { return session_->Call(method, arguments, body, context); });
+      if (!fault) return reply;
+      if (fault == Kind::kLoseReply) {
+        session_.reset();
+      } else {
+        command_.Kill();
+      }
+      return OutcomeUnknown("the connection was lost");
+    }
+    bool Broken() const override { return command_.killed_ || !session_ || session_->Broken(); }
+
+   private:
+    Command& command_;
+    std::string host_;
+    std::unique_ptr<AgentSession> session_;
+  };
+
+  Result<std::unique_ptr<clients::Session>> Connect(const std::string& address, const Context& /*context*/) {
+    if (killed_) return Error{ErrorKind::kCancelled, "killed"};
+    Host* host = world_.HostAt(address);
+    TRY_ASSIGN(auto session, OpenSession(world_, host));
+    return std::make_unique<WatchedSession>(*this, host->name, std::move(session));
+  }
+
+  std::optional<Kind> NextFault() const {
+    const std::optional<Fault>& fault = person_.fault;
+    return fault && fault->request == report_.requests.size() ? std::optional(fault->kind) : std::nullopt;
+  }
+
+  Result<doc::Value> Watch(Request request, const std::function<Result<doc::Value>()>& call) {
+    const History& history = world_.history;
+    const auto stops = static_cast<std::ptrdiff_t>(history.stops.size());
+    const int changes = history.changes;
+    const Duration began = world_.now;
+    auto reply = call();
+    request.step = step_;
+    request.changed = history.changes != changes;
+    request.waited = world_.now != began;
+    report_.requests.push_back(std::move(request));
+    stops_.insert(stops_.end(), history.stops.begin() + stops, history.stops.end());
+    return reply;
+  }
+
+  void Kill() {
+    killed_ = true;
+    context_.Cancel();
+  }
+
+  void Fail(const std::optional<std::string>& host, const std::string& why) {
+    report_.errors += (host ? *host + ": " : "") + why + "\n";
+  }
+
+  void Started(const model::Step& step) override {
+    step_ = step.id;
+    if (person_.meanwhile) person_.meanwhile(step);
+  }
+  void Note(const model::Step& step, const std::string& text) override {
+    report_.shown += step.id + ": " + text + "\n";
+  }
+
+  const Operator& person_;
+  World& world_;
+  const spec::Spec& spec_;
+  WatchedClock clock_;
+  Context context_;
+  bool killed_ = false;
+  std::string step_;
+  std::vector<History::Stop> stops_;
+  Report report_;
+  TinyArtifacts artifacts_;
+  GivenHosts given_;
+  MadeMachines made_;
+  std::unique_ptr<clients::Fleet> fleet_;
+  observe::World outside_;
+};
+
+}  // namespace
+
+Report Operator::Plan(const spec::Spec& spec) const {
+  Command command(*this, spec);
+  std::ignore = command.Prepare();
+  return command.Finish();
+}
+
+Report Operator::Apply(const spec::Spec& spec) const {
+  Command command(*this, spec);
+  // Machines that were off get a second plan once they run.
+  for (int round = 0; round < 2; ++round) {
+    const auto prepared = command.Prepare();
+    if (!prepared.ok() || !command.Execute(*prepared) || !prepared->plan.partial) break;
+  }
+  return command.Finish();
+}
+
+Report Operator::Destroy(const spec::Spec& spec) const {
+  Command command(*this, spec);
+  world.history.destroying = true;
+  const auto prepared = command.Prepare(/*destroy=*/true);
+  const bool gone = prepared.ok() && command.Execute(*prepared) && prepared->plan.unreachable.empty();
+  world.history.destroying = false;
+  if (gone) {
+    world.history = {.violations = world.history.violations};
+    world.etcds.clear();
+  }
+  return command.Finish();
+}
+
+Result<apply::Prepared> Operator::Prepare(const spec::Spec& spec) const {
+  return Command(*this, spec).Prepare();
+}
+
+Report Operator::Execute(const spec::Spec& spec, const apply::Prepared& prepared) const {
+  Command command(*this, spec);
+  command.Show(prepared.plan);
+  command.Execute(prepared);
+  return command.Finish();
+}
+
+Result<std::unique_ptr<clients::Session>> Operator::Connect(const std::string& host) const {
+  TRY_ASSIGN(auto session, OpenSession(world, &world[host]));
+  return session;
+}
+
+}  // namespace slipway::sim

@@ -1,0 +1,239 @@
+#include "sim/world.h"
+
+#include <unordered_map>
+
+#include "base/text.h"
+#include "crypto/certificate.h"
+#include "crypto/digest.h"
+#include "model/daemon_config.h"
+#include "model/paths.h"
+#include "sim/etcd.h"
+#include "sim/invariants.h"
+#include "sim/kubernetes.h"
+
+namespace slipway::sim {
+namespace {
+
+constexpr Duration kWarmUp = 700ms;
+constexpr Duration kTimeToExit = 500ms;
+constexpr Duration kRestartDelay = 2s;
+
+const std::string& TextOr(const Texts& texts, std::string_view key) {
+  static const std::string nothing;
+  const auto found = texts.find(key);
+  return found == texts.end() ? nothing : found->second;
+}
+
+std::string UnitPath(std::string_view component) {
+  return model::In(model::kUnitFolder, model::UnitOf(component));
+}
+
+void Assign(Texts& texts, std::string_view assignment) {
+  const size_t equals = assignment.find('=');
+  texts[std::string(assignment.substr(0, equals))] = assignment.substr(equals + 1);
+}
+
+// Fills in the flags and the environment, and gives the words of the command.
+std::vector<std::string> ReadUnit(const Disk& disk, const std::string& text, Process& process) {
+  std::vector<std::string> command;
+  for (const std::string& line : Lines(text)) {
+    const std::string value = line.substr(line.find('=') + 1);
+    if (line.starts_with("ExecStart=")) command.push_back(Words(value).at(0));
+    if (line.starts_with("  ")) command.push_back(Words(line).at(0));
+    if (line.starts_with("Environment=")) Assign(process.environment, value);
+    if (line.starts_with("EnvironmentFile=-")) {
+      for (const std::string& entry : Lines(disk.Text(value.substr(1)))) Assign(process.environment, entry);
+    }
+  }
+  for (const std::string& word : command) {
+    if (word.starts_with("--")) Assign(process.flags, std::string_view(word).substr(2));
+  }
+  return command;
+}
+
+// Reads the configuration that `text` names, and what that names in turn.
+void ReadNamedFiles(const Disk& disk, const std::string& text, Process& process) {
+  for (size_t at = text.find(model::kConfigFolder); at != std::string::npos;
+       at = text.find(model::kConfigFolder, at + 1)) {
+    const std::string path = text.substr(at, text.find_first_of(" \"\n", at) - at);
+    const Disk::Entry* entry = disk.Find(path);
+    if (entry == nullptr) {
+      process.fatal = "open " + path + ": no such file or directory";
+    } else if (!IsWithin(path, model::kLeafFolder) && process.files.emplace(path, entry->content).second) {
+      ReadNamedFiles(disk, entry->content, process);
+    }
+  }
+}
+
+void Launch(World& world, Host& host, std::string_view component, Unit& unit) {
+  Process process{.id = ++world.last_id, .started = world.now, .files = {{UnitPath(component), unit.loaded}}};
+  const std::vector<std::string> command = ReadUnit(host.disk, unit.loaded, process);
+  // The proxy reads its files as it runs.
+  if (component != model::kApiProxy) ReadNamedFiles(host.disk, unit.loaded, process);
+  const Disk::Entry* program = command.empty() ? nullptr : host.disk.Find(command[0]);
+  if (program == nullptr ||
+      !program->info.link_target.ends_with(crypto::Sha256(host.disk.Text(command[0])))) {
+    process.fatal = "Failed to execute: Exec format error";
+  }
+  for (const auto& [name, value] : process.flags) {
+    if (value == kCrashingValue) process.fatal = fmt::format("invalid argument \"{}\" for --{}", value, name);
+  }
+  if (host.broken.contains(component)) process.fatal = TextOr(host.broken, component);
+  if (process.fatal.empty() && component == model::kEtcd) process.fatal = StartEtcd(world, host, process);
+  if (component == model::kKubelet) host.disk.MakeFolder("/var/lib/kubelet");
+  BeforeStart(world, host, component);
+  unit.journal.push_back("Started " + model::UnitOf(component));
+  unit.process = std::move(process);
+}
+
+void End(Host& host, std::string_view component, Unit& unit) {
+  unit.process.reset();
+  if (component == model::kPodNetwork) host.disk.Remove(std::string(model::kNetworkReadyFile));
+}
+
+void Supervise(World& world, Host& host) {
+  for (auto& [component, unit] : host.units) {
+    if (unit.process && !unit.process->fatal.empty() && world.now >= unit.process->started + kTimeToExit) {
+      unit.journal.push_back(unit.process->fatal);
+      unit.next_start = world.now + kRestartDelay;
+      End(host, component, unit);
+    } else if (!unit.process && unit.wanted && world.now >= unit.next_start) {
+      Launch(world, host, component, unit);
+    }
+  }
+}
+
+// When the certificate is valid, if the bundle vouches for it. Remembered, since it is asked at every step.
+crypto::Validity ValidityUnder(const std::string& trust, const std::string& pem) {
+  static std::unordered_map<std::string, crypto::Validity> known;
+  const auto [entry, fresh] = known.try_emplace(trust + pem);
+  if (!fresh) return entry->second;
+  const auto certificate = crypto::Certificate::FromPem(pem);
+  for (const auto& root : crypto::Certificate::AllFromPem(trust).ValueOr({})) {
+    if (certificate.ok() && certificate->IsSignedBy(root)) entry->second = certificate->validity();
+  }
+  return entry->second;
+}
+
+}  // namespace
+
+const std::string& Process::Flag(std::string_view name) const { return TextOr(flags, name); }
+const std::string& Process::FileAt(std::string_view flag) const { return TextOr(files, Flag(flag)); }
+
+const Process* Host::Running(std::string_view component) const {
+  const auto found = units.find(component);
+  if (found == units.end() || !found->second.process || !found->second.process->fatal.empty()) return nullptr;
+  return &*found->second.process;
+}
+
+Host& World::AddHost(const std::string& name, const IpAddress& address) {
+  constexpr std::int64_t kGibibyte = std::int64_t{1} << 30;
+  Host& host = hosts[name] = {.name = name, .address = address};
+  host.facts = {.arch = "amd64",
+                .kernel = "6.1.0-28-amd64",
+                .systemd = true,
+                .memory_bytes = 4 * kGibibyte,
+                .addresses = {{address, "eth0", 1500}},
+                .listening_ports = {22},
+                .install_free_bytes = 40 * kGibibyte,
+                .data_free_bytes = 40 * kGibibyte,
+                .one_file_system = true,
+                .cgroup_v2 = true,
+                .cgroup_controllers = {"cpu", "memory", "pids"},
+                .resolver = "/etc/resolv.conf",
+                .programs = {"nft", "iptables", "mount"}};
+  PowerOn(host);
+  return host;
+}
+
+Host* World::HostAt(std::string_view address) {
+  for (auto& [name, host] : hosts) {
+    if (host.address.ToString() == address) return &host;
+  }
+  return nullptr;
+}
+
+void World::Advance(Duration duration) {
+  now += duration;
+  for (auto& [name, host] : hosts) {
+    if (host.power_returns && now >= *host.power_returns) PowerOn(host);
+    Supervise(*this, host);
+  }
+  RunEtcd(*this);
+  RunKubernetes(*this);
+  NoteRecoveries(*this);
+}
+
+void World::Settle() {
+  for (int second = 0; second < 20; ++second) Advance(1s);
+}
+
+void World::PowerOff(Host& host) {
+  host.on = false;
+  for (auto& [component, unit] : host.units) unit = {.journal = unit.journal, .disrupted = unit.disrupted};
+  host.sysctls.clear();
+  host.disk.Remove("/run");
+  RunEtcd(*this);
+}
+
+void World::PowerOn(Host& host) {
+  host.power_returns.reset();
+  if (std::exchange(host.on, true)) return;
+  host.boots = ++last_id;
+  host.booted = now;
+  for (const std::string& line : Lines(host.disk.Text("/etc/sysctl.d/99-zz-slipway.conf"))) {
+    host.sysctls[Words(line).front()] = Words(line).back();
+  }
+  for (const std::string& unit : host.disk.List(model::In(model::kUnitFolder, "multi-user.target.wants"))) {
+    std::ignore = Start(host, unit.substr(0, unit.rfind('.')));
+  }
+}
+
+void World::Wipe(Host& host) {
+  PowerOff(host);
+  host.disk = {};
+  host.units.clear();
+  PowerOn(host);
+}
+
+void World::Reload(Host& host) {
+  for (auto& [component, unit] : host.units) unit.loaded = host.disk.Text(UnitPath(component));
+}
+
+Status World::Start(Host& host, std::string_view component) {
+  Unit& unit = host.units[std::string(component)];
+  if (unit.loaded.empty()) unit.loaded = host.disk.Text(UnitPath(component));
+  if (unit.loaded.empty()) return Refused("Unit {} not found.", model::UnitOf(component));
+  unit.wanted = true;
+  if (!unit.process) Launch(*this, host, component, unit);
+  return {};
+}
+
+void World::Stop(Host& host, std::string_view component) {
+  const auto found = host.units.find(component);
+  if (found == host.units.end()) return;
+  found->second.wanted = false;
+  End(host, component, found->second);
+  RunEtcd(*this);
+}
+
+bool World::Listening(const Host& host, std::string_view component) const {
+  const Process* process = host.Running(component);
+  return process != nullptr && now >= process->started + kWarmUp;
+}
+
+std::string World::Problem(const Host& host, std::string_view component) const {
+  if (!Listening(host, component)) return "connection refused";
+  if (component == model::kEtcd && ServedEtcd(*this, host) == nullptr) return "RAFT NO LEADER";
+  if (component == model::kApiServer && StorageOf(*this, host) == 0) return "[-]etcd failed: reason withheld";
+  if (component == model::kPodNetwork && !host.disk.Has(model::kNetworkReadyFile)) return "it has no routes";
+  return "";
+}
+
+bool World::Trusts(const Host& host, const std::string& trust, const std::string& certificate) const {
+  const crypto::Validity validity = ValidityUnder(trust, certificate);
+  const std::int64_t seconds = (now + host.clock_ahead) / 1s;
+  return validity.not_before <= seconds && seconds < validity.not_after;
+}
+
+}  // namespace slipway::sim

@@ -1,0 +1,153 @@
+// A simulated world of hosts, the processes on them, and time. It is a value: a copy goes its own way.
+// Slipway's real code acts on it through sim::Operator; a test acts on it directly.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/context.h"
+#include "doc/value.h"
+#include "sim/disk.h"
+
+namespace slipway::sim {
+
+// A process that is given this as the value of any flag exits as it starts.
+inline constexpr std::string_view kCrashingValue = "crash";
+
+using Texts = std::map<std::string, std::string, std::less<>>;
+
+// What a process has is what it was given at its start. Only certificates and their keys are read anew.
+struct Process {
+  int id = 0;
+  Duration started{};
+  Texts flags;
+  Texts environment;
+  Texts files;        // By path, its unit's among them.
+  std::string fatal;  // If set, it serves nothing, and soon exits with this in its log.
+  std::uint64_t etcd_member = 0;
+  std::uint64_t etcd_cluster = 0;
+
+  // Each is empty if the flag was not given.
+  const std::string& Flag(std::string_view name) const;
+  const std::string& FileAt(std::string_view flag) const;
+};
+
+struct Unit {
+  std::string loaded;   // Its file, as of the last reload or its first use.
+  bool wanted = false;  // It is started again whenever it exits.
+  std::optional<Process> process;
+  Duration next_start{};
+  std::vector<std::string> journal;
+  bool disrupted = false;  // Slipway stopped it while it was healthy, and it has not been healthy since.
+};
+
+struct Host {
+  std::string name;
+  IpAddress address;
+  Disk disk;
+  std::map<std::string, Unit, std::less<>> units;  // By component.
+  Texts sysctls;
+  model::Facts facts;  // To these are added the ports and traces of what runs.
+  bool on = false;
+  int boots = 0;
+  Duration booted{};
+  int operations = 0;  // The changes to files and services that agents have asked for.
+
+  // Faults.
+  bool reachable = true;  // By SSH. The other hosts reach it all the same.
+  bool disk_full = false;
+  Duration clock_ahead{};
+  Texts broken;                     // Components that exit as they start, and what they log.
+  std::optional<int> power_cut_at;  // Instead of that operation. Power returns a little later.
+  std::optional<Duration> power_returns;
+
+  // nullptr unless the component runs and is not about to exit.
+  const Process* Running(std::string_view component) const;
+};
+
+struct EtcdMember {
+  std::uint64_t id = 0;
+  std::string peer_url;
+  std::string name;  // Empty until it has run with a quorum behind it.
+  bool learner = false;
+};
+
+struct EtcdCluster {
+  std::uint64_t id = 0;
+  std::vector<EtcdMember> members;
+  std::uint64_t leader = 0;  // 0 without a quorum.
+  // What Kubernetes keeps in it.
+  std::map<std::string, doc::Value> objects;  // By path.
+  std::int64_t revision = 0;
+  std::string encryption;  // The configuration that Secrets were written with.
+};
+
+// What Slipway has done to the world, as the invariants need it.
+struct History {
+  struct Stop {
+    std::string host;
+    std::string component;
+    bool was_healthy = false;
+  };
+  std::vector<Stop> stops;  // Of running processes, restarts included.
+  std::string founded_id;
+  Texts founded_values;  // The digests of the keys that it was founded with.
+  Texts secrets;         // A telling piece of every secret that has been made, and its name.
+  bool destroying = false;
+  int changes = 0;  // Anything that outlasts a session counts.
+  std::vector<std::string> violations;
+};
+
+struct World {
+  Duration now = 1'800'000'000s;
+  std::map<std::string, Host> hosts;
+  std::map<std::uint64_t, EtcdCluster> etcds;
+  bool api_published = false;
+  int last_id = 0;
+  History history;
+
+  // A fit, empty host that is on.
+  Host& AddHost(const std::string& name, const IpAddress& address);
+  Host& operator[](const std::string& name) { return hosts.at(name); }
+  // nullptr if no host has it.
+  Host* HostAt(std::string_view address);
+
+  // One step of time, in which processes exit, start again, elect a leader and register.
+  void Advance(Duration duration);
+  // Enough small steps for all that recovers by itself to do so.
+  void Settle();
+
+  void PowerOff(Host& host);
+  void PowerOn(Host& host);
+  // A new, empty system at the same address.
+  void Wipe(Host& host);
+
+  // What systemctl does.
+  void Reload(Host& host);
+  Status Start(Host& host, std::string_view component);
+  void Stop(Host& host, std::string_view component);
+
+  // Whether the component runs and has had time to open its ports.
+  bool Listening(const Host& host, std::string_view component) const;
+  // Empty if it would pass its health check, or else why not.
+  std::string Problem(const Host& host, std::string_view component) const;
+  // Whether `host` would accept the certificate just now.
+  bool Trusts(const Host& host, const std::string& trust, const std::string& certificate) const;
+};
+
+// The world's time as the operator sees it, or as one host does. Sleeping is what makes it pass.
+class SimulatedClock : public Clock {
+ public:
+  explicit SimulatedClock(World& world, const Host* host = nullptr) : world_(world), host_(host) {}
+  Duration Monotonic() const override { return world_.now - (host_ != nullptr ? host_->booted : 0ms); }
+  Duration Wall() const override { return world_.now + (host_ != nullptr ? host_->clock_ahead : 0ms); }
+  void Sleep(Duration duration) override { world_.Advance(duration); }
+
+ private:
+  World& world_;
+  const Host* host_;
+};
+
+}  // namespace slipway::sim
