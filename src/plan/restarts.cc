@@ -22,7 +22,7 @@ auto Rank(const Draft& draft, const model::Step& step) {
   const model::ComponentReport& found = *report.Find(*step.target);
   const bool etcd = step.target == model::kEtcd;
   const bool half_done = !found.settled && model::IsControlPlane(*step.target);
-  const bool leads = draft.observed.etcd && report.etcd_data &&
+  const bool leads = etcd && draft.observed.etcd && report.etcd_data &&
                      report.etcd_data->member_id == draft.observed.etcd->leader_id;
   return std::tuple(!half_done, OnlyWorks(draft, *step.host), !etcd, leads, *step.host);
 }
