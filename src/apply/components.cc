@@ -29,6 +29,20 @@ Status CheckPreconditions(Run& run, const model::Step& step, const Context& cont
   });
 }
 
+// Only the repair of what is down goes without the permit, and it may have come back since it was planned.
+Status ConvergeWithoutPermit(Run& run, const model::Step& step, model::Converge request,
+                             const Context& context) {
+  if (request.may_restart && model::IsControlPlane(*step.target) &&
+      run.fleet.Call(*step.host, model::CheckHealth{{*step.target}}, context).ok()) {
+    if (step.action == model::Action::kRestart) {
+      return Refused(
+          "it has recovered since the plan was made, and must now be restarted in its turn; plan again");
+    }
+    request.may_restart = false;
+  }
+  return SendConverge(run, *step.host, *step.target, std::move(request), context);
+}
+
 }  // namespace
 
 Status SendConverge(Run& run, const std::string& host, std::string_view component, model::Converge request,
@@ -53,7 +67,7 @@ Status ConvergeComponent(Run& run, const model::Step& step, const Context& conte
       .may_restart = step.action == model::Action::kRestart || step.action == model::Action::kStart,
       .wait = step.wait};
   if (!Contains(step.preconditions, Precondition::kPermit))
-    return SendConverge(run, *step.host, *step.target, request, context);
+    return ConvergeWithoutPermit(run, step, request, context);
 
   TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
   TRY(writer->TakePermit(*step.host, *step.target, context));

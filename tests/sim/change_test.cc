@@ -107,13 +107,20 @@ TEST_F(Change, NoVoterIsRestartedIfAnotherFailsAfterPlanning) {
   EXPECT_THAT(report.stopped, IsEmpty());
 }
 
-TEST_F(Change, AFlagStillRollsWhenItIsPlannedWhileEveryHostIsBooting) {
-  for (auto& [name, host] : world.hosts) world.PowerOff(host);
-  for (auto& [name, host] : world.hosts) world.PowerOn(host);
-  alice.meanwhile = [&](const model::Step& /*step*/) { world.Settle(); };
-  const Report report = alice.Apply(file.With("etcd: {extraArgs: {v: crash}}"));
-  EXPECT_FALSE(report.ok());
-  EXPECT_EQ(std::set(report.stopped.begin(), report.stopped.end()).size(), 1) << Join(report.stopped, " ");
+TEST_F(Change, WhatWasDownWhenPlannedAndHasRecoveredIsNotRestartedAllAtOnce) {
+  for (const char* flag : {kEtcdFlag, kApiFlag}) {
+    world = RunningCluster(file);
+    for (auto& [name, host] : world.hosts) world.PowerOff(host);
+    for (auto& [name, host] : world.hosts) world.PowerOn(host);
+    const apply::Prepared while_booting = Must(alice.Prepare(file.With(flag)));
+    world.Settle();
+    const Report report = alice.Execute(file.With(flag), while_booting);
+    EXPECT_THAT(report.errors, HasSubstr("it has recovered since the plan was made"));
+    EXPECT_THAT(report.stopped, IsEmpty());
+
+    EXPECT_TRUE(Succeeds(alice.Apply(file.With(flag))));
+    EXPECT_TRUE(IsWhole(world, file.With(flag)));
+  }
 }
 
 TEST_F(Change, AnUnreachableWorkerDoesNotBlockTheOthers) {

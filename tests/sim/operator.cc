@@ -8,6 +8,7 @@
 #include "clients/own_agent.h"
 #include "crypto/digest.h"
 #include "node/agent.h"
+#include "observe/observe.h"
 #include "sim/host_system.h"
 #include "sim/invariants.h"
 #include "support/testing.h"
@@ -180,6 +181,11 @@ class Command final : rollout::Progress {
     return prepared;
   }
 
+  Status FindHosts() {
+    TRY(observe::FindHosts(spec_, outside_));
+    return {};
+  }
+
   void Show(const model::Plan& plan) {
     report_.plan = plan;
     report_.shown += doc::ToJson(plan.ToValue());
@@ -343,7 +349,7 @@ Result<apply::Prepared> Operator::Prepare(const spec::Spec& spec) const {
 Report Operator::Execute(const spec::Spec& spec, const apply::Prepared& prepared) const {
   Command command(*this, spec);
   command.Show(prepared.plan);
-  command.Execute(prepared);
+  if (command.FindHosts().ok()) command.Execute(prepared);
   return command.Finish();
 }
 
