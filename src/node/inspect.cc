@@ -16,12 +16,13 @@ Result<model::ComponentReport> ReportOn(const System& system, const model::Value
                                         const StoredComponent& stored, bool probe, const Context& context) {
   model::ComponentReport report{
       .current = *stored.current(), .settled = !stored.pending, .restart_owed = stored.restart_owed};
-  if (!report.current.service) return report;
+  // A damaged note says nothing of its service, which may well be running.
+  if (!report.current.service && !stored.restart_owed) return report;
   TRY_ASSIGN(const std::string run, system.services.Invocation(report.current.unit(), context));
   report.running = !run.empty();
   if (!report.running) {
     report.problem = "it is not running";
-  } else if (probe) {
+  } else if (probe && report.current.service) {
     const Status health = Probe(system, values, report.current.service->health, context);
     if (!health.ok()) report.problem = health.error().message;
   }

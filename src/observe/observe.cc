@@ -64,7 +64,9 @@ std::optional<model::EtcdView> ObserveEtcd(const model::Observed& observed, clie
 
 std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& observed, clients::Fleet& fleet,
                                                        const Context& context) {
-  const std::vector<std::string> hosts = observed.HostsWithHealthy(model::kApiServer);
+  std::vector<std::string> hosts = observed.HostsWithHealthy(model::kApiServer);
+  // A host whose note of its API server is damaged does not know the port.
+  std::erase_if(hosts, [&](const std::string& host) { return RunningApiPort(observed, host) == 0; });
   if (hosts.empty()) return std::nullopt;
   clients::Kubernetes api(fleet, hosts, RunningApiPort(observed, hosts[0]));
   const auto nodes = api.List("/api/v1/nodes", context);

@@ -29,13 +29,17 @@ std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const m
 
   Difference difference = Compare(found->current, component);
   std::vector<std::string> reasons;
-  if (!difference.empty()) {
+  const bool damaged = found->current.files.empty() && found->current.binaries.empty();
+  if (damaged) {
+    difference.details.clear();
+    reasons.emplace_back("the host's note of what it installed is damaged");
+  } else if (!difference.empty()) {
     step.settings = ChangedSettings(found->current.settings, component.settings);
     reasons.push_back(step.settings.empty() ? "this version of Slipway installs it differently"
                                             : Join(step.settings, ", ") + " changed");
   }
   if (found->restart_owed) {
-    reasons.emplace_back("an earlier change was cut short");
+    if (!damaged) reasons.emplace_back("an earlier change was cut short");
   } else if (!found->drift.empty()) {
     reasons.emplace_back("it has drifted");
   }
