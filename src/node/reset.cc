@@ -1,6 +1,7 @@
 #include "node/reset.h"
 
 #include "base/text.h"
+#include "model/kernel_files.h"
 #include "node/edits.h"
 #include "node/host_store.h"
 
@@ -18,6 +19,18 @@ const std::map<std::string_view, std::vector<std::string_view>>& DataFolders() {
   return folders;
 }
 
+// What a component puts outside Slipway's own folders, for when its note is too damaged to say.
+model::Component OutlineOf(const std::string& name) {
+  model::Component outline{.name = name};
+  if (name == model::kBase) {
+    outline.files = {{std::string(model::kSysctlFile)}, {std::string(model::kModulesFile)}};
+  } else if (name != model::kCni) {
+    outline.files = {{model::In(model::kUnitFolder, outline.unit())}};
+    outline.service.emplace();
+  }
+  return outline;
+}
+
 Status RemoveComponents(const System& system, HostStore& store, const Context& context) {
   TRY_ASSIGN(const auto names, store.ComponentNames());
   if (names.empty()) return {};
@@ -29,7 +42,9 @@ Status RemoveComponents(const System& system, HostStore& store, const Context& c
       if (!*state) continue;
       for (const auto& owned : OwnedPaths(**state)) paths.push_back(owned.first);
     }
-    if (name != model::kBase && name != model::kCni) units.push_back(model::UnitOf(name));
+    const model::Component outline = OutlineOf(name);
+    for (const auto& owned : OwnedPaths(outline)) paths.push_back(owned.first);
+    if (outline.service) units.push_back(outline.unit());
     if (DataFolders().contains(name))
       paths.insert(paths.end(), DataFolders().at(name).begin(), DataFolders().at(name).end());
   }

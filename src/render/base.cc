@@ -1,5 +1,6 @@
 // The agent itself, and what Kubernetes needs of the kernel.
 #include "base/text.h"
+#include "model/kernel_files.h"
 #include "render/components.h"
 
 namespace slipway::render {
@@ -18,8 +19,8 @@ void DescribeBase(Builder& builder) {
   }
   std::string sysctls;
   for (const auto& [name, value] : component.sysctls) sysctls += fmt::format("{} = {}\n", name, value);
-  builder.AddFile("/etc/sysctl.d/99-zz-slipway.conf", sysctls, Builder::kWhileRunning);
-  builder.AddFile("/etc/modules-load.d/slipway.conf", Join(component.modules, "\n") + "\n",
+  builder.AddFile(std::string(model::kSysctlFile), sysctls, Builder::kWhileRunning);
+  builder.AddFile(std::string(model::kModulesFile), Join(component.modules, "\n") + "\n",
                   Builder::kWhileRunning);
 }
 
