@@ -96,7 +96,15 @@ std::vector<model::Step> PlanEtcd(Draft& draft) {
         }));
     const size_t able = hosts[Standing::kMember].size() + hosts[Standing::kFounder].size();
     // The record lists a host before it has joined, so a lone founder among new hosts may well be a majority.
-    if (able < model::MajorityOf(std::min(voters, draft.observed.record->etcd_founders.size()))) {
+    // It is not if it runs and has no quorum all the same.
+    const bool all_run = hosts[Standing::kFounder].empty() &&
+                         std::ranges::all_of(hosts[Standing::kMember], [&](const model::DesiredHost* host) {
+                           const model::ComponentReport* found =
+                               draft.ReportOf(host->host.name).Find(model::kEtcd);
+                           return found != nullptr && found->running && !found->healthy();
+                         });
+    const size_t founders = draft.observed.record->etcd_founders.size();
+    if (able < model::MajorityOf(all_run ? voters : std::min(voters, founders))) {
       return {Refusal(
           {}, fmt::format("etcd has no quorum, and only {} of its {} answer and have their data. Bring "
                           "back the others: starting empty members would lose everything that it holds",
