@@ -44,6 +44,26 @@ std::string FirstStart(const std::vector<std::string>& peers, std::string_view s
       Join(peers, ","), state, token);
 }
 
+bool Serves(const std::optional<model::EtcdData>& data, const EtcdMember& member,
+            const model::EtcdView& view) {
+  return data && data->member_id == member.id && data->cluster_id == view.cluster_id;
+}
+
+// etcd adds no member while a voter is missing, so the dead entries of the hosts that join later go now.
+Status DropDeadVoters(Run& run, const model::Step& step, Witness& witness, const Context& context) {
+  for (const model::Step& other : run.plan.steps) {
+    if (other.action != model::Action::kJoinEtcd || other.host == step.host) continue;
+    const EtcdMember* listed = witness.view.MemberAt(run.HostOf(other).host);
+    if (listed == nullptr || listed->learner) continue;
+    const model::ObservedHost found =
+        observe::ObserveHost(run.fleet, *other.host, observe::Depth::kHosts, context);
+    if (!found.unknown() && !Serves(found.report.etcd_data, *listed, witness.view)) {
+      TRY(witness.etcd.Remove(listed->id, context));
+    }
+  }
+  return {};
+}
+
 // Succeeds, with the member list, once the host's entry is one that its disk can serve: its own, or a learner
 // that has never run.
 Result<model::EtcdView> TakeSeat(Run& run, const model::Step& step, const Context& context) {
@@ -54,15 +74,13 @@ Result<model::EtcdView> TakeSeat(Run& run, const model::Step& step, const Contex
   if (found.unknown()) return Unavailable("{}", found.problem);
   const std::optional<model::EtcdData>& data = found.report.etcd_data;
   const EtcdMember* listed = witness.view.MemberAt(host);
-  if (listed != nullptr && data && data->member_id == listed->id &&
-      data->cluster_id == witness.view.cluster_id) {
-    return witness.view;
-  }
+  if (listed != nullptr && Serves(data, *listed, witness.view)) return witness.view;
   TRY_ASSIGN(const std::string aside,
              run.fleet.Call(host.name, model::SetEtcdDataAside{run.stamp()}, context, 3min));
   if (!aside.empty()) run.progress.Note(step, "moved the old data to " + aside);
   if (listed != nullptr && listed->learner && !listed->started && !data) return witness.view;
   if (listed != nullptr) TRY(witness.etcd.Remove(listed->id, context));
+  TRY(DropDeadVoters(run, step, witness, context));
   TRY(witness.etcd.AddLearner(host.At(model::kEtcdPeerPort).Url(), context));
   return witness.etcd.View(context);
 }
