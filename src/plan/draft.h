@@ -28,8 +28,8 @@ struct Draft {
   std::vector<const model::DesiredHost*> hosts;
   // For each host, the steps after which it has its programs, values and certificates.
   std::map<std::string, Ids> prepared;
-  // For each host and component, the steps that bring it up. Restarts are not among them: only another
-  // restart ever waits for one, which keeps the graph free of cycles.
+  // For each host and component, the steps that bring it up. Restarts are not among them: none of them
+  // waits for a restart, which keeps the graph free of cycles.
   std::map<std::string, std::map<std::string_view, Ids>> brought_up;
   // Restarts of what is healthy. They are put in order, and added, last.
   std::vector<model::Step> restarts;

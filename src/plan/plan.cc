@@ -278,6 +278,10 @@ void PlanDns(Draft& draft, const Ids& after) {
        {model::kControllerManager, model::kScheduler, model::kPodNetwork, model::kKubeProxy}) {
     needed = std::move(needed) + draft.AllBringingUp(component);
   }
+  // A restart may be what loads its image, or what mends its network.
+  for (const Step& step : draft.plan.steps) {
+    if (step.action == Action::kRestart) needed.push_back(step.id);
+  }
   draft.plan.Add(
       {.action = Action::kAwaitDns, .reason = "no CoreDNS pod is known to serve", .after = needed});
 }
@@ -365,8 +369,8 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
   for (const model::DesiredHost* host : draft.hosts) {
     if (host->host.is_node()) ready = std::move(ready) + PlanNode(draft, *host, objects);
   }
-  PlanDns(draft, ready);
   Append(refusals, PlanRestarts(draft));
+  PlanDns(draft, ready);
   PlanPermit(draft);
   SettleRecordStep(draft);
 
