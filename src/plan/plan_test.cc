@@ -1,0 +1,181 @@
+// Properties of the planner alone. What its steps do is tested in tests/sim.
+#include "plan/plan.h"
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <set>
+
+#include "base/text.h"
+#include "doc/codec.h"
+#include "doc/yaml.h"
+#include "render/render.h"
+#include "render/versions.h"
+#include "spec/load.h"
+#include "support/testing.h"
+
+namespace slipway::plan {
+namespace {
+
+using doc::Array;
+using doc::Object;
+using testing::Must;
+
+int Below(int limit) { return *rc::gen::resize(100, rc::gen::inRange(0, limit)); }
+
+doc::Value Pool(const std::string& name, const doc::Value& roles, int count, int subnet) {
+  doc::Value pool = Object({{"roles", roles}});
+  for (int n = 1; n <= count; ++n) {
+    pool.Member("hosts").Append(
+        Object({{"name", fmt::format("{}-{}", name, n)}, {"address", fmt::format("10.0.{}.{}", subnet, n)}}));
+  }
+  return pool;
+}
+
+doc::Value FileOf(int control, int etcd, int workers, std::string_view provider = "ssh") {
+  doc::Value pools;
+  pools.Set("cp",
+            Pool("cp", etcd > 0 ? Array({"control-plane"}) : Array({"control-plane", "etcd"}), control, 1));
+  if (etcd > 0) pools.Set("etcd", Pool("etcd", Array({"etcd"}), etcd, 2));
+  if (workers > 0) pools.Set("worker", Pool("worker", Array({"worker"}), workers, 3));
+  if (provider == "local") {
+    for (const auto& [name, pool] : doc::Value::Map(pools.map())) {
+      pools.Set(name, Object({{"roles", pool["roles"]}, {"count", pool["hosts"].list().size()}}));
+    }
+  }
+  return Object({{"apiVersion", "slipway/v1"},
+                 {"name", "test"},
+                 {"machines", Object({{"provider", provider}})},
+                 {"pools", pools}});
+}
+
+doc::Value AnyFile() {
+  const int etcd = Below(2) * (1 + 2 * Below(2));
+  const int control = etcd > 0 ? 1 + Below(3) : 1 + 2 * Below(3);
+  return FileOf(control, etcd, Below(4));
+}
+
+model::Desired Desire(const std::string& text, const model::Observed& observed = {}) {
+  const spec::LoadResult loaded = spec::LoadText(text);
+  if (!loaded.spec) throw std::runtime_error(loaded.diagnostics.Format());
+  const auto running = observed.record ? std::optional(observed.record->catalog) : std::nullopt;
+  return render::Render(
+      *loaded.spec,
+      Must(render::Resolve(*loaded.spec, observed, render::ChooseVersions(*loaded.spec, running, {}))));
+}
+
+void DegradeComponent(model::ComponentReport& report) {
+  const bool serves = report.current.service.has_value();
+  if (Below(3) == 0) report.drift.push_back({"a file has other content", serves});
+  if (Below(3) == 0) report.settled = false;
+  if (serves && Below(3) == 0) report.restart_owed = true;
+  if (serves && Below(3) == 0) {
+    report.running = Below(2) == 0;
+    report.problem = "it does not answer";
+  }
+}
+
+void Degrade(model::Observed& observed) {
+  const auto any_of = [](auto& map) { return std::next(map.begin(), Below(static_cast<int>(map.size()))); };
+  auto& [name, host] = *any_of(observed.hosts);
+  model::HostReport& report = host.report;
+  const int fault = Below(14);
+  if (fault == 0) host = {.problem = "no route to host"};
+  if (fault == 1) report = {.facts = report.facts};
+  if (fault == 2) report.leaves.clear();
+  if (fault == 3) report.artifacts.clear();
+  if (fault == 4) report.etcd_data.reset();
+  if (fault == 5) report.permit = {.host = name, .component = "etcd", .taken_by = "alice"};
+  if (fault == 6) observed.etcd.reset();
+  if (fault == 7) observed.kubernetes.reset();
+  if (fault == 8 && !report.components.empty()) report.components.erase(any_of(report.components));
+  if (fault > 8 && !report.components.empty()) DegradeComponent(any_of(report.components)->second);
+}
+
+void AssertWellFormed(const model::Plan& plan) {
+  std::set<std::string> earlier;
+  for (const model::Step& step : plan.steps) {
+    RC_LOG() << step.id << " after " << Join(step.after, " ") << "\n";
+    RC_ASSERT(!step.reason.empty());
+    RC_ASSERT(plan.forbidden() == (step.action == model::Action::kRefuse));
+    RC_ASSERT(!plan.unreachable.contains(step.host.value_or("")));
+    for (const std::string& id : step.after) RC_ASSERT(earlier.contains(id));
+    RC_ASSERT(earlier.insert(step.id).second);
+  }
+}
+
+TEST(Planner, AnAppliedWorldGivesAnEmptyPlan) {
+  EXPECT_TRUE(rc::check([] {
+    const model::Desired desired = Desire(doc::ToYaml(AnyFile()));
+    RC_ASSERT(MakePlan(desired, AsIfApplied(desired, Below(2) == 0)).steps.empty());
+  }));
+}
+
+TEST(Planner, StepsHaveUniqueIdsAndReasonsAndWaitOnlyForEarlierSteps) {
+  EXPECT_TRUE(rc::check([] {
+    doc::Value file = AnyFile();
+    model::Observed observed = AsIfApplied(Desire(doc::ToYaml(file)), false);
+    if (Below(2) == 0)
+      doc::Merge(file,
+                 *doc::ParseYaml("{etcd: {quotaBackendBytes: 4Gi}, network: {nodePorts: 31000-32767}}"));
+    const model::Desired desired = Desire(doc::ToYaml(file), observed);
+    for (int round = 0; round < 6; ++round) {
+      Degrade(observed);
+      AssertWellFormed(MakePlan(desired, observed));
+    }
+  }));
+}
+
+TEST(Planner, TheOrderOfPoolsAndHostsIsIrrelevant) {
+  EXPECT_TRUE(rc::check([] {
+    doc::Value file = AnyFile();
+    const auto plan_of = [](const std::string& text) {
+      const model::Desired desired = Desire(text);
+      model::Observed observed;
+      AssumeNewHostsAreEmpty(desired, observed);
+      const model::Plan plan = MakePlan(desired, observed);
+      AssertWellFormed(plan);
+      RC_ASSERT(!plan.forbidden());
+      return doc::ToJson(plan.ToValue()) + doc::ToJson(doc::Encode(plan.record.hosts));
+    };
+    const std::string ordered = doc::ToYaml(file);
+    std::string pools;
+    for (auto [name, pool] : file["pools"].map()) {
+      doc::Value::List hosts = pool["hosts"].list();
+      std::rotate(hosts.begin(), hosts.begin() + Below(static_cast<int>(hosts.size())), hosts.end());
+      pool.Set("hosts", hosts);
+      pools.insert(0, fmt::format("  {}: {}\n", name, doc::ToJson(pool)));
+    }
+    file.Erase("pools");
+    RC_ASSERT(plan_of("pools:\n" + pools + doc::ToYaml(file)) == plan_of(ordered));
+  }));
+}
+
+TEST(Planner, NoSettingsExampleCostsMoreThanTheSettingDeclares) {
+  // These are valid only with other edits, or name another cluster.
+  const std::set<std::string_view> apart{"id", "machines.provider", "network.nodePrefixV6",
+                                         "pools.NAME.roles", "pools.NAME.hosts"};
+  for (const spec::Declaration* setting : spec::AllSettings()) {
+    if (apart.contains(setting->path) || setting->path.find("[]") != std::string::npos) continue;
+    SCOPED_TRACE(setting->path);
+    const bool local = setting->path.starts_with("machines.local") || setting->path.ends_with(".count");
+    doc::Value file = FileOf(3, 0, 2, local ? "local" : "ssh");
+    model::Observed observed = AsIfApplied(Desire(doc::ToYaml(file)), local);
+    doc::Value* place = &file;
+    for (const std::string& key : Split(setting->path, '.'))
+      place = &place->Member(key == "NAME" ? "worker" : key);
+    *place = Must(doc::ParseYaml(setting->example));
+
+    const model::Desired desired = Desire(doc::ToYaml(file), observed);
+    AssumeNewHostsAreEmpty(desired, observed);
+    const model::Impact impact = MakePlan(desired, observed).impact();
+    EXPECT_LE(impact, setting->impact) << doc::NameOf(impact);
+    // An edit that restarts nothing where a restart is declared has been ignored.
+    if (setting->impact == model::Impact::kRestart) {
+      EXPECT_EQ(impact, setting->impact);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace slipway::plan
