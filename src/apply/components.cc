@@ -32,13 +32,14 @@ Status CheckPreconditions(Run& run, const model::Step& step, const Context& cont
 // Only the repair of what is down goes without the permit, and it may have come back since it was planned.
 Status ConvergeWithoutPermit(Run& run, const model::Step& step, model::Converge request,
                              const Context& context) {
-  if (request.may_restart && model::IsControlPlane(*step.target) &&
-      run.fleet.Call(*step.host, model::CheckHealth{{*step.target}}, context).ok()) {
-    if (step.action == model::Action::kRestart) {
+  if (request.may_restart && model::IsControlPlane(*step.target)) {
+    const auto health = run.fleet.Call(*step.host, model::CheckHealth{{*step.target}}, context);
+    if (!health.Is(ErrorKind::kUnavailable)) TRY(health);
+    if (health.ok() && step.action == model::Action::kRestart) {
       return Refused(
-          "it has recovered since the plan was made, and must now be restarted in its turn; plan again");
+          "it has recovered since the plan was made, and must now restart in its turn; plan again");
     }
-    request.may_restart = false;
+    request.may_restart = !health.ok();
   }
   return SendConverge(run, *step.host, *step.target, std::move(request), context);
 }
