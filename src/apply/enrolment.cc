@@ -30,6 +30,7 @@ Status FetchValues(Run& run, const model::Record& record, const Context& context
 
 Status Found(Run& run, model::Record& record, const Context& context) {
   if (record.stamp.cluster_id.empty()) record.stamp.cluster_id = model::MakeClusterId();
+  record.stamp.founding = model::MakeClusterId();
   TRY_ASSIGN(run.values, model::MakeClusterValues(record.stamp.cluster_name, context.clock().UnixSeconds()));
   for (const auto& [name, value] : run.values) record.values[name] = crypto::Sha256(value);
   return {};
@@ -55,6 +56,7 @@ Status WriteRecord(Run& run, const model::Step& step, const Context& context) {
   model::Record record = run.record();
   TRY(run.plan.basis ? FetchValues(run, record, context) : Found(run, record, context));
   TRY(PinIdentities(run, step.items, record, context));
+  ++record.stamp.generation;
   return run.Commit(std::move(record), step, context);
 }
 

@@ -75,6 +75,10 @@ Result<model::EtcdView> TakeSeat(Run& run, const model::Step& step, const Contex
   const std::optional<model::EtcdData>& data = found.report.etcd_data;
   const EtcdMember* listed = witness.view.MemberAt(host);
   if (listed != nullptr && Serves(data, *listed, witness.view)) return witness.view;
+  if (listed != nullptr && !listed->learner && found.report.Find(model::kEtcd) != nullptr &&
+      found.report.Find(model::kEtcd)->running) {
+    TRY(OthersFormQuorum(run, host.name, context));
+  }
   TRY_ASSIGN(const std::string aside,
              run.fleet.Call(host.name, model::SetEtcdDataAside{run.stamp()}, context, 3min));
   if (!aside.empty()) run.progress.Note(step, "moved the old data to " + aside);

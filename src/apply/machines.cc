@@ -78,6 +78,7 @@ Status PublishApi(Run& run, const model::Step& /*step*/, const Context& context)
 }
 
 Status ResetHost(Run& run, const model::Step& step, const Context& context) {
+  TRY(run.Lock(step, context));
   TRY(run.fleet.Call(*step.host, model::Reset{run.plan.record.stamp.cluster_id}, context, 10min));
   return {};
 }

@@ -16,6 +16,22 @@ std::vector<std::string> ApiHosts(const Run& run) {
   return hosts;
 }
 
+rollout::Quorum QuorumFor(const Run& run) {
+  rollout::Quorum quorum;
+  // destroy has no desired state and needs no majority. It only must not run beside someone's apply.
+  if (run.desired.hosts.empty()) {
+    for (const auto& [name, host] : run.observed.hosts) {
+      if (host.report.record) quorum.hosts.push_back(name);
+    }
+    return quorum;
+  }
+  quorum.hosts = run.Answering(model::Role::kControlPlane);
+  quorum.voters = run.observed.record.value_or(run.plan.record).Holders();
+  const bool founding = run.plan.record.stamp.phase == model::Phase::kFounding;
+  quorum.needed = founding ? quorum.voters.size() : model::MajorityOf(quorum.voters.size());
+  return quorum;
+}
+
 }  // namespace
 
 Run::Run(const Prepared& prepared, const observe::World& outside, std::string who,
@@ -40,11 +56,7 @@ std::vector<std::string> Run::Answering(model::Role role) const {
 Result<rollout::Writer*> Run::Lock(const model::Step& step, const Context& context) {
   const std::scoped_lock held(locking_);
   if (writer_) return writer_.get();
-  rollout::Quorum quorum{.hosts = Answering(model::Role::kControlPlane),
-                         .voters = observed.record.value_or(plan.record).Holders()};
-  const bool founding = plan.record.stamp.phase == model::Phase::kFounding;
-  quorum.needed = founding ? quorum.voters.size() : model::MajorityOf(quorum.voters.size());
-  auto writer = std::make_unique<rollout::Writer>(fleet, quorum, who_, context_);
+  auto writer = std::make_unique<rollout::Writer>(fleet, QuorumFor(*this), who_, context_);
   TRY(writer->Acquire(plan.basis, [&](const std::string& text) { progress.Note(step, text); }, context));
   writer_ = std::move(writer);
   return writer_.get();
@@ -62,7 +74,7 @@ model::Stamp Run::stamp() const {
 
 Status Run::Commit(model::Record record, const model::Step& step, const Context& context) {
   TRY_ASSIGN(rollout::Writer* const writer, Lock(step, context));
-  ++record.stamp.generation;
+
   TRY(writer->WriteRecord(record, values, context));
   const std::scoped_lock held(mutex_);
   record_ = std::move(record);

@@ -35,7 +35,7 @@ class Run {
   Result<rollout::Writer*> Lock(const model::Step& step, const Context& context);
   model::Record record() const;
   model::Stamp stamp() const;
-  // Writes `record` as the next generation.
+  // Writes the record to its holders, and stamps later requests with it.
   Status Commit(model::Record record, const model::Step& step, const Context& context);
 
   // The cluster's keys. They pass through this computer's memory and are never stored on it.

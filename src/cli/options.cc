@@ -34,7 +34,9 @@ void Declare(CLI::App& app, Options& options) {
   const auto change = [&](const char* name, const char* what) {
     CLI::App* added = report(name, what);
     added->add_flag("-y,--yes", options.yes, "Do not ask");
-    added->add_option("--allow", options.allow, "Permit steps of this class, which --yes alone does not")
+    added
+        ->add_option("--allow", options.allow,
+                     "Permit apply's steps of this class, which --yes alone does not")
         ->check(OneOf({"replace", "delete"}))
         ->allow_extra_args(false)
         ->delimiter(',');

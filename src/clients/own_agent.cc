@@ -71,8 +71,12 @@ std::unique_ptr<ArtifactSource> WithOwnAgent(std::unique_ptr<ArtifactSource> sou
 
 AgentFinder AgentsFrom(ArtifactSource& source) {
   return [&source](const std::string& arch, const Context& context) -> Result<AgentFile> {
-    TRY_ASSIGN(const model::Artifact agent,
-               source.Describe(AgentFor(arch), context).Within("the agent for " + arch));
+    TRY_ASSIGN(
+        const model::Artifact agent,
+        source.Describe(AgentFor(arch), context)
+            .Within(fmt::format(
+                "this host needs an {} build of Slipway, as the component `slipway` of an artifact folder",
+                arch)));
     TRY_ASSIGN(const std::string path, source.Fetch(agent, context));
     return AgentFile{path, agent.sha256};
   };

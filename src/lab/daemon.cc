@@ -86,9 +86,6 @@ struct Launch {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  // A machine's kernel and its programs wake each other all the time, and need not preempt anyone to do so.
-  const sched_param unprioritised{};
-  sched_setscheduler(0, SCHED_BATCH, &unprioritised);
 
   const int pid = getpid();
   char go = 0;

@@ -47,8 +47,11 @@ struct Desired {
   std::optional<std::string> id;
   std::string file;
   std::map<std::string, std::string> fixed;
+  std::map<std::string, std::string> for_new_hosts;
   Catalog catalog;
   int api_port = 0;
+  bool direct_routing = false;
+  bool nftables = false;
   std::map<std::string, DesiredHost> hosts;
   std::vector<Object> objects;
 
@@ -60,6 +63,9 @@ struct Desired {
 inline constexpr std::string_view kDigestAnnotation = "slipway.dev/digest";
 inline constexpr std::string_view kDnsDeploymentPath =
     "/apis/apps/v1/namespaces/kube-system/deployments/coredns";
+// A Node registers with this, and loses it when it is given its pod range: until then nothing routes to its
+// pods.
+inline constexpr std::string_view kUnconfiguredTaint = "slipway.dev/unconfigured";
 // People in this group may do everything. Unlike system:masters, it goes through RBAC.
 inline constexpr std::string_view kAdminGroup = "slipway:admins";
 

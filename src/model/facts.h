@@ -14,9 +14,11 @@ struct LinkAddress {
   IpAddress address;
   std::string link;
   int mtu = 0;
+  int prefix = 0;  // Of the range that is on the link.
 
   static void Fields(auto& self, auto&& field) {
     field("address", self.address), field("link", self.link), field("mtu", self.mtu);
+    field("prefix", self.prefix);
   }
 };
 
@@ -43,6 +45,7 @@ struct Facts {
   std::vector<std::string> programs;
   // Traces of Kubernetes, etcd or a running containerd, whoever installed them, in words.
   std::vector<std::string> cluster_traces;
+  std::string firewall;  // firewalld or ufw, if one is on.
 
   static void Fields(auto& self, auto&& field) {
     field("arch", self.arch), field("kernel", self.kernel), field("bootId", self.boot_id);
@@ -53,7 +56,7 @@ struct Facts {
     field("oneFileSystem", self.one_file_system), field("cgroupV2", self.cgroup_v2);
     field("cgroupControllers", self.cgroup_controllers), field("swap", self.swap);
     field("resolver", self.resolver), field("programs", self.programs);
-    field("clusterTraces", self.cluster_traces);
+    field("clusterTraces", self.cluster_traces), field("firewall", self.firewall);
   }
 };
 

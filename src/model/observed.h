@@ -65,6 +65,14 @@ struct Observed {
   std::optional<EtcdView> etcd;
   std::optional<KubernetesView> kubernetes;
 
+  // One that an earlier run did not give back.
+  std::optional<Permit> LeftPermit() const {
+    for (const auto& [name, host] : hosts) {
+      if (host.report.permit) return host.report.permit;
+    }
+    return std::nullopt;
+  }
+
   // Those whose component answered as healthy, sorted.
   std::vector<std::string> HostsWithHealthy(std::string_view component) const {
     std::vector<std::string> names;

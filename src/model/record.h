@@ -63,14 +63,21 @@ struct Stamp {
   std::int64_t epoch = 1;
   std::int64_t generation = 0;
   Phase phase = Phase::kFounding;
+  // Random. A file's `id` outlives `destroy`, and this tells the hosts of one founding from those of the
+  // next.
+  std::string founding;
 
+  bool SameCluster(const Stamp& other) const {
+    return cluster_id == other.cluster_id && founding == other.founding;
+  }
+  // Becoming founded takes no new generation, since the same run has other requests on their way.
   bool OlderThan(const Stamp& other) const {
     return std::pair(epoch, generation) < std::pair(other.epoch, other.generation);
   }
   bool operator==(const Stamp&) const = default;
   static void Fields(auto& self, auto&& field) {
     field("clusterId", self.cluster_id), field("clusterName", self.cluster_name), field("epoch", self.epoch);
-    field("generation", self.generation), field("phase", self.phase);
+    field("generation", self.generation), field("phase", self.phase), field("founding", self.founding);
   }
 };
 
@@ -79,13 +86,14 @@ struct Record {
 
   int format = kFormat;
   Stamp stamp;
-  std::string file;                           // The cluster file as it was last applied.
-  std::map<std::string, std::string> fixed;   // The settings that cannot change, defaults included.
-  Catalog catalog;                            // So that a plan needs no artifact source.
-  std::map<std::string, RecordedHost> hosts;  // By name.
-  std::map<std::string, std::string> values;  // The digest of each of the cluster's values.
-  std::vector<std::string> etcd_founders;     // The hosts that formed etcd.
-  std::string etcd_cluster_id;                // Known once founded.
+  std::string file;                                  // The cluster file as it was last applied.
+  std::map<std::string, std::string> fixed;          // The settings that cannot change, defaults included.
+  std::map<std::string, std::string> for_new_hosts;  // The settings that only hosts made later get.
+  Catalog catalog;                                   // So that a plan needs no artifact source.
+  std::map<std::string, RecordedHost> hosts;         // By name.
+  std::map<std::string, std::string> values;         // The digest of each of the cluster's values.
+  std::vector<std::string> etcd_founders;            // The hosts that formed etcd.
+  std::string etcd_cluster_id;                       // Known once founded.
   // The objects that Slipway keeps, by API path, each with the settings that it was made from.
   std::map<std::string, std::map<std::string, std::string>> objects;
   std::vector<std::string> revoked_identities;  // Keys that hosts had before they were rebuilt.
@@ -98,6 +106,7 @@ struct Record {
     field("catalog", self.catalog), field("hosts", self.hosts), field("values", self.values);
     field("etcdFounders", self.etcd_founders), field("etcdClusterId", self.etcd_cluster_id);
     field("objects", self.objects), field("revokedIdentities", self.revoked_identities);
+    field("forNewHosts", self.for_new_hosts);
   }
 };
 

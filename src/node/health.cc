@@ -63,14 +63,16 @@ Status Probe(const System& system, const model::Values& values, const model::Pro
 }
 
 Status AwaitHealthy(const System& system, const model::Values& values, const model::Component& component,
-                    const Context& context) {
+                    Duration steady, const Context& context) {
   const Context bounded = context.WithTimeout(std::chrono::seconds(model::kHealthTimeoutSeconds));
   std::string run;
   int exits = 0;
+  std::optional<Duration> healthy_since;
   Duration last_seen = context.clock().Monotonic();
   return WaitUntil(bounded, kProbeInterval, [&]() -> Status {
     TRY_ASSIGN(const std::string current, system.services.Invocation(component.unit(), bounded));
     if (!run.empty() && current != run) ++exits;
+    if (current != run) healthy_since.reset();
     run = current;
     if (!run.empty()) last_seen = context.clock().Monotonic();
     // A run can be too short to be seen, which looks like one long stop.
@@ -78,7 +80,10 @@ Status AwaitHealthy(const System& system, const model::Values& values, const mod
       return Refused("it keeps exiting");
     }
     if (run.empty()) return Unavailable("it is not running");
-    return Probe(system, values, component.service->health, bounded);
+    TRY(Probe(system, values, component.service->health, bounded));
+    const Duration now = context.clock().Monotonic();
+    if (!healthy_since) healthy_since = now;
+    return now - *healthy_since >= steady ? Status() : Unavailable("it has only just become healthy");
   });
 }
 

@@ -13,8 +13,9 @@ Result<model::Http::Reply> SendAsHost(const System& system, const model::Values&
 Status Probe(const System& system, const model::Values& values, const model::Probe& probe,
              const Context& context);
 
-// Waits for the component's service to be healthy, and gives up early if it keeps exiting.
+// Waits until one run of the component's service has been healthy for `steady`, and gives up early if it
+// keeps exiting.
 Status AwaitHealthy(const System& system, const model::Values& values, const model::Component& component,
-                    const Context& context);
+                    Duration steady, const Context& context);
 
 }  // namespace slipway::node

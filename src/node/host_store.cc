@@ -20,6 +20,8 @@ Status CheckCluster(const model::Stamp& known, const std::string& cluster_id) {
 
 Status CheckStamp(const model::Stamp& known, const model::Stamp& stamp) {
   TRY(CheckCluster(known, stamp.cluster_id));
+  if (!known.SameCluster(stamp))
+    return Refused("the host is left over from another cluster that had the same id");
   if (stamp.OlderThan(known))
     return Refused("a later apply has changed the cluster since this one was planned");
   return {};
@@ -55,7 +57,7 @@ Result<model::Enrolment> HostStore::Admit(const model::Stamp& stamp, const Conte
   TRY_ASSIGN(auto enrolment, Load<model::Enrolment>(kEnrolment));
   if (!enrolment) return Refused("the host is not enrolled in any cluster");
   TRY(CheckStamp(enrolment->stamp, stamp));
-  if (enrolment->stamp.OlderThan(stamp)) {
+  if (enrolment->stamp.OlderThan(stamp) || enrolment->stamp.phase < stamp.phase) {
     enrolment->stamp = stamp;
     TRY(Save(kEnrolment, *enrolment));
   }

@@ -8,6 +8,7 @@
 #include "node/health.h"
 #include "node/host_store.h"
 #include "node/leaves.h"
+#include "node/reconciler.h"
 
 namespace slipway::node {
 namespace {
@@ -78,8 +79,13 @@ Status CheckHealth(const System& system, const model::CheckHealth& request, cons
   }
   for (const std::string& name : names) {
     TRY_ASSIGN(const StoredComponent stored, store.LoadComponent(name));
-    if (!stored.good && request.components.empty()) continue;
-    if (!stored.good || stored.restart_owed) return Unavailable("{} is being changed", name);
+    const bool whole_host = request.components.empty();
+    if (!stored.good && whole_host) continue;
+    // A restart that is owed and that nobody is making does not keep the host from being healthy.
+    const bool changing =
+        stored.restart_owed &&
+        (!whole_host || !LockComponent(system.files, name, context.WithTimeout(100ms)).ok());
+    if (!stored.good || changing) return Unavailable("{} is being changed", name);
     TRY_ASSIGN(const model::ComponentReport report, ReportOn(system, values, stored, true, context));
     if (!report.healthy()) return Unavailable("{} is not healthy: {}", name, report.problem);
   }

@@ -11,6 +11,9 @@ namespace {
 // Enough to stop a service, wait for it, and do both again to put it back.
 constexpr Duration kLongestChange = 12min;
 
+// The kubelet, for one, says that it is healthy before it has read the settings that it may exit on.
+constexpr Duration kTrial = 10s;
+
 class Reconciler {
  public:
   Reconciler(const System& system, std::string name, StoredComponent stored, model::Values values)
@@ -89,13 +92,17 @@ class Reconciler {
     if (!first_time || DistributionHas(wanted.unit())) TRY(system_.services.Reload(context));
     TRY(system_.services.Restart(wanted.unit(), context));
     stored_.restart_owed = false;
+    restarted_ = true;
     return Save();
   }
 
   // Waits for health, and then makes `wanted` the last good state.
   Status Settle(const model::Component& wanted, const Context& context) {
+    const bool on_trial = restarted_ && stored_.good && stored_.good->Digest() != wanted.Digest();
+    const bool thorough_probe = name_ == model::kEtcd || name_ == model::kApiServer;
+    const Duration steady = on_trial && !thorough_probe ? kTrial : Duration::zero();
     if (wanted.service)
-      TRY(AwaitHealthy(system_, values_, wanted, context).Within(name_ + " is not healthy"));
+      TRY(AwaitHealthy(system_, values_, wanted, steady, context).Within(name_ + " is not healthy"));
     for (const model::Artifact& image : wanted.images) {
       if (stored_.good && Contains(stored_.good->images, image)) continue;
       TRY(system_.machine.LoadImage(model::In(model::kStoreFolder, image.sha256), context)
@@ -154,6 +161,7 @@ class Reconciler {
   std::string name_;
   StoredComponent stored_;
   model::Values values_;
+  bool restarted_ = false;
 };
 
 }  // namespace

@@ -40,15 +40,15 @@ std::optional<model::Record> NewestRecord(const model::Observed& observed) {
   std::map<std::string, size_t> claims;
   std::vector<const model::Record*> records;
   for (const auto& [name, host] : observed.hosts) {
-    if (const auto claim = host.report.Claim()) ++claims[claim->cluster_id];
+    if (const auto claim = host.report.Claim()) ++claims[claim->founding];
     if (host.report.record) records.push_back(&*host.report.record);
   }
   if (records.empty()) return std::nullopt;
   return *std::ranges::max(records, {}, [&](const model::Record* record) {
     const auto copies =
         std::ranges::count_if(records, [&](const model::Record* other) { return *other == *record; });
-    return std::tuple(claims[record->stamp.cluster_id], record->stamp.epoch, record->stamp.generation,
-                      copies);
+    return std::tuple(claims[record->stamp.founding], record->stamp.epoch, record->stamp.generation,
+                      record->stamp.phase, copies);
   });
 }
 

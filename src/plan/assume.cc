@@ -54,6 +54,7 @@ model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_m
                                  .cluster_name = desired.name,
                                  .phase = model::Phase::kFounded},
                        .fixed = desired.fixed,
+                       .for_new_hosts = desired.for_new_hosts,
                        .catalog = desired.catalog,
                        .etcd_founders = desired.HostsWith(model::Role::kEtcd),
                        .etcd_cluster_id = "1"};

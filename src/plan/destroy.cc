@@ -64,6 +64,7 @@ model::Plan MakeDestroyPlan(const std::string& name, const std::optional<std::st
     if (!observed.hosts.contains(entry.first))
       plan.unreachable[entry.first] = "it is in the cluster and not in the file";
   }
+  if (observed.record) plan.basis = observed.record->stamp;
   PlanResets(observed, plan);
   return plan;
 }

@@ -20,6 +20,8 @@ Standing StandingOf(const Draft& draft, const model::Host& host) {
   const std::optional<model::EtcdView>& etcd = draft.observed.etcd;
   const model::EtcdMember* listed = etcd ? etcd->MemberAt(host) : nullptr;
   if (data) {
+    // A log that we cannot read is no reason to doubt a member that works.
+    if (data->member_id.empty() && draft.ReportOf(host.name).Healthy(model::kEtcd)) return Standing::kMember;
     const std::string& ours = draft.plan.record.etcd_cluster_id;
     if (!etcd) return ours.empty() || data->cluster_id == ours ? Standing::kMember : Standing::kOutsider;
     const bool voter = listed != nullptr && !listed->learner && listed->id == data->member_id;

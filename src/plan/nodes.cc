@@ -41,7 +41,7 @@ void PatchTaints(const model::DesiredHost& host, const doc::Value& node, doc::Va
   doc::Value::List taints = host.taints;
   for (const doc::Value& taint : present) {
     if (Contains(names, TaintName(taint))) continue;
-    if (Contains(Words(owned), TaintName(taint))) {
+    if (Contains(Words(owned), TaintName(taint)) || taint["key"].text() == model::kUnconfiguredTaint) {
       right = false;
     } else {
       taints.push_back(taint);
@@ -71,7 +71,8 @@ std::string NodeProblem(const doc::Value& node) {
   if (node.is_null()) return "it has not registered";
   for (const doc::Value& condition : node["status"]["conditions"].list()) {
     if (condition["type"].text() != "Ready") continue;
-    return condition["status"].text() == "True" ? "" : "it is not Ready: " + condition["message"].text();
+    if (condition["status"].text() != "True") return "it is not Ready: " + condition["message"].text();
+    return node["spec"]["podCIDRs"].is_null() ? "it takes no pods until an apply gives it its pod range" : "";
   }
   return "it has reported no status";
 }

@@ -45,6 +45,7 @@ model::Record NextRecord(const model::Desired& desired, const model::Observed& o
                     .etcd_founders = desired.HostsWith(model::Role::kEtcd)});
   record.stamp.phase = PhaseOf(observed);
   record.fixed = desired.fixed;
+  record.for_new_hosts = desired.for_new_hosts;
   record.catalog = desired.catalog;
   for (const auto& [name, host] : desired.hosts) {
     model::RecordedHost& recorded = record.hosts[name];
@@ -87,6 +88,10 @@ Step RecordStep(const Draft& draft) {
   if (!draft.observed.record) {
     step.impact = Impact::kLive;
     step.reason = "there is no cluster on these hosts, so one is founded with new keys";
+  } else if (draft.plan.record.for_new_hosts != draft.observed.record->for_new_hosts) {
+    step.impact = Impact::kNewHostsOnly;
+    step.settings = ChangedSettings(draft.observed.record->for_new_hosts, draft.plan.record.for_new_hosts);
+    step.reason = Join(step.settings, ", ") + " changed, which only hosts that are made from now on get";
   } else if (!step.items.empty()) {
     step.reason = "the record does not have the identity of " + Join(step.items, ", ");
   } else if (draft.plan.record != *draft.observed.record) {
@@ -273,6 +278,13 @@ void PlanDns(Draft& draft, const Ids& after) {
   const auto& seen = draft.observed.kubernetes;
   const std::string path(model::kDnsDeploymentPath);
   if (seen && seen->objects.contains(path) && IsAvailable(seen->objects.at(path))) return;
+  const auto& artifacts = draft.desired.catalog.artifacts;
+  if (draft.observed.machines && std::ranges::count(artifacts, "coredns", &model::Artifact::component) == 0) {
+    draft.plan.warnings.emplace_back(
+        "lab machines reach no registry and the artifact source has no images, so no pod will "
+        "start. `./dev artifacts` makes a folder that has them");
+    return;
+  }
   Ids needed = draft.api_ready + after;
   for (const auto component :
        {model::kControllerManager, model::kScheduler, model::kPodNetwork, model::kKubeProxy}) {
@@ -287,17 +299,14 @@ void PlanDns(Draft& draft, const Ids& after) {
 }
 
 void PlanPermit(Draft& draft) {
-  const auto holder = std::ranges::find_if(draft.observed.hosts,
-                                           [](const auto& h) { return h.second.report.permit.has_value(); });
-  if (holder == draft.observed.hosts.end()) return;
-  const model::Permit& permit = *holder->second.report.permit;
-  if (draft.plan.unreachable.contains(permit.host)) return;
+  const std::optional<model::Permit> permit = draft.observed.LeftPermit();
+  if (!permit || draft.plan.unreachable.contains(permit->host)) return;
   Step step{.action = Action::kReleasePermit,
-            .host = permit.host,
-            .reason = fmt::format("{} took it to restart {}, and did not see that through", permit.taken_by,
-                                  permit.component)};
+            .host = permit->host,
+            .reason = fmt::format("{} took it to restart {}, and did not see that through", permit->taken_by,
+                                  permit->component)};
   for (const Step& earlier : draft.plan.steps) {
-    if (earlier.host == permit.host || !earlier.preconditions.empty()) step.after.push_back(earlier.id);
+    if (earlier.host == permit->host || !earlier.preconditions.empty()) step.after.push_back(earlier.id);
   }
   draft.plan.Add(step);
 }

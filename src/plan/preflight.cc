@@ -69,6 +69,12 @@ class HostChecks {
 
   void CheckSystem() {
     if (!facts_.systemd) Block("it does not run systemd");
+    if (!facts_.firewall.empty() && IsNew(model::kBase)) {
+      Warn(fmt::format(
+          "{} is on, and Slipway does not open it. It must forward pods' traffic, and let the other hosts "
+          "reach {}/tcp, 2379/tcp, 2380/tcp, 10250/tcp and 4789/udp",
+          facts_.firewall, desired_.api_port));
+    }
     for (const IpAddress& address : wanted_.host.addresses) {
       if (std::ranges::count(facts_.addresses, address, &model::LinkAddress::address) > 0) continue;
       Block(
@@ -124,6 +130,7 @@ class HostChecks {
           "a real name server, or set kubelet.resolvConf");
     }
     CheckFirewall();
+    if (desired_.direct_routing) CheckNeighbours();
     if (!facts_.swap.empty() && IsNew(model::kKubelet)) {
       Warn("it has swap (" + Join(facts_.swap, "; ") +
            "). That stays as it is: the kubelet is set to tolerate it, "
@@ -131,8 +138,25 @@ class HostChecks {
     }
   }
 
+  // If this host shares a link with one node and all others do too, they all share it.
+  void CheckNeighbours() {
+    const auto first =
+        std::ranges::find_if(desired_.hosts, [](const auto& entry) { return entry.second.host.is_node(); });
+    for (const model::LinkAddress& own : facts_.addresses) {
+      if (!Contains(wanted_.host.addresses, own.address)) continue;
+      const IpRange link = IpRange::Around(own.address, std::clamp(own.prefix, 0, own.address.bits()));
+      for (const IpAddress& other : first->second.host.addresses) {
+        if (other.family() != link.family() || link.Contains(other)) continue;
+        Block(fmt::format(
+            "direct routing needs all nodes on one link, and {} ({}) is not in this host's {}. Set "
+            "network.routing to vxlan",
+            first->first, other.ToString(), link.ToString()));
+      }
+    }
+  }
+
   void CheckFirewall() {
-    const bool nftables = desired_.fixed.at("kubeProxy.mode") == "\"nftables\"";
+    const bool nftables = desired_.nftables;
     const std::string program = nftables ? "nft" : "iptables";
     if (!Contains(facts_.programs, program)) {
       Block(fmt::format(

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "doc/codec.h"
 #include "render/versions.h"
-#include "spec/setting.h"
+#include "spec/settings.h"
 
 namespace slipway::plan {
 namespace {
@@ -42,7 +42,11 @@ void CheckHost(const model::Record& record, const std::string& name, const model
   const auto claim = report.Claim();
   const auto recorded = record.hosts.find(name);
   const bool pinned = recorded != record.hosts.end() && recorded->second.identity == report.identity;
-  if (claim && claim->cluster_id != record.stamp.cluster_id) {
+  if (claim && claim->cluster_id == record.stamp.cluster_id && !claim->SameCluster(record.stamp)) {
+    refusals.push_back(Refusal(name,
+                               "it is left over from another cluster that had the same id. Wipe it, or run "
+                               "`slipway destroy` with a file that lists only such hosts"));
+  } else if (claim && claim->cluster_id != record.stamp.cluster_id) {
     refusals.push_back(
         Refusal(name, fmt::format("it belongs to the cluster {}, while other hosts belong to {}",
                                   Describe(*claim), Describe(record.stamp))));
@@ -108,6 +112,11 @@ Step FixedRefusal(const std::string& key, const std::string& was, const std::str
       {key});
 }
 
+bool Differs(const model::Desired& desired, const model::Record& record, std::string_view setting) {
+  const std::string key(setting);
+  return record.fixed.contains(key) && record.fixed.at(key) != desired.fixed.at(key);
+}
+
 void CheckHostEdits(const model::Desired& desired, const model::Host& was, std::vector<Step>& refusals) {
   const auto found = desired.hosts.find(was.name);
   if (found == desired.hosts.end()) {
@@ -160,14 +169,22 @@ std::vector<Step> CheckIdentity(const model::Desired& desired, const model::Obse
     return refusals;
   }
   const model::Record& record = *observed.record;
-  if (desired.id && *desired.id != record.stamp.cluster_id) {
+  // A record that is only assumed, from a file with no id, has none.
+  if (desired.id && !record.stamp.cluster_id.empty() && *desired.id != record.stamp.cluster_id) {
     refusals.push_back(
         Refusal({},
                 fmt::format("the file is for the cluster with the id {}, and these hosts belong to {}",
                             *desired.id, Describe(record.stamp)),
                 {"id"}));
   }
-  for (const auto& [name, host] : observed.hosts) CheckHost(record, name, host.report, refusals);
+  for (const auto& [name, host] : observed.hosts) {
+    CheckHost(record, name, host.report, refusals);
+    // Once recorded, a mistyped address could not be taken back.
+    if (host.unknown() && !record.hosts.contains(name)) {
+      refusals.push_back(
+          Refusal(name, "a host is added only when it answers, and this one does not: " + host.problem));
+    }
+  }
   if (refusals.empty()) CheckEnoughAnswer(desired, observed, refusals);
   if (refusals.empty()) CheckKeysExist(observed, refusals);
   return refusals;
@@ -177,7 +194,10 @@ std::vector<Step> CheckEdits(const model::Desired& desired, const model::Record&
   std::vector<Step> refusals;
   for (const auto& [key, now] : desired.fixed) {
     // A pool's own settings are judged host by host, so that a pool can be renamed.
-    if (key.starts_with("pools.") || !record.fixed.contains(key) || record.fixed.at(key) == now) continue;
+    if (key.starts_with("pools.") || !Differs(desired, record, key)) continue;
+    // It follows from the service range, which is refused by itself.
+    if (key == spec::kNetworkDnsAddress.path && Differs(desired, record, spec::kNetworkServices.path))
+      continue;
     refusals.push_back(FixedRefusal(key, record.fixed.at(key), now));
   }
   for (const auto& [component, was] : record.catalog.versions) {

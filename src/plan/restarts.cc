@@ -29,7 +29,19 @@ auto Rank(const Draft& draft, const model::Step& step) {
 
 // Sets what must hold before the restart, or says that it means downtime.
 void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals) {
-  if (model::IsControlPlane(*step.target)) step.preconditions.push_back(Precondition::kPermit);
+  if (model::IsControlPlane(*step.target)) {
+    step.preconditions.push_back(Precondition::kPermit);
+    const auto permit = draft.observed.LeftPermit();
+    if (permit && draft.plan.unreachable.contains(permit->host)) {
+      refusals.push_back(Refusal(
+          step.host,
+          fmt::format(
+              "{} cannot restart until {} is back: that host went silent while its {} was being restarted",
+              *step.target, permit->host, permit->component),
+          step.settings));
+      return;
+    }
+  }
   const bool etcd = step.target == model::kEtcd;
   if (!etcd && step.target != model::kApiServer) return;
 
@@ -59,6 +71,17 @@ std::vector<model::Step> PlanRestarts(Draft& draft) {
   std::vector<model::Step> steps = std::move(draft.restarts);
   std::ranges::stable_sort(steps, {}, [&](const model::Step& step) { return Rank(draft, step); });
 
+  const auto changes = [&](std::string_view key) {
+    return std::ranges::any_of(steps, [&](const model::Step& step) { return Contains(step.settings, key); });
+  };
+  if (changes("network.routing")) {
+    draft.plan.warnings.emplace_back(
+        "until every node has switched its routing, pods on different nodes may not reach each other");
+  }
+  if (changes("network.routing") || changes("network.mtu")) {
+    draft.plan.warnings.emplace_back("pods that are running keep their MTU until they are replaced");
+  }
+
   const Ids repairs =
       draft.etcd_ready + draft.AllBringingUp(model::kEtcd) + draft.AllBringingUp(model::kApiServer);
   const size_t width = std::max<size_t>(1, draft.desired.HostsWith(Role::kWorker).size() / kWorkersPerLane);
@@ -74,6 +97,13 @@ std::vector<model::Step> PlanRestarts(Draft& draft) {
     Guard(draft, step, refusals);
     step.after = step.after + lanes[lane];
     lanes[lane] = {draft.plan.Add(step)};
+    if (step.target == model::kKubelet || step.target == model::kContainerd) {
+      lanes[lane] = {draft.plan.Add({.action = model::Action::kAwaitNode,
+                                     .host = step.host,
+                                     .target = step.target,
+                                     .reason = "it must be Ready before the next host is touched",
+                                     .after = lanes[lane]})};
+    }
   }
   return refusals;
 }

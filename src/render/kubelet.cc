@@ -57,6 +57,8 @@ model::File ConfigFile(Builder& builder) {
 std::string AddFirstTaints(Builder& builder) {
   doc::Value config = EmptyConfig();
   config.Set("registerWithTaints", NodeTaints(builder.cluster(), builder.host()));
+  config.Member("registerWithTaints")
+      .Append(Object({{"key", model::kUnconfiguredTaint}, {"effect", "NoSchedule"}}));
   builder.Get(spec::kPoolTaints);
   return ParentOf(builder.AddFile("config.d/taints.conf", doc::ToYaml(config), Builder::kWhileRunning));
 }

@@ -10,8 +10,8 @@ using doc::Array;
 using doc::Object;
 
 model::Piece PodMtu(Builder& builder) {
-  if (const auto mtu = builder.Get(spec::kNetworkMtu)) return {.text = std::to_string(*mtu)};
   const bool vxlan = builder.Get(spec::kNetworkRouting) == "vxlan";
+  if (const auto mtu = builder.Get(spec::kNetworkMtu)) return {.text = std::to_string(*mtu)};
   return {.reference = std::string(vxlan ? model::kVxlanMtuValue : model::kLinkMtuValue)};
 }
 

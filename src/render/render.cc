@@ -1,6 +1,7 @@
 #include "render/render.h"
 
 #include "base/text.h"
+#include "doc/json.h"
 #include "doc/yaml.h"
 #include "render/components.h"
 #include "render/objects.h"
@@ -65,7 +66,13 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
                          .fixed = spec::FixedSettings(spec),
                          .catalog = layout.catalog,
                          .api_port = spec.Get(spec::kApiServerPort),
+                         .direct_routing = spec.Get(spec::kNetworkRouting) == "direct",
+                         .nftables = spec.Get(spec::kKubeProxyMode) == "nftables",
                          .objects = DescribeObjects(cluster)};
+  for (const spec::Declaration* setting : spec::AllSettings()) {
+    if (setting->impact != model::Impact::kNewHostsOnly) continue;
+    desired.for_new_hosts.emplace(setting->path, doc::ToJson(spec.Effective(*setting)));
+  }
   for (const spec::Pool& pool : spec.pools()) {
     for (const spec::Host& host : pool.hosts) desired.hosts[host.name] = RenderHost(cluster, pool, host);
   }

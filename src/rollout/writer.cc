@@ -95,7 +95,7 @@ Result<Writer::Round> Writer::Confirm(const Context& context) {
   const std::scoped_lock held(mutex_);
   for (const model::Lock::Reply& reply : round.replies) {
     if (reply.stamp &&
-        (!newest_ || reply.stamp->cluster_id != newest_->cluster_id || newest_->OlderThan(*reply.stamp))) {
+        (!newest_ || !newest_->SameCluster(*reply.stamp) || newest_->OlderThan(*reply.stamp))) {
       return Refused("another apply has changed the cluster since this one was planned; plan again");
     }
   }

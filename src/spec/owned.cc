@@ -13,6 +13,9 @@ constexpr std::string_view kMembership =
 constexpr std::string_view kIdentity =
     "it carries the cluster's identity, and Slipway keeps its keys and certificates";
 constexpr std::string_view kWiring = "Slipway sets it so that the components reach each other";
+constexpr std::string_view kAuthentication =
+    "Slipway's own authentication file limits anonymous access, and the API server "
+    "takes no such flag beside it";
 constexpr std::string_view kAllocation = "Slipway gives each node its block of network.pods";
 
 // Components, flags and fields are each separated by spaces. What a plain setting feeds needs no row.
@@ -60,6 +63,10 @@ constexpr std::array kRows = std::to_array<Row>({
          "etcd-cafile etcd-certfile etcd-keyfile service-account-*-file service-account-issuer "
          "service-account-signing-endpoint kubelet-certificate-authority kubelet-client-* proxy-client-*",
      .reason = kIdentity},
+    {.components = "kube-apiserver", .flags = "bind-address", .reason = kWiring},
+    {.components = "kube-apiserver",
+     .flags = "authentication-config anonymous-auth oidc-*",
+     .reason = kAuthentication},
     {.components = "kube-apiserver", .flags = "advertise-address", .setting = "pools.NAME.hosts[].address"},
     {.components = "kube-apiserver kube-controller-manager",
      .flags = "service-cluster-ip-range",
@@ -122,6 +129,15 @@ constexpr std::array kRows = std::to_array<Row>({
      .flags = "healthz-bind-address",
      .fields = "healthzBindAddress",
      .reason = kWiring},
+
+    // Given a config file, these two programs take such flags and then pass over them.
+    {.components = "kube-proxy",
+     .flags =
+         "bind-* config-sync-period conntrack-* detect-local-mode healthz-* iptables-* ipvs-* kube-api-* "
+         "masquerade-all metrics-* nodeport-addresses oom-score-adj pod-* profiling "
+         "show-hidden-metrics-for-version",
+     .setting = "kubeProxy.config"},
+    {.components = "kube-scheduler", .flags = "kube-api-* *profiling", .setting = "scheduler.config"},
 });
 
 std::vector<Owned> Collect(std::string_view component, std::string_view Feeds::* fed,

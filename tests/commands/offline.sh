@@ -65,8 +65,20 @@ expect_exit 1 "$slipway" plan -f new.yaml --from old.yaml --max-impact live
 expect_exit 0 "$slipway" plan -f new.yaml --from old.yaml --max-impact restart
 expect_equal "a label" "$(impact_of 's/tier: general/tier: other/')" "live pools.workers.labels"
 expect_equal "a name" "$(impact_of 's/kubernetes.example.com/k.example.com/')" "live apiServer.names"
+expect_equal "an id" "$(impact_of 's/^name: prod/&\nid: 0123456789/')" none
+expect_equal "the MTU" "$(impact_of 's/^  routing: vxlan/&\n  mtu: 1400/')" "restart network.mtu"
 expect_equal "a range" "$(impact_of 's/10.96.0.0/10.97.0.0/')" "forbidden network.services"
 expect_exit 1 "$slipway" plan -f new.yaml --from old.yaml -o json
+
+sed 's/^  provider: local/&\n  local: {memory: 3Gi}/' cluster.yaml >new.yaml
+expect_exit 0 "$slipway" plan -f new.yaml --from cluster.yaml
+expect_text output "new-hosts-only" "machines.local.memory changed"
+
+step "flags that would be ignored, or would stop the API server, are refused"
+{ sed 's/event-ttl: 2h/oidc-client-id: a/' old.yaml && echo 'kubeProxy: {extraArgs: {masquerade-all: true, v: 2}}
+scheduler: {extraArgs: {kube-api-qps: 5}}'; } >new.yaml
+expect_exit 1 "$slipway" validate -f new.yaml
+expect_text output "'oidc-client-id' cannot" "use kubeProxy.config" "use scheduler.config" "has 3 errors"
 
 step "hosts that do not answer are not taken to be empty"
 expect_exit 1 "$slipway" apply -f old.yaml --yes

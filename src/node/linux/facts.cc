@@ -12,6 +12,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "clients/frames.h"
+#include "model/component.h"
 #include "model/paths.h"
 #include "node/linux/linux.h"
 #include "node/linux/paths.h"
@@ -62,7 +63,7 @@ Result<std::vector<model::LinkAddress>> Addresses() {
   std::vector<model::LinkAddress> addresses;
   for (const AssignedAddress& entry : assigned) {
     const auto link = std::ranges::find(links, entry.link, &Link::index);
-    if (link != links.end()) addresses.push_back({entry.address, link->name, link->mtu});
+    if (link != links.end()) addresses.push_back({entry.address, link->name, link->mtu, entry.prefix});
   }
   return addresses;
 }
@@ -228,6 +229,29 @@ constexpr auto kTraces = std::to_array<Trace>({
     {"etcd data", "/var/lib/etcd/default.etcd/member"},
 });
 
+std::string Firewall(const Tree& tree) {
+  if (tree.Has("/run/systemd/units/invocation:firewalld.service")) return "firewalld";
+  // Its unit runs whether or not it is enabled.
+  return Contains(tree.Rows("/etc/ufw/ufw.conf"), Texts{"ENABLED=yes"}) ? "ufw" : "";
+}
+
+// A unit of the same name would be overwritten, and a drop-in, such as kubeadm's, would override ours.
+void AddForeignUnits(const Tree& tree, Texts& traces) {
+  for (const std::string_view component :
+       {model::kEtcd, model::kApiServer, model::kControllerManager, model::kScheduler, model::kContainerd,
+        model::kKubelet, model::kKubeProxy}) {
+    const std::string unit = model::UnitOf(component);
+    if (tree.Has(model::In(model::kUnitFolder, unit)))
+      traces.push_back("the unit " + model::In(model::kUnitFolder, unit));
+    for (const char* folder : {"/etc/systemd/system", "/usr/lib/systemd/system"}) {
+      const std::string drop_ins = model::In(folder, unit) + ".d";
+      for (const std::string& name : tree.Names(drop_ins)) {
+        if (name.ends_with(".conf")) traces.push_back("the drop-in " + model::In(drop_ins, name));
+      }
+    }
+  }
+}
+
 Texts ClusterTraces(const Tree& tree) {
   Texts traces;
   std::set<std::string_view> named;
@@ -245,6 +269,7 @@ Texts ClusterTraces(const Tree& tree) {
       traces.push_back(fmt::format("another pod network (/etc/cni/net.d/{})", name));
     }
   }
+  AddForeignUnits(tree, traces);
   return traces;
 }
 
@@ -273,7 +298,8 @@ Result<model::Facts> ReadHostFacts(const std::string& root) {
                       .swap = Swap(tree),
                       .resolver = Resolver(tree),
                       .programs = Programs(tree),
-                      .cluster_traces = ClusterTraces(tree)};
+                      .cluster_traces = ClusterTraces(tree),
+                      .firewall = Firewall(tree)};
 }
 
 }  // namespace slipway::node

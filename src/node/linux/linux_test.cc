@@ -206,6 +206,24 @@ TEST_F(LinuxTest, FindsTheTracesOfOtherClusters) {
                           "another pod network (/etc/cni/net.d/10-calico.conflist)"));
 }
 
+TEST_F(LinuxTest, FindsUnitsThatWouldClashWithOurs) {
+  Put("/usr/lib/systemd/system/kubelet.service");
+  Put("/usr/lib/systemd/system/kubelet.service.d/10-kubeadm.conf");
+  Put("/etc/systemd/system/etcd.service");
+  EXPECT_THAT(Facts().cluster_traces,
+              ElementsAre("the unit /etc/systemd/system/etcd.service",
+                          "the drop-in /usr/lib/systemd/system/kubelet.service.d/10-kubeadm.conf"));
+}
+
+TEST_F(LinuxTest, FindsAFirewallOnlyIfItIsOn) {
+  Put("/etc/ufw/ufw.conf", "# ENABLED=yes\nENABLED=no\n");
+  EXPECT_EQ(Facts().firewall, "");
+  Put("/etc/ufw/ufw.conf", "ENABLED=yes\n");
+  EXPECT_EQ(Facts().firewall, "ufw");
+  ASSERT_OK(files_->Link("/run/systemd/units/invocation:firewalld.service", "0123"));
+  EXPECT_EQ(Facts().firewall, "firewalld");
+}
+
 TEST_F(LinuxTest, NamesSysctlsAsSysctlDoes) {
   Put("/proc/sys/net/ipv4/conf/eth0.7/range", "1024\t2048\n");
   EXPECT_EQ(Must(machine_->ReadSysctl("net.ipv4.conf.eth0/7.range")), "1024 2048");

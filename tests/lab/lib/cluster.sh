@@ -56,14 +56,14 @@ service_runs() {
 }
 
 # restarted BEFORE AFTER: the "host unit" of each service whose run differs.
-restarted() { comm -13 <(sort <<<"$1") <(sort <<<"$2") | cut -d' ' -f1,2; }
+restarted() { comm -3 <(sort <<<"$1") <(sort <<<"$2") | awk '{ print $1, $2 }' | sort -u; }
 
 # Changes whenever a file that Slipway owns is written, even with the same content.
 file_versions() {
   local host
   for host in "${HOSTS[@]}"; do
     on "$host" "find /etc/slipway /etc/systemd/system /etc/sysctl.d /etc/modules-load.d /opt/slipway /var/lib/slipway \
-      -printf '$host %p %i %s %C@\n' | sort"
+      -printf '$host %p %i %s %C@\n'" | sort
   done
 }
 
