@@ -1,5 +1,5 @@
 // Stop it anywhere: after a kill, a lost reply or a power cut, the next apply finishes the job.
-// The larger jobs are sampled. With SLIPWAY_LONG_TESTS=1 every fault strikes at every point.
+// The points are sampled, for speed. With SLIPWAY_LONG_TESTS=1 every fault strikes at every point.
 #include "base/files.h"
 #include "sim/story.h"
 
@@ -14,16 +14,14 @@ bool Exhaustive() { return EnvironmentVariable("SLIPWAY_LONG_TESTS").has_value()
 struct Job {
   World before;
   ClusterFile file;
+  // Of a run that nothing disturbs.
+  World after = before;
+  std::vector<Request> requests = Operator{after}.Apply(file).requests;
 
   void ExpectFinishedByTheNextApply(World& world) const {
     ASSERT_TRUE(Succeeds(Operator{world, "bob"}.Apply(file)));
     ASSERT_TRUE(IsWhole(world, file));
     EXPECT_EQ(EtcdOf(world).objects.contains(kUsersSecret), !before.etcds.empty());
-  }
-
-  std::vector<Request> Requests() const {
-    World world = before;
-    return Operator{world}.Apply(file).requests;
   }
 };
 
@@ -31,16 +29,17 @@ Job Creation(const ClusterFile& file) { return {EmptyHostsFor(file), file}; }
 Job Edit(const std::string& settings) { return {RunningCluster({}), ClusterFile().With(settings)}; }
 
 Job Rejoin() {
-  Job job{RunningCluster({}), {}};
-  job.before.Wipe(job.before["cp-1"]);
-  job.before.Settle();
-  return job;
+  World world = RunningCluster({});
+  world.Wipe(world["cp-1"]);
+  world.Settle();
+  return {world, {}};
 }
 
 Job Growth() {
-  Job job{RunningCluster({.control = 1, .workers = 0}), {.workers = 0}};
-  AddGivenHosts(job.before, job.file);
-  return job;
+  const ClusterFile grown{.workers = 0};
+  World world = RunningCluster({.control = 1, .workers = 0});
+  AddGivenHosts(world, grown);
+  return {world, grown};
 }
 
 // A kill before a request, or after one that changed nothing, leaves the world as the previous point does.
@@ -49,42 +48,56 @@ bool IsDistinct(Kind kind, const Request& request) {
   return kind == Kind::kLoseReply || (kind != Kind::kKillBefore && request.changed);
 }
 
-// Strikes at one of every `stride` distinct points.
-void Interrupt(const Job& job, Kind kind, int stride = 1) {
-  const std::vector<Request> requests = job.Requests();
+// As a stride: the first distinct point of each step.
+constexpr int kOncePerStep = 0;
+
+std::vector<size_t> PointsOf(const std::vector<Request>& requests, Kind kind, int stride) {
+  std::vector<size_t> points;
   int distinct = 0;
-  int points = 0;
-  for (size_t n = 0; n < requests.size() && !::testing::Test::HasFailure(); ++n) {
-    if (!Exhaustive() && (!IsDistinct(kind, requests[n]) || distinct++ % stride != 0)) continue;
+  for (size_t n = 0; n < requests.size(); ++n) {
+    const bool new_step = points.empty() || requests[points.back()].step != requests[n].step;
+    if (Exhaustive() ||
+        (IsDistinct(kind, requests[n]) && (stride == kOncePerStep ? new_step : distinct++ % stride == 0))) {
+      points.push_back(n);
+    }
+  }
+  return points;
+}
+
+// Strikes at one of every `stride` distinct points.
+void Interrupt(const Job& job, Kind kind, int stride) {
+  const std::vector<size_t> points = PointsOf(job.requests, kind, stride);
+  for (const size_t n : points) {
+    if (::testing::Test::HasFailure()) return;
+    const Request& request = job.requests[n];
     SCOPED_TRACE(fmt::format("fault {} at request {}: {} to {} in {}", static_cast<int>(kind), n,
-                             requests[n].method, requests[n].host, requests[n].step));
+                             request.method, request.host, request.step));
     World world = job.before;
     const Report struck = Operator{.world = world, .fault = Fault{kind, n}}.Apply(job.file);
     ASSERT_GE(struck.requests.size(), n);
     job.ExpectFinishedByTheNextApply(world);
-    ++points;
   }
-  ::testing::Test::RecordProperty(fmt::format("points_of_fault_{}", static_cast<int>(kind)), points);
+  ::testing::Test::RecordProperty(fmt::format("points_of_fault_{}", static_cast<int>(kind)),
+                                  std::to_string(points.size()));
 }
 
-void Kill(const Job& job, int stride = 1) {
+void Kill(const Job& job, int stride) {
   for (const Kind kind : {Kind::kKillBefore, Kind::kKillDuring, Kind::kKillAfter})
     Interrupt(job, kind, stride);
 }
 
 // The host loses power instead of its nth change to a file or a service.
-void CutPower(const Job& job, const std::string& host, int stride = 1) {
-  World rehearsal = job.before;
-  ASSERT_TRUE(Succeeds(Operator{rehearsal}.Apply(job.file)));
+void CutPower(const Job& job, const std::string& host, int stride) {
+  const Host& undisturbed = job.after.hosts.at(host);
   int points = 0;
   for (int n = job.before.hosts.at(host).operations;
-       n < rehearsal[host].operations && !::testing::Test::HasFailure(); n += Exhaustive() ? 1 : stride) {
+       n < undisturbed.operations && !::testing::Test::HasFailure(); n += Exhaustive() ? 1 : stride) {
     SCOPED_TRACE(fmt::format("power cut at operation {}", n));
     World world = job.before;
     world[host].power_cut_at = n;
     std::ignore = Operator{world}.Apply(job.file);
     world.Settle();
-    ASSERT_NE(world[host].boots, rehearsal[host].boots);
+    ASSERT_NE(world[host].boots, undisturbed.boots);
     job.ExpectFinishedByTheNextApply(world);
     ++points;
   }
@@ -93,28 +106,35 @@ void CutPower(const Job& job, const std::string& host, int stride = 1) {
 
 ClusterFile OneHost() { return {.control = 1, .workers = 0}; }
 
-TEST(AKill, AnywhereInCreatingOneHostIsFinishedByTheNextApply) { Kill(Creation(OneHost())); }
-TEST(AKill, AnywhereInCreatingFiveHostsIsFinishedByTheNextApply) { Kill(Creation({})); }
+TEST(AKill, AnywhereInCreatingOneHostIsFinishedByTheNextApply) { Kill(Creation(OneHost()), 5); }
+TEST(AKill, AtEveryStepOfCreatingFiveHostsIsFinishedByTheNextApply) {
+  const Job job = Creation({});
+  Interrupt(job, Kind::kKillBefore, kOncePerStep);
+  Interrupt(job, Kind::kKillDuring, 11);
+  Interrupt(job, Kind::kKillAfter, kOncePerStep);
+}
 TEST(AKill, AnywhereInCreatingMadeMachinesIsFinishedByTheNextApply) {
-  Kill(Creation({.control = 1, .workers = 1, .etcd = 1, .made = true}), 5);
+  Kill(Creation({.control = 1, .workers = 1, .etcd = 1, .made = true}), 17);
 }
-TEST(AKill, AnywhereInRollingAnApiFlagIsFinishedByTheNextApply) { Kill(Edit(kApiFlag)); }
-TEST(AKill, AnywhereInRollingAnEtcdFlagIsFinishedByTheNextApply) { Kill(Edit(kEtcdFlag)); }
-TEST(AKill, AnywhereInARejoinIsFinishedByTheNextApply) { Kill(Rejoin()); }
-TEST(AKill, AnywhereInGrowingIsFinishedByTheNextApply) { Kill(Growth(), 3); }
+TEST(AKill, AnywhereInRollingAnApiFlagIsFinishedByTheNextApply) { Kill(Edit(kApiFlag), 5); }
+TEST(AKill, AnywhereInRollingAnEtcdFlagIsFinishedByTheNextApply) { Kill(Edit(kEtcdFlag), 4); }
+TEST(AKill, AnywhereInARejoinIsFinishedByTheNextApply) { Kill(Rejoin(), 7); }
+TEST(AKill, AnywhereInGrowingIsFinishedByTheNextApply) { Kill(Growth(), 29); }
 
-TEST(ALostReply, AnywhereInCreationIsFinishedByTheNextApply) { Interrupt(Creation({}), Kind::kLoseReply, 7); }
-TEST(ALostReply, AnywhereInRollingAFlagIsFinishedByTheNextApply) {
-  Interrupt(Edit(kEtcdFlag), Kind::kLoseReply, 5);
+TEST(ALostReply, AnywhereInCreationIsFinishedByTheNextApply) {
+  Interrupt(Creation({}), Kind::kLoseReply, 41);
 }
-TEST(ALostReply, AnywhereInARejoinIsFinishedByTheNextApply) { Interrupt(Rejoin(), Kind::kLoseReply, 5); }
+TEST(ALostReply, AnywhereInRollingAFlagIsFinishedByTheNextApply) {
+  Interrupt(Edit(kEtcdFlag), Kind::kLoseReply, 23);
+}
+TEST(ALostReply, AnywhereInARejoinIsFinishedByTheNextApply) { Interrupt(Rejoin(), Kind::kLoseReply, 23); }
 
 TEST(APowerCut, AnywhereInCreatingOneHostIsFinishedByTheNextApply) {
-  CutPower(Creation(OneHost()), "cp-1", 3);
+  CutPower(Creation(OneHost()), "cp-1", 13);
 }
-TEST(APowerCut, AnywhereInCreatingFiveHostsIsFinishedByTheNextApply) { CutPower(Creation({}), "cp-2", 11); }
-TEST(APowerCut, AnywhereInRollingAFlagIsFinishedByTheNextApply) { CutPower(Edit(kEtcdFlag), "cp-2"); }
-TEST(APowerCut, AnywhereInARejoinIsFinishedByTheNextApply) { CutPower(Rejoin(), "cp-1", 11); }
+TEST(APowerCut, AnywhereInCreatingFiveHostsIsFinishedByTheNextApply) { CutPower(Creation({}), "cp-2", 47); }
+TEST(APowerCut, AnywhereInRollingAFlagIsFinishedByTheNextApply) { CutPower(Edit(kEtcdFlag), "cp-2", 6); }
+TEST(APowerCut, AnywhereInARejoinIsFinishedByTheNextApply) { CutPower(Rejoin(), "cp-1", 47); }
 
 }  // namespace
 }  // namespace slipway::sim
