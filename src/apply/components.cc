@@ -35,11 +35,11 @@ Status ConvergeWithoutPermit(Run& run, const model::Step& step, model::Converge 
   if (request.may_restart && model::IsControlPlane(*step.target)) {
     const auto health = run.fleet.Call(*step.host, model::CheckHealth{{*step.target}}, context);
     if (!health.Is(ErrorKind::kUnavailable)) TRY(health);
-    if (health.ok() && step.action == model::Action::kRestart) {
-      return Refused(
-          "it has recovered since the plan was made, and must now restart in its turn; plan again");
-    }
     request.may_restart = !health.ok();
+    if (health.ok()) {
+      return SendConverge(run, *step.host, *step.target, std::move(request), context)
+          .Within("it has recovered since the plan was made");
+    }
   }
   return SendConverge(run, *step.host, *step.target, std::move(request), context);
 }
