@@ -192,6 +192,61 @@ TEST_F(Change, ForbiddenEditsAreRefusedWithTheirReason) {
   EXPECT_THAT(RefusalOf(ClusterFile{.etcd = 1}), HasSubstr("cp-1: pools.cp.roles cannot change"));
 }
 
+TEST_F(Change, AHostThatDoesNotAnswerIsNotAdded) {
+  ClusterFile larger = file;
+  ++larger.workers;
+  EXPECT_THAT(RefusalOf(larger), HasSubstr("worker-3: a host is added only when it answers"));
+  EXPECT_TRUE(IsWhole(world, file));
+}
+
+TEST_F(Change, DirectRoutingIsRefusedForHostsOnDifferentLinks) {
+  world["worker-2"].facts.addresses.at(0).prefix = 32;
+  EXPECT_THAT(RefusalOf(file.With("network: {routing: direct}")),
+              HasSubstr("worker-2: direct routing needs all nodes on one link"));
+}
+
+TEST_F(Change, EachKubeletMustLastAndBeReadyBeforeTheNextIsRestarted) {
+  const Duration started = world.now;
+  alice.meanwhile = [&](const model::Step& step) {
+    if (step.action == Action::kAwaitNode) {
+      EXPECT_GE(world.now - world[*step.host].Running(model::kKubelet)->started, 10s);
+    }
+  };
+  const Report report = alice.Apply(file.With("kubelet: {maxPods: 100}"));
+  EXPECT_TRUE(Succeeds(report));
+  EXPECT_EQ(StepsOf(report, Action::kAwaitNode).size(), 5U);
+  EXPECT_GE(world.now - started, 50s);
+}
+
+TEST_F(Change, ANodeThatRegistersAgainTakesNoPodsUntilItHasItsRange) {
+  EtcdOf(world).objects.erase("/api/v1/nodes/worker-1");
+  world.PowerOff(world["worker-1"]);
+  world.PowerOn(world["worker-1"]);
+  world.Settle();
+  EXPECT_THAT(TaintsOf(EtcdOf(world).objects.at("/api/v1/nodes/worker-1")),
+              ElementsAre("slipway.dev/unconfigured"));
+  EXPECT_TRUE(Succeeds(alice.Apply(file)));
+  EXPECT_THAT(TaintsOf(EtcdOf(world).objects.at("/api/v1/nodes/worker-1")), IsEmpty());
+}
+
+TEST_F(Change, AHostLeftOverFromAnEarlierClusterWithTheSameIdIsRefused) {
+  file = ClusterFile{.control = 1, .workers = 1}.With("id: 0123456789");
+  const Host leftover = RunningCluster(file)["worker-1"];
+  world = RunningCluster(file.With("# Founded again."));
+  world["worker-1"].disk = leftover.disk;
+  EXPECT_THAT(RefusalOf(file),
+              HasSubstr("worker-1: it is left over from another cluster that had the same id"));
+}
+
+TEST_F(Operators, APermitOnASilentHostRefusesThePlan) {
+  const ClusterFile edited = file.With(kApiFlag);
+  Operator killed{world};
+  killed.fault = AtFirst(Fault::Kind::kKillAfter, model::Converge::kMethod, world, edited);
+  EXPECT_FALSE(killed.Apply(edited).ok());
+  world.PowerOff(world["cp-1"]);
+  EXPECT_THAT(RefusalOf(edited), HasSubstr("cannot restart until cp-1 is back"));
+}
+
 TEST_F(Operators, ASecondOneIsToldWhoHoldsTheCluster) {
   // A run of width 1 has no heartbeat, so this plays one.
   const auto session = Must(alice.Connect("cp-2"));
