@@ -25,7 +25,7 @@ recently_changed_files() {
 # check FILE MARKER
 check() {
   local output
-  if output=$(clang-tidy-19 -p build --quiet --extra-arg=-Wno-unknown-warning-option --warnings-as-errors='*' \
+  if output=$(clang-tidy-19 -p build --quiet --warnings-as-errors='*' \
     --extra-arg=-Wno-unknown-warning-option "$1" 2>&1); then
     touch "$2"
   else
