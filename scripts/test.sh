@@ -20,6 +20,7 @@ if (($# == 0)) || [[ $* == --all ]]; then
   unit_tests build
 fi
 if [[ $* == --all ]]; then
+  (cd "$ROOT" && SLIPWAY_LONG_TESTS=1 timeout 3h build/tests/sim/sim_test --gtest_brief=1)
   unit_tests build-sanitize -DSLIPWAY_SANITIZE=address,undefined
 fi
 

@@ -25,8 +25,9 @@ recently_changed_files() {
 # check FILE MARKER
 check() {
   local output
+  # The compiler checks for deprecated calls. clang would also report those inside libstdc++ 12.
   if output=$(clang-tidy-19 -p build --quiet --warnings-as-errors='*' \
-    --extra-arg=-Wno-unknown-warning-option "$1" 2>&1); then
+    --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-deprecated-declarations "$1" 2>&1); then
     touch "$2"
   else
     printf '%s\n' "$output" >&2

@@ -29,7 +29,8 @@ class ArtifactSource {
 };
 
 // `location` is empty for upstream's sites, an http or https URL for a mirror, or else a folder.
-std::unique_ptr<ArtifactSource> OpenArtifactSource(const std::string& location, const std::string& cache_folder);
+std::unique_ptr<ArtifactSource> OpenArtifactSource(const std::string& location,
+                                                   const std::string& cache_folder);
 
 // $XDG_CACHE_HOME/slipway, or ~/.cache/slipway.
 std::string DefaultCacheFolder();

@@ -238,13 +238,17 @@ TEST_F(Change, AHostLeftOverFromAnEarlierClusterWithTheSameIdIsRefused) {
               HasSubstr("worker-1: it is left over from another cluster that had the same id"));
 }
 
-TEST_F(Operators, APermitOnASilentHostRefusesThePlan) {
+TEST_F(Operators, APermitOnAnUnhealthyHostIsNotTakenOver) {
   const ClusterFile edited = file.With(kApiFlag);
   Operator killed{world};
   killed.fault = AtFirst(Fault::Kind::kKillAfter, model::Converge::kMethod, world, edited);
   EXPECT_FALSE(killed.Apply(edited).ok());
-  world.PowerOff(world["cp-1"]);
-  EXPECT_THAT(RefusalOf(edited), HasSubstr("cannot restart until cp-1 is back"));
+  world["cp-1"].broken.emplace(model::kScheduler, "out of order");
+  world.Stop(world["cp-1"], model::kScheduler);
+  const Report report = alice.Apply(edited);
+  EXPECT_THAT(report.errors,
+              HasSubstr("cp-1 was disrupted earlier, and must be healthy before another host is"));
+  EXPECT_THAT(report.stopped, ::testing::Each(::testing::StartsWith("cp-1/")));
 }
 
 TEST_F(Operators, ASecondOneIsToldWhoHoldsTheCluster) {
@@ -298,8 +302,7 @@ TEST_F(Operators, APermitLeftByAKilledApplyStandsUntilItsHostIsHealthy) {
 
   const Operator bob{world, "bob"};
   const Report blocked = bob.Apply(file.With(kApiFlag));
-  EXPECT_THAT(blocked.errors,
-              HasSubstr("cp-1 was disrupted earlier, and must be healthy before another host is"));
+  EXPECT_THAT(blocked.errors, HasSubstr("cannot restart until cp-1 is back"));
   EXPECT_THAT(blocked.stopped, IsEmpty());
 
   world.PowerOn(world["cp-1"]);

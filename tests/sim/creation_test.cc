@@ -215,10 +215,12 @@ TEST_F(Destroy, LeavesNothingAndTheHostsCanBeUsedAgain) {
 }
 
 TEST_F(Destroy, CanBeKilledAnywhere) {
-  const size_t requests = alice.Destroy(file).requests.size();
-  for (size_t n = 0; n < requests; ++n) {
+  const std::vector<Request> requests = alice.Destroy(file).requests;
+  for (size_t n = 0; n < requests.size(); ++n) {
     world = RunningCluster(file);
-    ASSERT_FALSE((Operator{.world = world, .fault = Fault{Fault::Kind::kKillAfter, n}}.Destroy(file).ok()));
+    const Report killed = Operator{.world = world, .fault = Fault{Fault::Kind::kKillAfter, n}}.Destroy(file);
+    // By the time that the locks are given up, all is done.
+    ASSERT_EQ(killed.ok(), requests[n].method == model::Unlock::kMethod) << n;
     ASSERT_TRUE(Succeeds(alice.Destroy(file))) << n;
     for (const auto& [name, host] : world.hosts) ASSERT_THAT(RemainsOn(host), IsEmpty()) << name << " " << n;
   }

@@ -7,7 +7,7 @@ HOSTS=("${CONTROL[@]}" "${WORKERS[@]}")
 KUBECTL=$(artifact kubectl)
 
 slipway() { "$SLIPWAY" "$@"; }
-kubectl() { timeout 400 "$KUBECTL" --kubeconfig "$WORK/cluster/kubeconfig" --cache-dir "$WORK/kubectl" "$@"; }
+kubectl() { timeout 400 "$KUBECTL" --kubeconfig "$WORK/cluster/admin.conf" --cache-dir "$WORK/kubectl" "$@"; }
 
 # on HOST COMMAND: runs a shell command there.
 on() { timeout 120 "$SLIPWAY" ssh "$1" -- "$2"; }
@@ -27,7 +27,7 @@ no_cluster() {
 shared_cluster() {
   [[ -d $SLIPWAY_LAB_DIR/lab ]] || no_cluster
   slipway apply --yes
-  slipway kubeconfig >kubeconfig
+  slipway kubeconfig >admin.conf
 }
 
 # nodes_ready COUNT

@@ -3,6 +3,7 @@
 
 shared_cluster
 runs=$(service_runs)
+# shellcheck disable=SC2016 # The dollar sign is the point.
 { cat "$ROOT/examples/local.yaml" && echo 'apiServer: {extraArgs: {event-ttl: "so %n $HOME \"on\""}}'; } >bad.yaml
 
 expect_exit 1 slipway apply -f bad.yaml --yes

@@ -24,7 +24,7 @@ expect_equal "labelled nodes" "$(kubectl get nodes -l tier=general -o 'jsonpath=
 
 secret() { kubectl get secret "kept-$$" -o 'jsonpath={.data.value}' | base64 -d; }
 expect_equal "the Secret, with the old credentials" "$(secret)" precious
-elsewhere kubeconfig >kubeconfig
+elsewhere kubeconfig >admin.conf
 expect_equal "the Secret, with new ones" "$(secret)" precious
 
 step "the label goes with its line"

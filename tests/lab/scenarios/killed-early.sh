@@ -8,7 +8,7 @@ id=$(cluster_id control-1)
 kill_apply_at 'form-etcd etcd: done'
 
 slipway apply --yes
-slipway kubeconfig >kubeconfig
+slipway kubeconfig >admin.conf
 nodes_ready 5
 expect_converged
 for host in "${CONTROL[@]}"; do

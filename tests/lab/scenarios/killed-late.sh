@@ -8,7 +8,7 @@ keys=$(on control-1 'sha256sum /var/lib/slipway/values.json')
 etcd=$(service_runs "${CONTROL[@]}" | grep etcd.service)
 
 slipway apply --yes
-slipway kubeconfig >kubeconfig
+slipway kubeconfig >admin.conf
 nodes_ready 5
 expect_converged
 for host in "${CONTROL[@]}"; do

@@ -7,7 +7,7 @@ kubectl create secret generic "kept-$$" --from-literal=value=precious
 
 rolls_out() {
   kubectl --request-timeout=10s set env deployment/left "ROUND=$1" &&
-    rolled_out left && [[ $(kubectl exec deployment/left -- printenv ROUND) == "$1" ]]
+    rolled_out left && [[ $(kubectl exec deployment/left -- env) == *"ROUND=$1"* ]]
 }
 
 leader=$(etcd_leader)

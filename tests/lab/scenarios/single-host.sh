@@ -20,7 +20,7 @@ YAML
 } >edited.yaml
 mv edited.yaml cluster.yaml
 slipway apply --yes
-slipway kubeconfig >kubeconfig
+slipway kubeconfig >admin.conf
 nodes_ready 1
 expect_equal "the cluster's ID" "$(cluster_id all-1)" "$(sed -n 's/^id: "\?\([a-z0-9-]*\).*/\1/p' cluster.yaml)"
 

@@ -84,9 +84,9 @@ expect_text output noexec
 
 step "the cluster"
 slipway apply --yes
-slipway kubeconfig >kubeconfig
-expect_text kubeconfig "https://${address[cp]}:6443"
-kubectl() { lab exec -- timeout 400 "$KUBECTL" --kubeconfig kubeconfig --cache-dir "$WORK/kubectl" "$@"; }
+slipway kubeconfig >admin.conf
+expect_text admin.conf "https://${address[cp]}:6443"
+kubectl() { lab exec -- timeout 400 "$KUBECTL" --kubeconfig admin.conf --cache-dir "$WORK/kubectl" "$@"; }
 nodes_ready 3
 expect_traffic w1 w2
 on w1 'id -un; ip route' >output
