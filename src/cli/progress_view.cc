@@ -87,6 +87,7 @@ void ProgressView::Finished(const model::Step& step, const Status& status) {
 
 std::string ProgressView::Draw(const std::string& name, const Line& line, size_t columns) const {
   std::vector<std::string> doing;
+  doing.reserve(line.running.size() + 1);
   for (const auto& [id, running] : line.running) {
     doing.push_back(fmt::format("{} {}s{}", running.title,
                                 (ticking_.clock().Monotonic() - running.started) / 1s,

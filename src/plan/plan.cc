@@ -74,6 +74,7 @@ std::vector<std::string> LackedValues(const Draft& draft, const std::string& hos
 Step RecordStep(const Draft& draft) {
   Step step{.action = Action::kWriteRecord};
   std::vector<std::string> all_values;
+  all_values.reserve(draft.plan.record.values.size());
   for (const auto& entry : draft.plan.record.values) all_values.push_back(entry.first);
   std::vector<std::string> behind;
   for (const model::DesiredHost* host : draft.hosts) {

@@ -6,7 +6,6 @@
 namespace slipway::render {
 namespace {
 
-using doc::Array;
 using doc::Object;
 using model::Ca;
 
