@@ -15,7 +15,6 @@ using model::Presence;
 
 // Long enough to hash every program on a slow host.
 constexpr Duration kInspectTimeout = 3min;
-constexpr size_t kApiCallsAtOnce = 4;
 
 Status Inspect(clients::Fleet& fleet, const std::string& name, Depth depth, model::ObservedHost& host,
                const Context& context) {
@@ -68,17 +67,23 @@ std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& ob
   // A host whose note of its API server is damaged does not know the port.
   std::erase_if(hosts, [&](const std::string& host) { return RunningApiPort(observed, host) == 0; });
   if (hosts.empty()) return std::nullopt;
-  clients::Kubernetes api(fleet, hosts, RunningApiPort(observed, hosts[0]));
-  const auto nodes = api.List("/api/v1/nodes", context);
-  if (!nodes.ok()) return std::nullopt;
-  model::KubernetesView view;
-  for (const doc::Value& node : *nodes) view.nodes[node["metadata"]["name"].text()] = node;
-
   std::vector<std::pair<std::string, Result<doc::Value>>> objects;
   objects.reserve(observed.record->objects.size());
   for (const auto& entry : observed.record->objects) objects.emplace_back(entry.first, doc::Value());
-  ForEachParallel(objects.size(), std::min(kApiCallsAtOnce, fleet.width()),
-                  [&](size_t i) { objects[i].second = api.Get(objects[i].first, context); });
+  Result<std::vector<doc::Value>> nodes = Error();
+  // One call at a time on each host, whose agent has just opened a connection to probe its server.
+  std::atomic<size_t> next = 0;
+  ForEachParallel(hosts.size(), fleet.width(), [&](size_t first) {
+    std::vector<std::string> order = hosts;
+    std::swap(order[0], order[first]);
+    clients::Kubernetes api(fleet, order, RunningApiPort(observed, order[0]));
+    if (first == 0) nodes = api.List("/api/v1/nodes", context);
+    for (size_t i = next++; i < objects.size(); i = next++)
+      objects[i].second = api.Get(objects[i].first, context);
+  });
+  if (!nodes.ok()) return std::nullopt;
+  model::KubernetesView view;
+  for (const doc::Value& node : *nodes) view.nodes[node["metadata"]["name"].text()] = node;
   for (auto& [path, object] : objects) {
     if (!object.ok()) return std::nullopt;
     if (!object->is_null()) view.objects[path] = std::move(*object);

@@ -198,7 +198,7 @@ void PlanApiServers(Draft& draft) {
     draft.plan.Add({.action = Action::kPublishApi,
                     .impact = Impact::kLive,
                     .reason = "so that kubectl on this computer reaches the lab",
-                    .after = draft.recorded});
+                    .after = draft.recorded + draft.api_ready});
   }
 }
 
@@ -246,7 +246,8 @@ std::vector<std::string> NodeSettings(const model::DesiredHost& host, const doc:
 Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
   const std::string& name = host.host.name;
   auto& up = draft.brought_up[name];
-  PlanComponent(draft, host, model::kApiProxy, {});
+  // Proxies with no healthy server check often, and every failed check slows a starting server down.
+  PlanComponent(draft, host, model::kApiProxy, draft.api_ready);
   const Ids api = draft.api_ready + up[model::kApiProxy];
   PlanComponent(draft, host, model::kControllerManager, api);
   PlanComponent(draft, host, model::kScheduler, api);

@@ -39,6 +39,7 @@ prepare_host() {
 version = 2
 [plugins."io.containerd.grpc.v1.cri"]
   sandbox_image = "slipway.test/pause:$(version_of pause)"
+  cni.bin_dir = "/opt/cni/bin"
 [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
   runtime_type = "io.containerd.runc.v2"
   options.SystemdCgroup = true
