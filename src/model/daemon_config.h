@@ -1,4 +1,4 @@
-// The JSON files that configure Slipway's own two services on a host.
+// The JSON files that configure Slipway's own services on a host.
 #pragma once
 
 #include <string>
@@ -27,15 +27,29 @@ struct ProxyConfig {
 inline constexpr std::string_view kPodBridge = "slipway0";
 inline constexpr std::string_view kVxlanLink = "slipway-vxlan";
 inline constexpr int kVxlanPort = 4789;
+inline constexpr std::string_view kWireGuardLink = "slipway-wg";
+inline constexpr int kWireGuardPort = 51820;
 // Written once the routes have followed the API for the first time. systemd removes it when the service
 // stops.
 inline constexpr std::string_view kNetworkReadyFile = "/run/slipway-network/ready";
+
+// A node makes its key, and tells the others the public half in an annotation of its Node.
+struct WireGuardConfig {
+  std::string key_file;
+  // The kubelet's client certificate, which may change this node's Node and no other.
+  std::string node_certificate_file, node_key_file;
+
+  static void Fields(auto& self, auto&& field) {
+    field("keyFile", self.key_file), field("nodeCertificateFile", self.node_certificate_file);
+    field("nodeKeyFile", self.node_key_file);
+  }
+};
 
 // For `slipway node network FILE`, which keeps routes to the other nodes' pods.
 struct NetworkConfig {
   int format = 1;
   std::string host;
-  std::vector<IpAddress> addresses;  // The first carries VXLAN.
+  std::vector<IpAddress> addresses;  // The first carries the tunnels.
   std::vector<IpRange> own_pods;
   std::vector<IpRange> all_pods;
   std::string routing;   // direct or vxlan
@@ -43,17 +57,39 @@ struct NetworkConfig {
   std::optional<int> mtu;
   HostPort api;
   std::string trust_file, certificate_file, key_file;
+  std::optional<WireGuardConfig> wireguard;  // It takes the place of `routing`.
 
   static void Fields(auto& self, auto&& field) {
     field("format", self.format), field("host", self.host), field("addresses", self.addresses);
     field("ownPods", self.own_pods), field("allPods", self.all_pods), field("routing", self.routing);
     field("firewall", self.firewall), field("mtu", self.mtu), field("api", self.api);
     field("trustFile", self.trust_file), field("certificateFile", self.certificate_file);
-    field("keyFile", self.key_file);
+    field("keyFile", self.key_file), field("wireguard", self.wireguard);
   }
 };
 
-// What VXLAN adds to a packet that travels between addresses of this family.
+// What each tunnel adds to a packet that travels between addresses of this family.
 constexpr int VxlanOverhead(IpFamily family) { return family == IpFamily::kV6 ? 70 : 50; }
+constexpr int WireGuardOverhead(IpFamily family) { return family == IpFamily::kV6 ? 80 : 60; }
+
+inline constexpr int kVirtualAddressPort = 7446;  // UDP.
+// Written once the service takes part in choosing the holder. systemd removes it when the service stops.
+inline constexpr std::string_view kVirtualAddressReadyFile = "/run/slipway-address/ready";
+
+// For `slipway node address FILE`, which floats an address between the control-plane hosts. It reads the
+// file again while it runs, for its peers.
+struct VirtualAddressConfig {
+  int format = 1;
+  IpAddress address;
+  IpAddress own;                 // This host's address of the same family. The address goes on its link.
+  std::vector<IpAddress> peers;  // Those of all control-plane hosts, this one included.
+  HostPort api;                  // This host's API server.
+  std::string trust_file;
+
+  static void Fields(auto& self, auto&& field) {
+    field("format", self.format), field("address", self.address), field("own", self.own);
+    field("peers", self.peers), field("api", self.api), field("trustFile", self.trust_file);
+  }
+};
 
 }  // namespace slipway::model
