@@ -56,6 +56,8 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
       return ResetHost(run, step, context);
     case kDeleteMachines:
       return DeleteMachines(run, step, context);
+    default:
+      break;
   }
   return Refused("unknown action");
 }

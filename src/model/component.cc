@@ -22,7 +22,7 @@ std::set<std::string> Component::References() const {
   std::set<std::string> names;
   for (const File& file : files) {
     for (const Piece& piece : file.content) {
-      if (!piece.reference.empty()) names.insert(piece.reference);
+      if (!piece.reference.empty() && !given.contains(piece.reference)) names.insert(piece.reference);
     }
   }
   for (const Leaf& leaf : leaves) names.insert(TrustValue(leaf.issuer));

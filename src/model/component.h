@@ -30,13 +30,14 @@ struct File {
   std::vector<Piece> content;
   int mode = 0644;
   bool restarts = true;  // Whether the service must restart to see a change.
+  bool foreign = false;  // The user chose the path, so what was there is kept, and put back when this goes.
 
   // The content with <name> where each reference is.
   std::string Display() const;
   bool operator==(const File&) const = default;
   static void Fields(auto& self, auto&& field) {
     field("path", self.path), field("content", self.content), field("mode", self.mode);
-    field("restarts", self.restarts);
+    field("restarts", self.restarts), field("foreign", self.foreign);
   }
 };
 
@@ -83,13 +84,13 @@ struct Endpoint {
   }
 };
 
-enum class ProbeKind { kHttp, kTcp, kSocket, kFile };
-constexpr std::array<std::string_view, 4> EnumNames(ProbeKind /*tag*/) {
-  return {"http", "tcp", "socket", "file"};
+enum class ProbeKind { kHttp, kTcp, kSocket, kFile, kRunning };
+constexpr std::array<std::string_view, 5> EnumNames(ProbeKind /*tag*/) {
+  return {"http", "tcp", "socket", "file", "running"};
 }
 
 // Healthy means: `path` at the endpoint gives 200, the endpoint or the Unix socket at `path` accepts a
-// connection, or the file at `path` exists.
+// connection, the file at `path` exists, or merely that the unit is active.
 struct Probe {
   ProbeKind kind = ProbeKind::kHttp;
   std::string path;
@@ -104,13 +105,34 @@ struct Probe {
 // The systemd unit that is named after its component.
 struct Service {
   Probe health;
-  std::vector<int> ports;  // TCP ports that must be free before it is installed.
+  std::vector<int> ports;                                   // TCP ports that must be free for it.
+  std::vector<std::string> wanted_by{"multi-user.target"};  // The units that start it at boot.
+  bool runs_once = false;  // It does its work and exits, and counts as running once that has succeeded.
 
   bool operator==(const Service&) const = default;
-  static void Fields(auto& self, auto&& field) { field("health", self.health), field("ports", self.ports); }
+  static void Fields(auto& self, auto&& field) {
+    field("health", self.health), field("ports", self.ports), field("wantedBy", self.wanted_by);
+    field("runsOnce", self.runs_once);
+  }
 };
 
-inline std::string UnitOf(std::string_view component) { return std::string(component) + ".service"; }
+// A user's unit is a component of the unit's whole name. None of Slipway's own has a dot.
+inline bool IsUsersUnit(std::string_view component) { return component.find('.') != std::string_view::npos; }
+inline std::string UnitOf(std::string_view component) {
+  return std::string(component) + (IsUsersUnit(component) ? "" : ".service");
+}
+
+// A device that the component's service mounts. It is formatted first, if it is blank.
+struct Disk {
+  std::string device;
+  std::string filesystem;
+  std::string folder;
+
+  bool operator==(const Disk&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("device", self.device), field("filesystem", self.filesystem), field("folder", self.folder);
+  }
+};
 
 struct Component {
   std::string name;
@@ -121,12 +143,18 @@ struct Component {
   std::map<std::string, std::string> sysctls;
   std::vector<Leaf> leaves;
   std::optional<Service> service;
+  std::vector<std::string> packages;  // Of the distribution. They are installed after the files are written.
+  std::optional<Disk> disk;
+  // The digest of what each reference with kGivenPrefix stands for. No plan may show one.
+  std::map<std::string, std::string> given;
+  // What the planner compares to tell whether a change can be rolled out.
+  std::map<std::string, std::string> traits;
   // A digest of each setting that was read to make this. It explains a difference and never is one.
   std::map<std::string, std::string> settings;
 
   std::string unit() const { return UnitOf(name); }
   std::vector<Artifact> Artifacts() const;
-  // The values that the host needs for this component.
+  // The values that the host needs for this component, apart from the given ones.
   std::set<std::string> References() const;
   // Equal for components that leave a host in the same state.
   std::string Digest() const;
@@ -135,6 +163,8 @@ struct Component {
     field("name", self.name), field("files", self.files), field("binaries", self.binaries);
     field("images", self.images), field("modules", self.modules), field("sysctls", self.sysctls);
     field("leaves", self.leaves), field("service", self.service), field("settings", self.settings);
+    field("packages", self.packages), field("disk", self.disk), field("given", self.given);
+    field("traits", self.traits);
   }
 };
 
@@ -150,6 +180,10 @@ inline constexpr std::string_view kContainerd = "containerd";
 inline constexpr std::string_view kPodNetwork = "slipway-network";
 inline constexpr std::string_view kKubelet = "kubelet";
 inline constexpr std::string_view kKubeProxy = "kube-proxy";
+inline constexpr std::string_view kVirtualAddress = "slipway-address";
+inline constexpr std::string_view kNodeExporter = "node-exporter";
+// There is one for each data disk, named after its folder. They come right after `base`.
+inline constexpr std::string_view kDiskPrefix = "slipway-disk-";
 
 // Whether disrupting the component takes the cluster's permit.
 bool IsControlPlane(std::string_view component);

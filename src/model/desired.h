@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "base/context.h"
 #include "doc/value.h"
 #include "model/component.h"
+#include "model/protocol.h"
 #include "model/record.h"
 
 namespace slipway::model {
@@ -42,6 +44,13 @@ struct Machine {
   bool running = false;
 };
 
+// An etcd that someone else runs.
+struct ExternalEtcd {
+  std::vector<HostPort> endpoints;
+  Credentials credentials;
+  std::string prefix;
+};
+
 struct Desired {
   std::string name;
   std::optional<std::string> id;
@@ -52,6 +61,13 @@ struct Desired {
   int api_port = 0;
   bool direct_routing = false;
   bool nftables = false;
+  bool pod_network = true;  // Without one, no node becomes Ready until the user has installed theirs.
+  bool wireguard = false;
+  Duration drain_timeout{};
+  std::optional<IpAddress> virtual_address;
+  std::optional<ExternalEtcd> external_etcd;
+  Values given;                       // By digest, what the components' `given` stands for.
+  std::vector<std::string> warnings;  // For the plan.
   std::map<std::string, DesiredHost> hosts;
   std::vector<Object> objects;
 

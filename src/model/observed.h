@@ -56,9 +56,20 @@ struct KubernetesView {
   std::map<std::string, doc::Value> objects;  // Those of the record's that exist, by path.
 };
 
+// A host that is to be rebuilt, as it really is. All else in Observed is as it will be once the host is
+// empty.
+struct Replaced {
+  std::string name;
+  ObservedHost host;
+  doc::Value node;  // Null if it has none.
+  std::optional<EtcdMember> member;
+};
+
 struct Observed {
   std::int64_t now = 0;
+  // Those of the file, and those that only the record or the provider still lists.
   std::map<std::string, ObservedHost> hosts;
+  std::optional<Replaced> replaced;
   std::optional<Record> record;                            // The newest that any host holds.
   std::optional<std::map<std::string, Machine>> machines;  // Only from a provider that makes them.
   bool api_needs_publishing = false;                       // The provider's way in to the API is not there.

@@ -26,6 +26,11 @@ inline constexpr std::string_view kContainerdDataFolder = "/var/lib/slipway-cont
 // The addresses given to pods. No pod outlives a reboot, so neither do these.
 inline constexpr std::string_view kPodAddressFolder = "/run/slipway/pod-addresses";
 inline constexpr std::string_view kContainerdSocket = "/run/containerd/containerd.sock";
+// Where the kubelet looks for static pods. Each is put there by its component's unit, for as long as that
+// runs.
+inline constexpr std::string_view kStaticPodFolder = "/run/slipway-pods";
+// Lines of NAME=VALUE for the package manager's environment, if the hosts have a proxy.
+inline constexpr std::string_view kPackageEnvironmentFile = "/etc/slipway/base/proxy.env";
 
 inline std::string In(std::string_view folder, std::string_view name) {
   return std::string(folder) + "/" + std::string(name);

@@ -36,6 +36,7 @@ doc::Value Plan::ToValue() const {
   return doc::Object({{"format", kFormat},
                       {"impact", doc::NameOf(impact())},
                       {"steps", doc::Encode(steps)},
+                      {"deferred", doc::Encode(deferred)},
                       {"warnings", warnings},
                       {"unreachable", doc::Encode(unreachable)},
                       {"partial", partial},

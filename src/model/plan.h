@@ -39,15 +39,51 @@ enum class Action {
   kReleasePermit,
   kReset,
   kDeleteMachines,
+  kUninstall,
+  kCordon,
+  kDrain,
+  kStop,
+  kLeaveEtcd,
+  kRetire,
+  kDeleteNode,
+  kDeleteMachine,
+  kForget,
 };
-constexpr std::array<std::string_view, 25> EnumNames(Action /*tag*/) {
-  return {"refuse",         "create-machine", "start-machine",  "preflight",
-          "send-artifacts", "write-record",   "enrol",          "issue-certificates",
-          "install",        "update",         "start",          "restart",
-          "await",          "form-etcd",      "join-etcd",      "mark-founded",
-          "apply-object",   "delete-object",  "configure-node", "await-node",
-          "await-dns",      "publish-api",    "release-permit", "reset",
-          "delete-machines"};
+constexpr std::array<std::string_view, 34> EnumNames(Action /*tag*/) {
+  return {"refuse",
+          "create-machine",
+          "start-machine",
+          "preflight",
+          "send-artifacts",
+          "write-record",
+          "enrol",
+          "issue-certificates",
+          "install",
+          "update",
+          "start",
+          "restart",
+          "await",
+          "form-etcd",
+          "join-etcd",
+          "mark-founded",
+          "apply-object",
+          "delete-object",
+          "configure-node",
+          "await-node",
+          "await-dns",
+          "publish-api",
+          "release-permit",
+          "reset",
+          "delete-machines",
+          "uninstall",
+          "cordon",
+          "drain",
+          "stop",
+          "leave-etcd",
+          "retire",
+          "delete-node",
+          "delete-machine",
+          "forget"};
 }
 
 // Checked at the moment that the step runs.
@@ -64,6 +100,7 @@ struct Step {
   std::string reason;
   std::vector<std::string> settings;  // The keys of the file that caused it.
   std::vector<std::string> details;   // For people: what changes.
+  std::vector<std::string> drift;     // For people: what was found that no apply had left so, and is mended.
   std::vector<std::string> items;     // What it works on: digests, or names of leaves, values or hosts.
   std::vector<Precondition> preconditions;
   bool wait = true;  // For a service: whether the step lasts until it is healthy.
@@ -76,7 +113,7 @@ struct Step {
     field("action", self.action), field("host", self.host), field("target", self.target);
     field("impact", self.impact), field("reason", self.reason), field("settings", self.settings);
     field("details", self.details), field("items", self.items), field("preconditions", self.preconditions);
-    field("wait", self.wait), field("id", self.id), field("after", self.after);
+    field("wait", self.wait), field("id", self.id), field("after", self.after), field("drift", self.drift);
   }
 };
 
@@ -84,6 +121,7 @@ struct Plan {
   static constexpr int kFormat = 1;
 
   std::vector<Step> steps;
+  std::vector<Step> deferred;  // What `--only` leaves for a later apply.
   std::vector<std::string> warnings;
   std::map<std::string, std::string> unreachable;  // Hosts that are left as they are, and why.
   // The steps only start machines, and what those need can be planned only once they run.

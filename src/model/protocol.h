@@ -194,14 +194,39 @@ struct Converge {
   bool may_restart = false;      // Without it, a change that would restart a running service is refused.
   bool wait = true;              // Without it, the service is only started, and a later Converge settles it.
   std::string etcd_first_start;  // The content of kEtcdFirstStartFile.
+  Values given;                  // By digest, what the component's `given` stands for.
 
   static void Fields(auto& self, auto&& field) {
     field("stamp", self.stamp), field("component", self.component), field("mayRestart", self.may_restart);
-    field("wait", self.wait), field("etcdFirstStart", self.etcd_first_start);
+    field("wait", self.wait), field("etcdFirstStart", self.etcd_first_start), field("given", self.given);
   }
 };
 // How long a service has to become healthy.
 inline constexpr int kHealthTimeoutSeconds = 240;
+
+// Stops a component and takes it off the host. One that is not there is success.
+struct Uninstall {
+  static constexpr std::string_view kMethod = "uninstall";
+  using Reply = Nothing;
+  Stamp stamp;
+  std::string component;
+
+  static void Fields(auto& self, auto&& field) {
+    field("stamp", self.stamp), field("component", self.component);
+  }
+};
+
+// Stops these components' services, one after another and each in good order. They stay installed.
+struct Stop {
+  static constexpr std::string_view kMethod = "stop";
+  using Reply = Nothing;
+  Stamp stamp;
+  std::vector<std::string> components;
+
+  static void Fields(auto& self, auto&& field) {
+    field("stamp", self.stamp), field("components", self.components);
+  }
+};
 
 // Stops etcd and renames its data folder. Gives the new name, or nothing if there was no data.
 struct SetEtcdDataAside {
@@ -221,6 +246,15 @@ struct CheckHealth {
   static void Fields(auto& self, auto&& field) { field("components", self.components); }
 };
 
+// PEM. Without `trust` the call is plain HTTP.
+struct Credentials {
+  std::string trust, certificate, key;
+
+  static void Fields(auto& self, auto&& field) {
+    field("trust", self.trust), field("certificate", self.certificate), field("key", self.key);
+  }
+};
+
 // A call that the host makes with its own credentials. That is how the operator reaches etcd and the API.
 struct Http {
   static constexpr std::string_view kMethod = "http";
@@ -235,10 +269,11 @@ struct Http {
   std::string target;
   std::string content_type;
   std::string body;
+  std::optional<Credentials> credentials;  // In place of the endpoint's, for an etcd that is not ours.
 
   static void Fields(auto& self, auto&& field) {
     field("endpoint", self.endpoint), field("method", self.method), field("target", self.target);
-    field("contentType", self.content_type), field("body", self.body);
+    field("contentType", self.content_type), field("body", self.body), field("credentials", self.credentials);
   }
 };
 
@@ -265,13 +300,17 @@ ReadLogs LastLogLinesOf(std::string_view component);
 // The reply as the end of an error message.
 std::string Excerpt(const ReadLogs& request, const ReadLogs::Reply& reply);
 
-// Removes all that Slipway put on the host, etcd's data included, unless it belongs to another cluster.
+// Removes all that Slipway put on the host, unless it belongs to another cluster.
 struct Reset {
   static constexpr std::string_view kMethod = "reset";
   using Reply = Nothing;
   std::string cluster_id;
+  std::string host;             // If given, a host that is enrolled under another name refuses.
+  bool keep_etcd_data = false;  // It is moved aside instead of removed.
 
-  static void Fields(auto& self, auto&& field) { field("clusterId", self.cluster_id); }
+  static void Fields(auto& self, auto&& field) {
+    field("clusterId", self.cluster_id), field("host", self.host), field("keepEtcdData", self.keep_etcd_data);
+  }
 };
 
 }  // namespace slipway::model

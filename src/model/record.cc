@@ -9,7 +9,7 @@ bool Host::Has(Role role) const { return Contains(roles, role); }
 std::vector<std::string> Record::Holders() const {
   std::vector<std::string> names;
   for (const auto& [name, recorded] : hosts) {
-    if (recorded.host.holds_record()) names.push_back(name);
+    if (recorded.host.holds_record() && !recorded.retired) names.push_back(name);
   }
   return names;
 }

@@ -27,6 +27,9 @@ struct Host {
   std::string ssh_address;  // Empty for the first address.
   std::string arch;
   std::vector<IpRange> pod_ranges;
+  // Where its etcd member keeps its data, from when it joined. Empty for kEtcdDataFolder, and for no disk.
+  std::string etcd_folder;
+  std::string etcd_disk;
 
   bool Has(Role role) const;
   bool is_node() const { return Has(Role::kControlPlane) || Has(Role::kWorker); }
@@ -37,7 +40,8 @@ struct Host {
   static void Fields(auto& self, auto&& field) {
     field("name", self.name), field("pool", self.pool), field("roles", self.roles);
     field("addresses", self.addresses), field("sshAddress", self.ssh_address), field("arch", self.arch);
-    field("podRanges", self.pod_ranges);
+    field("podRanges", self.pod_ranges), field("etcdFolder", self.etcd_folder);
+    field("etcdDisk", self.etcd_disk);
   }
 };
 
@@ -45,10 +49,12 @@ struct RecordedHost {
   Host host;
   std::string identity;      // Its public key, pinned when it was enrolled.
   std::vector<Leaf> leaves;  // All that the signer will give it.
+  bool retired = false;  // It is out of the cluster and no holder, and is listed until it has been cleaned.
 
   bool operator==(const RecordedHost&) const = default;
   static void Fields(auto& self, auto&& field) {
     field("host", self.host), field("identity", self.identity), field("leaves", self.leaves);
+    field("retired", self.retired);
   }
 };
 
@@ -96,7 +102,7 @@ struct Record {
   std::string etcd_cluster_id;                       // Known once founded.
   // The objects that Slipway keeps, by API path, each with the settings that it was made from.
   std::map<std::string, std::map<std::string, std::string>> objects;
-  std::vector<std::string> revoked_identities;  // Keys that hosts had before they were rebuilt.
+  std::vector<std::string> revoked_identities;  // Keys that hosts had before they were rebuilt or removed.
 
   std::vector<std::string> Holders() const;
   bool operator==(const Record&) const = default;

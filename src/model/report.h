@@ -19,11 +19,12 @@ struct Enrolment {
   int format = kFormat;
   std::string host;
   IpAddress address;
-  Stamp stamp;  // The newest that it has seen.
+  Stamp stamp;              // The newest that it has seen.
+  std::string etcd_folder;  // As in Host.
 
   static void Fields(auto& self, auto&& field) {
     field("format", self.format), field("host", self.host), field("address", self.address);
-    field("stamp", self.stamp);
+    field("stamp", self.stamp), field("etcdFolder", self.etcd_folder);
   }
 };
 
@@ -41,12 +42,14 @@ struct ComponentReport {
   bool restart_owed = false;  // The running process is older than its files.
   std::vector<Drift> drift;
   bool running = false;
-  std::string problem;  // Why it is not healthy; empty if it is, or if it runs and was not probed.
+  bool damaged = false;  // The host's note of it cannot be read, so `current` has only its name.
+  std::string problem;   // Why it is not healthy; empty if it is, or if it runs and was not probed.
 
   bool healthy() const { return problem.empty(); }
   static void Fields(auto& self, auto&& field) {
     field("current", self.current), field("settled", self.settled), field("restartOwed", self.restart_owed);
     field("drift", self.drift), field("running", self.running), field("problem", self.problem);
+    field("damaged", self.damaged);
   }
 };
 

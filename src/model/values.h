@@ -32,6 +32,10 @@ inline constexpr std::string_view kResolverValue = "host/resolver";
 // The MTU of the link that has the host's first address, and what is left of it inside VXLAN.
 inline constexpr std::string_view kLinkMtuValue = "host/link-mtu";
 inline constexpr std::string_view kVxlanMtuValue = "host/vxlan-mtu";
+inline constexpr std::string_view kWireGuardMtuValue = "host/wireguard-mtu";
+
+// These come from the operator's files and environment, and may be secret. "given/KEY" or "given/KEY/WHICH".
+inline constexpr std::string_view kGivenPrefix = "given/";
 
 // By name. Holds secrets: it goes only into the agent's protocol and a host's own store.
 using Values = std::map<std::string, std::string>;

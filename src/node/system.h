@@ -74,10 +74,7 @@ class Services {
   virtual Result<model::ReadLogs::Reply> Logs(const model::ReadLogs& request, const Context& context) = 0;
 };
 
-// PEM. Without `trust` the call is plain HTTP.
-struct Credentials {
-  std::string trust, certificate, key;
-};
+using model::Credentials;
 
 class Machine {
  public:

@@ -68,6 +68,7 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
                          .api_port = spec.Get(spec::kApiServerPort),
                          .direct_routing = spec.Get(spec::kNetworkRouting) == "direct",
                          .nftables = spec.Get(spec::kKubeProxyMode) == "nftables",
+                         .drain_timeout = 5min,
                          .objects = DescribeObjects(cluster)};
   for (const spec::Declaration* setting : spec::AllSettings()) {
     if (setting->impact != model::Impact::kNewHostsOnly) continue;
