@@ -1,6 +1,7 @@
-// The components' ports and timings.
+// The components' ports, timings, and other settings that must fit each other.
 #include <array>
 
+#include "base/text.h"
 #include "spec/cross_checks.h"
 #include "spec/rules.h"
 #include "spec/spec.h"
@@ -53,6 +54,106 @@ void CheckPorts(const Draft& draft, Diagnostics& out) {
                "a Service could take that port from the host: keep them apart");
 }
 
+// Those that the file chooses for other things than the API and Services.
+void CheckChosenPorts(const Draft& draft, Diagnostics& out) {
+  std::vector<std::pair<UsedPorts, const Declaration*>> taken;
+  if (const auto api = draft.Get(kApiServerPort)) taken.push_back({{{api->value, api->value}, kApiServerPort.path}, nullptr});
+  if (const auto range = draft.Get(kNetworkNodePorts)) {
+    taken.push_back({{*PortRange::Parse(range->value), kNetworkNodePorts.path}, nullptr});
+  }
+  const auto check = [&](const Use& use, int port, SourceRange where, int usual) {
+    const UsedPorts* clash = port == usual ? nullptr : FirstClash({port, port});
+    for (const auto& [other, setting] : taken) {
+      if (setting != &use.setting && other.ports.Overlaps({port, port})) clash = &other;
+    }
+    if (clash != nullptr) {
+      out.AddError(where, fmt::format("{} {} clashes with {}", use.key, port, clash->Label()), "choose another port");
+    }
+    taken.push_back({{{port, port}, use.setting.path}, &use.setting});
+  };
+  for (const Use& use : draft.uses()) {
+    const int port = static_cast<int>(use.given.leaf.integer());
+    if (&use.setting == &kEtcdMetricsPort) check(use, port, use.given.where, 2381);
+    if (&use.setting == &kKubeletPort) check(use, port, use.given.where, 10250);
+    if (&use.setting == &kOsNodeExporterPort) check(use, port, use.given.where, 0);
+    if (&use.setting != &kEtcdMetricsUrls) continue;
+    for (const Given& url : use.given.children) check(use, PlainUrl::Parse(url.leaf.text())->server.port, url.where, 0);
+  }
+}
+
+void CheckTls(const Draft& draft, Diagnostics& out) {
+  constexpr std::string_view kForHttp2 = "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256";
+  for (const auto* setting : {&kEtcdCipherSuites, &kApiServerTlsCipherSuites}) {
+    const auto suites = draft.Get(*setting);
+    if (!suites || suites->value.empty() || Contains(suites->value, kForHttp2)) continue;
+    out.AddError(suites->where(), fmt::format("{} lacks {}", setting->path, kForHttp2),
+                 "add it: HTTP/2 needs it with the cluster's certificates");
+  }
+  for (const auto* setting : {&kEtcdClientAuth, &kEtcdPeerAuth}) {
+    const auto on = draft.Get(*setting);
+    if (!on || on->value) continue;
+    out.Add({Severity::kWarning, on->where(),
+             fmt::format("with {} off, whoever reaches etcd's ports controls the cluster", setting->path)});
+  }
+  for (const Use* token : draft.UsesOf(kApiServerAuditWebhookToken)) {
+    const Given* url = token->parent.Child("url");
+    if (url == nullptr || !url->leaf.text().starts_with("http://")) continue;
+    out.AddError(token->given.key, token->key + " would not be sent over plain http", "use an https URL");
+  }
+}
+
+void CheckAdmission(const Draft& draft, Diagnostics& out) {
+  const auto enabled = draft.Get(kApiServerAdmissionEnable);
+  for (const Use* disabled : draft.UsesOf(kApiServerAdmissionDisable)) {
+    for (const Given& plugin : disabled->given.children) {
+      if (!enabled || !Contains(enabled->value, plugin.leaf.text())) continue;
+      out.AddError(plugin.where, fmt::format("the plugin {} is both enabled and disabled", plugin.leaf.text()),
+                   "keep one of them");
+    }
+  }
+  for (const Use* config : draft.UsesOf(kApiServerAdmissionConfig)) {
+    for (const auto& [plugin, value] : config->given.leaf.map()) {
+      if (value.is_map()) continue;
+      out.AddError(config->given.key, fmt::format("{}: that of {} is not a map", config->key, Quoted(plugin)));
+    }
+  }
+  for (const Use* policy : draft.UsesOf(kApiServerAuditPolicy)) {
+    const doc::Value::List& rules = policy->given.leaf["rules"].list();
+    const auto has_level = [](const doc::Value& rule) {
+      return Contains(Words("None Metadata Request RequestResponse"), rule["level"].text());
+    };
+    if (!rules.empty() && std::ranges::all_of(rules, has_level)) continue;
+    out.AddError(policy->given.key, policy->key + " needs rules, each with a level",
+                 "the levels are None, Metadata, Request and RequestResponse");
+  }
+}
+
+void CheckPods(const Draft& draft, Diagnostics& out) {
+  const auto is_pod = [&](const Use& use) { return use.given.name == "runAs" && use.given.leaf.text() == "pod"; };
+  if (std::ranges::none_of(draft.uses(), is_pod)) return;
+  for (const Use& use : draft.uses()) {
+    const bool moves_pods =
+        (&use.setting == &kKubeletConfig && use.given.leaf.map().contains("staticPodPath")) ||
+        (&use.setting == &kKubeletExtraArgs && use.given.Child("pod-manifest-path") != nullptr);
+    const Given* roles = use.pool.empty() ? nullptr : draft.Find("pools." + use.pool + ".roles");
+    if (moves_pods && (roles == nullptr || roles->Canonical() != doc::Array({"worker"}))) {
+      out.AddError(use.given.key, use.key + " moves the folder of static pods, which `runAs: pod` needs",
+                   "set it only for pools of workers");
+    }
+    if (&use.setting == &kApiServerRunAs && is_pod(use) && !draft.UsesOf(kProxyPassword).empty()) {
+      out.AddError(use.given.where, "as a pod, the API server would show proxy.password to all who may read its Pod",
+                   "run it as a unit, or use a proxy that needs no password");
+    }
+  }
+}
+
+void CheckBinding(const Draft& draft, Diagnostics& out) {
+  const auto bind = draft.Get(kApiServerBindAddress);
+  if (!bind || bind->value != "host" || draft.UsesOf(kApiServerVirtualAddress).empty()) return;
+  out.AddError(bind->where(), "bound to the host's own address, no API server would answer at apiServer.virtualAddress",
+               "remove one of them");
+}
+
 void CheckEtcdTimings(const Draft& draft, Diagnostics& out) {
   const auto heartbeat = draft.Get(kEtcdHeartbeatInterval);
   const auto election = draft.Get(kEtcdElectionTimeout);
@@ -69,7 +170,12 @@ void CheckEtcdTimings(const Draft& draft, Diagnostics& out) {
 
 void CheckComponents(const Draft& draft, Diagnostics& out) {
   CheckPorts(draft, out);
+  CheckChosenPorts(draft, out);
   CheckEtcdTimings(draft, out);
+  CheckTls(draft, out);
+  CheckAdmission(draft, out);
+  CheckPods(draft, out);
+  CheckBinding(draft, out);
 }
 
 }  // namespace slipway::spec

@@ -92,6 +92,7 @@ class NetworkChecker {
     CheckMtu();
     CheckLocalNetwork();
     CheckHostFamilies();
+    CheckVirtualAddress();
     for (const Range& range : pods_) CheckHostsOutside(range);
     for (const Range& range : services_) CheckHostsOutside(range);
   }
@@ -283,6 +284,28 @@ class NetworkChecker {
                                 FamilyName(pods.range.family()), pods.Label(), Others(lacking.size())),
                     "give each host an address in every family of network.pods");
     }
+  }
+
+  void CheckVirtualAddress() {
+    const auto given = draft_.Get(kApiServerVirtualAddress);
+    if (!given || !given->value) return;
+    const IpAddress& address = *given->value;
+    std::string clash;
+    if (!pods_.empty() && OfFamily(pods_, address.family()) == nullptr) clash = "of a family that network.pods lacks";
+    for (const Ranges* ranges : {&pods_, &services_}) {
+      const Range* range = OfFamily(*ranges, address.family());
+      if (range != nullptr && range->range.Contains(address)) clash = "inside " + range->Label();
+    }
+    const Range* local = OfFamily(local_, address.family());
+    if (local != nullptr && (!local->range.Contains(address) || IsReserved(local->range, address))) {
+      clash = "not a usable address of " + local->Label();
+    }
+    for (const HostAddress& each : addresses_) {
+      if (each.address == address) clash = "the address of " + each.host->label;
+    }
+    if (clash.empty()) return;
+    out_.AddError(given->where(), fmt::format("apiServer.virtualAddress {} is {}", address.ToString(), clash),
+                  "choose a free address on the control-plane hosts' link");
   }
 
   void CheckHostsOutside(const Range& range) {

@@ -58,7 +58,8 @@ class PoolChecker {
     }
     const Given* roles = Sound(pool.Child("roles"));
     const bool node = roles == nullptr || HasRole(*roles, "control-plane") || HasRole(*roles, "worker");
-    if (!node) RefuseNodeSettings(pool, pool.name, {"labels", "taints", "kubelet"});
+    if (!node) RefuseNodeSettings(pool, pool.name, {"labels", "taints", "kubelet", "containerd"});
+    if (roles != nullptr) CheckEtcdRole(pool, *roles, node);
     if (const Given* hosts = Sound(pool.Child("hosts"))) {
       for (const Given& host : hosts->children) {
         CheckHost(host);
@@ -77,6 +78,23 @@ class PoolChecker {
     if (HasRole(*roles, "etcd") && *size > 0) {
       etcd_members_ += *size;
       last_etcd_pool_ = &pool;
+    }
+  }
+
+  void CheckEtcdRole(const Given& pool, const Given& roles, bool node) {
+    if (!HasRole(roles, "etcd")) {
+      if (const Given* etcd = pool.Child("etcd")) {
+        out_.AddError(etcd->key, fmt::format("'etcd' has no effect, since pool {} lacks that role", Quoted(pool.name)),
+                      "remove it");
+      }
+    } else if (draft_.Find(kExternalEtcdKey) != nullptr && !draft_.Find("etcd")->bad) {
+      out_.AddError(roles.where, fmt::format("pool {} has the role etcd, but there is etcd.external", Quoted(pool.name)),
+                    "remove one of them");
+      complete_ = false;
+    } else if (const auto run_as = draft_.Get(kEtcdRunAs); run_as && run_as->value == "pod" && !node) {
+      out_.AddError(run_as->where(),
+                    fmt::format("etcd cannot run as a pod in pool {}, whose hosts have no kubelet", Quoted(pool.name)),
+                    "give the pool the role control-plane or worker too");
     }
   }
 
@@ -191,7 +209,9 @@ class PoolChecker {
   }
 
   void CheckRoles(const Given& pools) {
-    if (control_planes_ == 0 || etcd_members_ == 0) {
+    if (draft_.Find(kExternalEtcdKey) != nullptr || draft_.InDoubt(kExternalEtcdKey)) {
+      if (control_planes_ == 0) out_.AddError(pools.key, "no host has the role control-plane");
+    } else if (control_planes_ == 0 || etcd_members_ == 0) {
       const std::string_view missing = etcd_members_ > 0     ? "the role control-plane"
                                        : control_planes_ > 0 ? "the role etcd"
                                                              : "the roles control-plane and etcd";

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "spec/draft.h"
+#include "spec/spec.h"
 
 namespace slipway::spec {
 
@@ -27,5 +28,13 @@ struct Census {
 Census CheckPools(const Draft& draft, Diagnostics& out);
 void CheckNetwork(const Draft& draft, const Census& census, Diagnostics& out);
 void CheckComponents(const Draft& draft, Diagnostics& out);
+// Settings that would have no effect, for want of another or because `extraArgs` or `config` sets the same.
+void CheckOverlaps(const Draft& draft, Diagnostics& out);
+// Records of one list that are for the same thing.
+void CheckLists(const Draft& draft, Diagnostics& out);
+// Gives the names that it checked.
+std::vector<NameUse> CheckNames(const Draft& draft, Diagnostics& out);
+// Reads and checks the files and variables that are present.
+Outside ReadContents(const Draft& draft, Diagnostics& out);
 
 }  // namespace slipway::spec

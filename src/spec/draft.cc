@@ -40,7 +40,7 @@ class Draft::Parser {
   Parser(Draft& draft, Diagnostics& out) : draft_(draft), mistakes_(out) {}
 
   void Parse(const YamlNode& root) {
-    draft_.root_ = Section(TopOfFile(), root, "", {root.where.begin, root.where.begin});
+    draft_.root_ = std::make_unique<Given>(Section(TopOfFile(), root, "", {root.where.begin, root.where.begin}));
     // Only now is it known whether one of these turned up in the wrong place.
     for (const Missing& missing : missing_) {
       if (draft_.InDoubt(missing.place->path)) continue;
@@ -172,11 +172,36 @@ class Draft::Parser {
 Draft Draft::Parse(const YamlNode& root, Diagnostics& out) {
   Draft draft;
   Parser(draft, out).Parse(root);
+  draft.FindUses(TopOfFile(), draft.root(), "", "");
   return draft;
 }
 
+void Draft::FindUses(const Place& place, const Given& section, const std::string& key, const std::string& pool) {
+  for (const Given& given : section.children) {
+    if (given.bad) continue;
+    const Place& child = *place.Child(given.name);
+    const std::string child_key = JoinKey(key, given.name);
+    if (child.setting == nullptr) {
+      FindUses(child, given, child_key, child.name == kAnyName ? given.name : pool);
+      continue;
+    }
+    uses_.push_back({*child.setting, given, section, child_key, pool});
+    for (size_t i = 0; IsRecords(child) && i < given.children.size(); ++i) {
+      FindUses(child, given.children[i], fmt::format("{}[{}]", child_key, i), pool);
+    }
+  }
+}
+
+std::vector<const Use*> Draft::UsesOf(const Declaration& setting) const {
+  std::vector<const Use*> found;
+  for (const Use& use : uses_) {
+    if (&use.setting == &setting) found.push_back(&use);
+  }
+  return found;
+}
+
 const Given* Draft::Find(std::string_view key) const {
-  const Given* given = &root_;
+  const Given* given = root_.get();
   for (const std::string& part : Split(key, '.')) {
     // What is under a malformed section is as unknown as the section.
     if (given == nullptr || given->bad) break;

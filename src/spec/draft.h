@@ -1,12 +1,14 @@
 // A cluster file whose settings have each been read, but not yet checked against each other.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 
 #include "doc/yaml_tree.h"
+#include "spec/catalog.h"
 #include "spec/given.h"
 #include "spec/setting.h"
 
@@ -20,6 +22,15 @@ struct Known {
   std::optional<SourceRange> where() const {
     return given != nullptr ? std::optional(given->where) : std::nullopt;
   }
+};
+
+// One place at which the file gives a setting.
+struct Use {
+  const Declaration& setting;
+  const Given& given;
+  const Given& parent;
+  std::string key;   // As the user wrote it.
+  std::string pool;  // Empty outside the pools.
 };
 
 class Draft {
@@ -36,9 +47,13 @@ class Draft {
     return Known<T>{setting.decode(known->value), known->given};
   }
 
-  const Given& root() const { return root_; }
+  const Given& root() const { return *root_; }
   // By a dotted key. Null if the file does not have it.
   const Given* Find(std::string_view key) const;
+  // Every setting that is given without a mistake, the members of lists included.
+  const std::vector<Use>& uses() const { return uses_; }
+  // The cluster's and the pools' uses of one.
+  std::vector<const Use*> UsesOf(const Declaration& setting) const;
   // Whether a misspelt or misplaced key may have been meant for this declared path, or for one above it.
   bool InDoubt(std::string_view path) const;
 
@@ -46,7 +61,10 @@ class Draft {
   class Parser;
   std::optional<Known<doc::Value>> GetCanonical(const Declaration& setting) const;
 
-  Given root_;
+  void FindUses(const Place& place, const Given& section, const std::string& key, const std::string& pool);
+
+  std::unique_ptr<Given> root_;  // Apart, so that the uses outlive a move.
+  std::vector<Use> uses_;
   std::set<std::string, std::less<>> doubted_;
 };
 

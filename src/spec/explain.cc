@@ -38,9 +38,10 @@ std::string_view ImpactMeaning(model::Impact impact) {
 
 std::string ItemText(const Declaration& setting) {
   // In the order of Type::Item.
-  constexpr std::array<std::string_view, 11> kNames{"text",     "true or false", "whole number", "bytes",
+  constexpr std::array<std::string_view, 13> kNames{"text",     "true or false", "whole number", "bytes",
                                                     "duration", "version",       "IP address",   "IP range",
-                                                    "taint",    "map",           "anything"};
+                                                    "taint",    "map",           "anything", "text, {file: PATH} or {env: NAME}",
+ "secret: {file: PATH} or {env: NAME}"};
   const Check& check = setting.check;
   if (!check.one_of.empty()) return Alternatives(Words(check.one_of));
   std::string text(kNames.at(static_cast<size_t>(setting.type.item)));
@@ -96,6 +97,10 @@ std::vector<Fact> Facts(const Declaration& setting, std::string_view code) {
   if (!setting.when_unset.empty()) facts.push_back({"If unset", std::string(setting.when_unset)});
   if (setting.scope == Scope::kClusterOrPool)
     facts.push_back({"Per pool", literal(PoolKey(setting, kAnyName))});
+  if (std::vector<std::string> needed = Words(setting.needs); !needed.empty()) {
+    for (std::string& path : needed) path = literal(path);
+    facts.push_back({"Needs", Alternatives(needed)});
+  }
   if (const std::string feeds = FeedsText(setting.feeds); !feeds.empty())
     facts.push_back({"Sets", literal(feeds)});
   if (std::vector<std::string> refused = Refusals(setting); !refused.empty()) {
@@ -188,6 +193,12 @@ editors, and `slipway validate` checks a file without touching anything. A key t
 - Booleans are `true`, `false`, `yes` or `no`. Durations (`250ms`, `1h30m`) and bytes (`512Mi`, `4Gi`) are spelt as in
   Kubernetes. A version has three numbers and may start with `v`.
 - Where a list is expected, one item may stand alone. A key with no value is the same as no key.
+- A secret is `{{env: NAME}}` or `{{file: PATH}}`, and other contents may be given so too. A path is taken from the
+  cluster file's folder. What is read that way is never shown, and must be UTF-8 text. `validate`, `render` and
+  `plan --from` check those that are present and need none. A last line ending is not part of a password or a token.
+- A pool's value takes the place of the cluster's, and its map is merged over the cluster's.
+- `extraArgs` and `config` may set what a setting here sets, unless that setting is given too or is listed as refused.
+  Their names are checked against [tables](tables.md) for the versions in use.
 - Anchors, aliases and merge keys work. The file is UTF-8, or UTF-16 with a byte-order mark, with any line endings.
 
 ## Limits
@@ -196,6 +207,7 @@ editors, and `slipway validate` checks a file without touching anything. A key t
 |---|---|
 | Hosts | {} |
 | Size of the file | {} MiB |
+| A content or a secret | {} MiB |
 | Nesting | {} levels |
 | Keys and values, with aliases expanded | {} |
 | Text, with aliases expanded | {} MiB |
@@ -255,13 +267,14 @@ Result<doc::Value> ExplainAsJson(std::string_view key) {
   if (const std::vector<std::string> refused = Refusals(setting); !refused.empty())
     out.Set("refuses", refused);
   set_if_any("whenUnset", setting.when_unset);
+  if (!setting.needs.empty()) out.Set("needs", Words(setting.needs));
   set_if_any("whyFixed", setting.why_fixed);
   set_if_any("sets", FeedsText(setting.feeds));
   return out;
 }
 
 std::string ReferencePage() {
-  std::string page = fmt::format(kReferenceIntroduction, kMaxHosts, doc::kMaxYamlBytes >> 20,
+  std::string page = fmt::format(kReferenceIntroduction, kMaxHosts, doc::kMaxYamlBytes >> 20, kMaxContentBytes >> 20,
                                  doc::kMaxYamlDepth, doc::kMaxYamlNodes, doc::kMaxYamlExpandedBytes >> 20);
   for (size_t i = 0; i < kImpactMeanings.size(); ++i) {
     page += fmt::format("| `{}` | {} |\n", doc::NameOf(static_cast<model::Impact>(i)), kImpactMeanings[i]);

@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "doc/json.h"
 #include "spec/rules.h"
 #include "spec/suggest.h"
 
@@ -124,6 +125,9 @@ std::int64_t Magnitude(Item item, const doc::Value& value) {
   return std::int64_t{version.major} << 32 | version.minor;
 }
 
+// As a magnitude.
+std::int64_t SizeOf(Unit unit) { return unit == Unit::kSeconds ? 1000 : unit == Unit::kMebibytes ? 1 << 20 : 1; }
+
 bool WithinBounds(Item item, const Check& check, const doc::Value& value) {
   const auto bound = [&](std::string_view text) {
     return Magnitude(item, std::get<doc::Value>(
@@ -133,7 +137,23 @@ bool WithinBounds(Item item, const Check& check, const doc::Value& value) {
   return (check.min.empty() || size >= bound(check.min)) && (check.max.empty() || size <= bound(check.max));
 }
 
+std::optional<Problem> CheckWhole(const Declaration& setting, const doc::Value& value, std::string_view text) {
+  const Unit unit = setting.feeds.unit;
+  if (unit == Unit::kAsWritten || Magnitude(setting.type.item, value) % SizeOf(unit) == 0) return std::nullopt;
+  return NotA(text, unit == Unit::kSeconds ? "a whole number of seconds" : "a whole number of Mi", "");
+}
+
 }  // namespace
+
+std::string FlagText(const Declaration& setting, const doc::Value& value) {
+  std::vector<std::string> items;
+  for (const doc::Value& item : value.list()) items.push_back(FlagText(setting, item));
+  for (const auto& [key, item] : value.map()) items.push_back(key + "=" + FlagText(setting, item));
+  if (value.is_list() || value.is_map()) return Join(items, ",");
+  const Unit unit = setting.feeds.unit;
+  if (unit != Unit::kAsWritten) return std::to_string(Magnitude(setting.type.item, value) / SizeOf(unit));
+  return value.is_text() ? value.text() : doc::ToJson(value);
+}
 
 Result<Taint> Taint::Parse(std::string_view text) {
   const size_t colon = text.rfind(':');
@@ -168,6 +188,7 @@ Reading ReadItem(const Declaration& setting, std::string_view text) {
   if (item == Item::kInteger && !std::in_range<int>(value->integer())) {
     return Problem{fmt::format("{} is out of range", Quoted(text)), "it must fit in 32 bits"};
   }
+  if (auto problem = CheckWhole(setting, *value, text)) return *problem;
   if (!check.one_of.empty()) {
     if (auto problem = Choose(text, check.one_of, check.not_yet)) return *problem;
   }

@@ -17,6 +17,7 @@ Host MakeHost(const doc::Value& given) {
             .ssh_address = given["sshAddress"].text()};
   if (host.ssh_address.empty()) host.ssh_address = given["address"].list().front().text();
   if (!given["labels"].is_null()) host.labels = kPoolHostLabels.decode(given["labels"]);
+  host.disks = given["disks"].list();
   return host;
 }
 
@@ -50,9 +51,9 @@ void SortHosts(doc::Value& pool) {
   pool.Set("hosts", std::move(sorted));
 }
 
-Spec MakeSpec(const Draft& draft, const Diagnostics& source) {
+Spec MakeSpec(const Draft& draft, std::vector<NameUse> names, Outside outside, const Diagnostics& source) {
   Spec::Contents contents{
-      .file_name = source.file_name(), .text = source.text(), .given = draft.root().Canonical()};
+      .file_name = source.file_name(), .text = source.text(), .given = draft.root().Canonical(), .names = std::move(names), .outside = std::move(outside)};
   doc::Value& pools = contents.given.Member("pools");
   for (const auto& [name, pool] : pools.map()) {
     SortHosts(pools.Member(name));
@@ -111,7 +112,11 @@ LoadResult LoadText(std::string_view text, const std::string& file_name) {
   const Census census = CheckPools(draft, out);
   CheckNetwork(draft, census, out);
   CheckComponents(draft, out);
-  if (!out.has_errors()) result.spec = MakeSpec(draft, out);
+  CheckOverlaps(draft, out);
+  CheckLists(draft, out);
+  std::vector<NameUse> names = CheckNames(draft, out);
+  Outside outside = ReadContents(draft, out);
+  if (!out.has_errors()) result.spec = MakeSpec(draft, std::move(names), std::move(outside), out);
   return result;
 }
 

@@ -1,4 +1,4 @@
-// Reading and validating a cluster file. Nothing but that file is touched.
+// Reading and validating a cluster file. Nothing is touched but that file and those that it names.
 #pragma once
 
 #include <optional>

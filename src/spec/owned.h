@@ -21,7 +21,12 @@ struct Owned {
 
 std::vector<Owned> OwnedFlags(std::string_view component);
 std::vector<Owned> OwnedFields(std::string_view component);
+// These may be touched as long as their setting is not given.
+std::vector<Owned> SharedFlags(std::string_view component);
+std::vector<Owned> SharedFields(std::string_view component);
 
+// The flag that etcd takes a variable for, if it takes it for one.
+std::optional<std::string> EtcdFlagOf(std::string_view variable);
 bool MatchesFlag(const Owned& owned, std::string_view flag);
 
 }  // namespace slipway::spec

@@ -7,8 +7,10 @@
 #include "base/text.h"
 #include "doc/json.h"
 #include "spec/catalog.h"
+#include "spec/host_rules.h"
 #include "spec/items.h"
 #include "spec/owned.h"
+#include "spec/rules.h"
 #include "spec/suggest.h"
 
 namespace slipway::spec {
@@ -63,7 +65,9 @@ class SettingParser {
 
   Given One(const YamlNode& node) {
     Given given{.where = node.where};
-    if (node.is_map() && setting_.type.item == Item::kTaint) {
+    if (setting_.type.is_content()) {
+      ReadContent(node, given);
+    } else if (node.is_map() && setting_.type.item == Item::kTaint) {
       if (const std::optional<std::string> text = TaintText(node)) Read(*text, given);
     } else if (!node.is_scalar()) {
       ReportShape(node, "a single value");
@@ -86,6 +90,29 @@ class SettingParser {
       problem->hint = "for example, " + ExampleLine(setting_);
     }
     Report(given.where, *problem);
+  }
+
+  // No message quotes the text, which may be a secret in the wrong place.
+  void ReadContent(const YamlNode& node, Given& given) {
+    const std::string_view forms = "write {env: NAME} or {file: PATH}";
+    if (node.is_scalar()) {
+      if (setting_.type.item == Item::kContent) {
+        given.leaf = doc::Object({{"text", node.text}});
+      } else {
+        Report(node.where, {"a secret is never typed into the file", std::string(forms)});
+      }
+      return;
+    }
+    const YamlNode::Entry* entry = node.entries.size() == 1 ? &node.entries.front() : nullptr;
+    if (entry == nullptr || (entry->key->text != "env" && entry->key->text != "file") ||
+        !entry->value->is_scalar() || entry->value->text.empty()) {
+      if (node.kind != YamlNode::Kind::kInvalid) Report(node.where, {"it names no variable or file", std::string(forms)});
+      bad_ = true;
+      return;
+    }
+    const Rule& rule = entry->key->text == "env" ? kVariableName : kLocalPath;
+    if (const auto problem = rule.apply(entry->value->text)) Report(entry->value->where, *problem);
+    given.leaf = doc::Object({{entry->key->text, entry->value->text}});
   }
 
   // The map form of a taint, in its text form.

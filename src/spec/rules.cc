@@ -5,30 +5,13 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "spec/rule_parts.h"
 
 namespace slipway::spec {
 namespace {
 
-using Verdict = std::optional<Problem>;
 constexpr size_t kMaxDnsNameLength = 253;
 constexpr size_t kMaxLabelLength = 63;
-
-Problem Wrong(std::string_view text, std::string_view what, std::string_view hint) {
-  return {fmt::format("{} {}", Quoted(text), what), std::string(hint)};
-}
-
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-bool IsLowerOrDigit(char c) { return IsDigit(c) || (c >= 'a' && c <= 'z'); }
-bool IsUpper(char c) { return c >= 'A' && c <= 'Z'; }
-bool IsAlphanumeric(char c) { return IsLowerOrDigit(c) || IsUpper(c); }
-bool IsControl(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }
-bool HasAnyOf(std::string_view text, std::string_view characters) {
-  return text.find_first_of(characters) != std::string_view::npos;
-}
-
-bool MadeOf(std::string_view text, bool (*basic)(char), std::string_view others = "") {
-  return std::all_of(text.begin(), text.end(), [&](char c) { return basic(c) || Contains(others, c); });
-}
 
 // Starts and ends with a `basic` character, and may have `inner` ones between.
 bool IsWord(std::string_view text, bool (*basic)(char), std::string_view inner) {
@@ -245,18 +228,26 @@ Verdict HostPath(std::string_view text) {
   return OneLine(text);
 }
 
+bool HoldsLogin(std::string_view url) { return Contains(url.substr(0, url.find('/', url.find("//") + 2)), '@'); }
+
+Verdict HttpUrl(std::string_view text) {
+  if (HoldsLogin(text)) {
+    return Problem{"the URL holds a login",
+                   "a secret is never typed into the file: give the login in the settings beside this one"};
+  }
+  return Require(PlainUrl::Parse(text).has_value(), text, "is not an http or https URL with only a host and a path");
+}
+
 Verdict UrlOrFolder(std::string_view text) {
   if (!IsUrl(text)) return LocalPath(text);
-  if (Contains(text.substr(0, text.find('/', text.find("//") + 2)), '@')) {
+  if (HoldsLogin(text)) {
     return Problem{"the URL holds a login",
                    "a secret is never typed into the file: use a mirror that needs none"};
   }
   if (!text.starts_with("http://") && !text.starts_with("https://")) {
     return Wrong(text, "is not an http or https URL", "for a folder, write just its path");
   }
-  const std::string_view rest = text.substr(text.find("//") + 2);
-  const auto server = HostPort::Parse(rest.substr(0, rest.find('/')), 1);
-  if (!server.ok() || !MadeOf(server->host, IsAlphanumeric, "-_.:") || HasAnyOf(rest, " \t?#")) {
+  if (!PlainUrl::Parse(text)) {
     return Wrong(text, "is not a URL with only a host and a path",
                  "write https://mirror.example.com/slipway");
   }
@@ -269,6 +260,8 @@ constinit const Rule kDnsLabel{"a lower-case DNS label", DnsLabel};
 constinit const Rule kDnsName{"a lower-case DNS name", DnsName};
 constinit const Rule kHostName{"a lower-case DNS name of at most 63 characters", HostName};
 constinit const Rule kCertificateName{"a DNS name, a wildcard or an IP address", CertificateName};
+constinit const Rule kNameOrAddress{"a DNS name or an IP address", NameOrAddress};
+constinit const Rule kHttpUrl{"an http or https URL without a login", HttpUrl};
 constinit const Rule kEndpoint{"a DNS name or an IP address, with an optional port", Endpoint};
 constinit const Rule kClusterId{"8 to 64 of a-z, 0-9 and '-'", ClusterId};
 constinit const Rule kReachableAddress{"not loopback, link-local or multicast", ReachableAddress};
@@ -294,6 +287,22 @@ std::optional<PortRange> PortRange::Parse(std::string_view text) {
   if (first < 1 || first > last || last > 65535 || fmt::format("{}-{}", first, last) != text)
     return std::nullopt;
   return PortRange{static_cast<int>(first), static_cast<int>(last)};
+}
+
+std::optional<PlainUrl> PlainUrl::Parse(std::string_view text) {
+  const bool https = text.starts_with("https://");
+  if ((!https && !text.starts_with("http://")) || OneLine(text)) return std::nullopt;
+  const std::string_view rest = text.substr(text.find("//") + 2);
+  const std::string_view authority = rest.substr(0, rest.find('/'));
+  const auto server = HostPort::Parse(authority, https ? 443 : 80);
+  if (!server.ok() || !MadeOf(server->host, IsAlphanumeric, "-_.:") || HasAnyOf(rest, " \t?#")) return std::nullopt;
+  std::string_view path = rest.substr(authority.size());
+  if (path.ends_with('/')) path.remove_suffix(1);
+  return PlainUrl{https, *server, std::string(authority), std::string(path)};
+}
+
+bool IsWithin(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
 }
 
 bool IsUrl(std::string_view text) { return text.find("://") != std::string_view::npos; }

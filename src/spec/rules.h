@@ -14,6 +14,8 @@ extern const Rule kDnsLabel;
 extern const Rule kDnsName;
 extern const Rule kHostName;
 extern const Rule kCertificateName;
+extern const Rule kNameOrAddress;
+extern const Rule kHttpUrl;
 extern const Rule kEndpoint;
 extern const Rule kClusterId;
 
@@ -43,6 +45,19 @@ struct PortRange {
   bool Overlaps(const PortRange& other) const { return first <= other.last && other.first <= last; }
 };
 
+// An http or https URL with no login, query or fragment.
+struct PlainUrl {
+  bool https = true;
+  HostPort server;
+  std::string authority;  // As it was written.
+  std::string path;       // Without a last slash.
+
+  static std::optional<PlainUrl> Parse(std::string_view text);
+  std::string_view scheme() const { return https ? "https" : "http"; }
+};
+
+// Whether `path` is that folder or lies below it.
+bool IsWithin(std::string_view path, std::string_view folder);
 bool IsUrl(std::string_view text);
 
 }  // namespace slipway::spec

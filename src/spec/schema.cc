@@ -40,8 +40,24 @@ Value TaintSchema() {
                         {"additionalProperties", false}})});
 }
 
+Value Naming(std::string_view key) {
+  Value schema = MapOf(false);
+  schema.Set("properties", Object({{key, AnyScalar()}}));
+  schema.Set("required", Array({key}));
+  return schema;
+}
+
+// An editor reads 1.3 as a number.
+Value Choices(std::string_view words) {
+  Value choices = Words(words);
+  for (const std::string& word : Words(words)) {
+    if (const Value typed = doc::ParseYaml(word).ValueOr({}); typed.is_real()) choices.Append(typed);
+  }
+  return choices;
+}
+
 Value ItemSchema(const Declaration& setting) {
-  if (!setting.check.one_of.empty()) return Object({{"enum", Words(setting.check.one_of)}});
+  if (!setting.check.one_of.empty()) return Object({{"enum", Choices(setting.check.one_of)}});
   switch (setting.type.item) {
     case Item::kBool:
       return AnyOf({Typed("boolean"), Matching("^([Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn]o|NO)$")});
@@ -59,6 +75,10 @@ Value ItemSchema(const Declaration& setting) {
       return Matching("^[0-9A-Fa-f.:]+/[0-9]+$");
     case Item::kTaint:
       return TaintSchema();
+    case Item::kContent:
+      return AnyOf({AnyScalar(), Naming("file"), Naming("env")});
+    case Item::kSecret:
+      return AnyOf({Naming("file"), Naming("env")});
     case Item::kAny:
       return true;
     default:

@@ -28,6 +28,20 @@ using Config = doc::Value;
 // A list of maps, whose members are settings declared as PATH[].NAME.
 using Records = std::vector<doc::Value>;
 
+// Text that is in the cluster file, in another file or in the environment. One of the three is set.
+struct Content {
+  std::string text, file, env;
+
+  bool is_inline() const { return file.empty() && env.empty(); }
+  // "the file ca.crt", "the variable TOKEN".
+  std::string Origin() const { return file.empty() ? "the variable " + env : "the file " + file; }
+  static void Fields(auto& self, auto&& field) {
+    field("text", self.text), field("file", self.file), field("env", self.env);
+  }
+};
+// The same, but never in the cluster file.
+struct Secret : Content {};
+
 struct Taint {
   std::string key;
   std::string value;
@@ -52,12 +66,16 @@ struct Type {
     kRange,
     kTaint,
     kRecord,
-    kAny
+    kAny,
+    kContent,
+    kSecret
   };
   // Wherever a list is expected, one item may stand alone.
   enum class Shape { kOne, kList, kMap, kMapOfLists };
   Item item = Item::kText;
   Shape shape = Shape::kOne;
+
+  bool is_content() const { return item == Item::kContent || item == Item::kSecret; }
 };
 
 struct Problem {
@@ -71,6 +89,9 @@ struct Rule {
   std::optional<Problem> (*apply)(std::string_view text);
 };
 
+// What a Content or a Secret must be. All but kText are cleaned of how an editor saved them.
+enum class Holds { kText, kWord, kCertificates, kKey, kYaml };
+
 // What each item of a setting must satisfy. Conditions between settings are in cross_checks.h.
 struct Check {
   std::string_view min;  // As the file would spell it; for a version, "MAJOR.MINOR".
@@ -80,6 +101,7 @@ struct Check {
   const Rule* rule = nullptr;
   const Rule* key_rule = nullptr;  // For the keys of a map.
   bool one_per_family = false;     // For a list of addresses or ranges.
+  Holds holds = Holds::kText;
 };
 
 enum class Scope {
@@ -88,12 +110,15 @@ enum class Scope {
   kPool,           // Its path starts with "pools.NAME.".
 };
 
+// What a flag counts in. The setting must then be a whole number of those.
+enum class Unit { kAsWritten, kMilliseconds, kSeconds, kMebibytes };
+
 // Where a plain setting goes with no code of its own. ExtraArgs and Config name only their component.
 struct Feeds {
   std::string_view component;
   std::string_view flag;   // Without dashes.
   std::string_view field;  // A dotted path in the component's config file.
-  bool in_milliseconds = false;
+  Unit unit = Unit::kAsWritten;
 };
 
 struct Declaration {
@@ -108,6 +133,7 @@ struct Declaration {
   Scope scope = Scope::kCluster;
   model::Impact impact = model::Impact::kNone;
   std::string_view why_fixed;  // For a forbidden change: the reason and the way round.
+  std::string_view needs;      // Paths, separated by spaces. It has no effect unless one of them is set.
   Feeds feeds;
   Type type;  // Filled in from the C++ type.
 };

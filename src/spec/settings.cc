@@ -4,6 +4,8 @@
 
 #include "doc/codec.h"
 #include "spec/catalog.h"
+#include "spec/component_rules.h"
+#include "spec/host_rules.h"
 #include "spec/rules.h"
 
 namespace slipway::spec {
@@ -18,12 +20,21 @@ constexpr std::string_view kPinnedVersion =
     "the version that Slipway pins applies, or the one in an artifact folder";
 constexpr std::string_view kSshConfigDecides = "your ssh config decides";
 constexpr std::string_view kNoUpgrades =
-    "This release does not upgrade a cluster. Keep the version that runs, or create a new cluster and move "
-    "the "
+    "This release does not upgrade a cluster. Keep the version that runs, or create a new cluster and move the "
     "workloads to it.";
 constexpr std::string_view kBlocksAreFixed =
     "Kubernetes never changes a node's pod block. Create a new cluster with the new size and move the "
     "workloads to it.";
+constexpr std::string_view kOwnDefault = "the component's own default applies";
+constexpr std::string_view kHostsCas = "the CAs that the host trusts apply";
+constexpr std::string_view kDisksStay =
+    "Another disk would hide the data on this one. Mount it on another folder, or rebuild the host with "
+    "`slipway replace`.";
+constexpr std::string_view kRunAsDoc =
+    "`unit` runs the program under systemd. `pod` runs upstream's image as a static pod, so the host then needs "
+    "a registry, and the kubelet, to start it.";
+constexpr std::string_view kCipherSuitesDoc =
+    "The cipher suites of TLS 1.2, by their IANA names. HTTP/2 needs TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256.";
 constexpr std::string_view kExtraArgsDoc =
     "More command-line flags, named without dashes. Values are passed as written, and a list repeats the "
     "flag.";
@@ -50,6 +61,10 @@ template <>
 constexpr Type kTypeOf<IpRange>{Item::kRange};
 template <>
 constexpr Type kTypeOf<Taint>{Item::kTaint};
+template <>
+constexpr Type kTypeOf<Content>{Item::kContent};
+template <>
+constexpr Type kTypeOf<Secret>{Item::kSecret};
 template <>
 constexpr Type kTypeOf<Config>{Item::kAny, Shape::kMap};
 template <>

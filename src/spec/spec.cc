@@ -1,9 +1,12 @@
 #include "spec/spec.h"
 
+#include <set>
+
 #include "base/files.h"
 #include "base/text.h"
 #include "doc/json.h"
 #include "spec/catalog.h"
+#include "spec/items.h"
 #include "spec/parse_setting.h"
 #include "spec/rules.h"
 
@@ -24,14 +27,6 @@ void Overlay(doc::Value& base, const doc::Value& top) {
   for (const auto& [key, value] : top.map()) Overlay(base.Member(key), value);
 }
 
-std::string FlagText(const Declaration& setting, const doc::Value& value) {
-  if (setting.feeds.in_milliseconds) return std::to_string(ParseDuration(value.text())->count());
-  if (!value.is_list()) return value.is_text() ? value.text() : doc::ToJson(value);
-  std::vector<std::string> items;
-  for (const doc::Value& item : value.list()) items.push_back(FlagText(setting, item));
-  return Join(items, ",");
-}
-
 bool FeedsNothing(const doc::Value& value) {
   return value.is_null() || value == doc::Array() || value == doc::Object();
 }
@@ -45,7 +40,10 @@ Spec::Spec(Contents contents) : contents_(std::make_shared<const Contents>(std::
 doc::Value Spec::Effective(const Declaration& setting, std::string_view pool) const {
   const doc::Value& given = At(contents_->given, setting.path);
   doc::Value value = given.is_null() ? DefaultValue(setting) : given;
-  if (const doc::Value& own = GivenByPool(setting, pool); !own.is_null()) Overlay(value, own);
+  const doc::Value& own = GivenByPool(setting, pool);
+  if (own.is_null()) return value;
+  if (setting.type.is_content()) return own;
+  Overlay(value, own);
   return value;
 }
 
@@ -55,36 +53,74 @@ const doc::Value& Spec::GivenByPool(const Declaration& setting, std::string_view
                                                           : At(contents_->given, PoolKey(setting, pool));
 }
 
-std::string Spec::ResolvePath(std::string_view path) const {
+std::optional<std::string> Spec::Read(const Declaration& setting, const Content& content) const {
+  const auto& texts = contents_->outside.texts;
+  const auto found = texts.find({setting.check.holds, content.is_inline() ? "=" + content.text : content.Origin()});
+  return found == texts.end() ? std::nullopt : std::optional(found->second);
+}
+
+const doc::Value& CanonicalMember(const doc::Value& record, const Declaration& member) {
+  const doc::Value& given = record[member.path.substr(member.path.rfind('.') + 1)];
+  return given.is_null() ? DefaultValue(member) : given;
+}
+
+std::string Spec::ResolvePath(std::string_view path) const { return PathBeside(file_name(), path); }
+
+std::string PathBeside(const std::string& file_name, std::string_view path) {
   if (path.starts_with("~/")) {
     const std::optional<std::string> home = EnvironmentVariable("HOME");
     return home ? *home + std::string(path.substr(1)) : std::string(path);
   }
   if (path.starts_with('/')) return std::string(path);
-  const std::string folder = ParentOf(file_name());
+  const std::string folder = ParentOf(file_name);
   return fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", path);
 }
 
 Reader::Reader(Spec spec, std::optional<std::string> pool)
     : spec_(std::move(spec)), pool_(std::move(pool).value_or("")) {}
 
+void Reader::Note(const Declaration& setting, std::string key, const doc::Value& value) {
+  if (value != DefaultValue(setting)) reads_[std::move(key)] = doc::ToJson(value);
+}
+
 doc::Value Reader::Read(const Declaration& setting) {
   doc::Value value = spec_.Effective(setting, pool_);
   const doc::Value& own = spec_.GivenByPool(setting, pool_);
-  if (setting.scope == Scope::kPool) {
-    reads_[PoolKey(setting, pool_)] = doc::ToJson(value);
+  if (own.is_null() || setting.scope == Scope::kPool) {
+    if (value != DefaultValue(setting)) reads_[KeyOf(setting)] = doc::ToJson(value);
     return value;
   }
-  if (!own.is_null()) reads_[PoolKey(setting, pool_)] = doc::ToJson(own);
-  if (own.is_null() || own.is_map())
-    reads_[std::string(setting.path)] = doc::ToJson(spec_.Effective(setting));
+  reads_[KeyOf(setting)] = doc::ToJson(own);
+  if (own.is_map() && !setting.type.is_content()) Note(setting, std::string(setting.path), spec_.Effective(setting));
   return value;
+}
+
+std::string Reader::KeyOf(const Declaration& setting) const {
+  const bool pools = setting.scope == Scope::kPool || !spec_.GivenByPool(setting, pool_).is_null();
+  return pools ? PoolKey(setting, pool_) : std::string(setting.path);
+}
+
+std::vector<std::string> Reader::Union(const Setting<std::vector<std::string>>& setting) {
+  const doc::Value clusters = spec_.Effective(setting);
+  Note(setting, std::string(setting.path), clusters);
+  std::set<std::string> items;
+  for (const doc::Value& list : {clusters, Read(setting)}) {
+    for (const doc::Value& item : list.list()) items.insert(item.text());
+  }
+  return {items.begin(), items.end()};
+}
+
+bool Reader::HasEffect(const Declaration& setting) {
+  return setting.needs.empty() || std::ranges::any_of(Words(setting.needs), [&](const std::string& path) {
+    const doc::Value value = Read(*FindSetting(path));
+    return !FeedsNothing(value) && value != doc::Value(false);
+  });
 }
 
 std::map<std::string, std::string> Reader::Flags(std::string_view component) {
   std::map<std::string, std::string> flags;
   for (const Declaration* setting : AllSettings()) {
-    if (setting->feeds.component != component || setting->feeds.flag.empty()) continue;
+    if (setting->feeds.component != component || setting->feeds.flag.empty() || !HasEffect(*setting)) continue;
     const doc::Value value = Read(*setting);
     if (!FeedsNothing(value)) flags.emplace(setting->feeds.flag, FlagText(*setting, value));
   }
@@ -129,6 +165,8 @@ std::map<std::string, std::string> FixedSettings(const Spec& spec) {
   std::map<std::string, std::string> fixed;
   for (const Declaration* setting : AllSettings()) {
     if (setting->impact != model::Impact::kForbidden || setting->type.item == Type::Item::kVersion) continue;
+    // The ID may be added to a file later, and a list's members are judged host by host.
+    if (setting == &kId || Contains(setting->path, '[')) continue;
     if (setting->scope != Scope::kPool) fixed.emplace(setting->path, doc::ToJson(spec.Effective(*setting)));
     if (setting->scope == Scope::kCluster) continue;
     for (const Pool& pool : spec.pools()) {
@@ -138,7 +176,31 @@ std::map<std::string, std::string> FixedSettings(const Spec& spec) {
   // Writing down the address that was in use anyway is no change.
   Reader reader(spec);
   fixed[std::string(kNetworkDnsAddress.path)] = doc::ToJson(DnsAddress(reader).ToString());
+  fixed.emplace(kExternalEtcdKey, doc::ToJson(!spec.Get(kEtcdExternalEndpoints).empty()));
   return fixed;
+}
+
+std::map<std::string, std::string> SettingsForNewHosts(const Spec& spec) {
+  std::map<std::string, std::string> settings;
+  for (const Declaration* setting : AllSettings()) {
+    if (setting->impact != model::Impact::kNewHostsOnly) continue;
+    settings.emplace(setting->path, doc::ToJson(spec.Effective(*setting)));
+    for (const Pool& pool : spec.pools()) {
+      const doc::Value& own = spec.GivenByPool(*setting, pool.name);
+      if (!own.is_null()) settings.emplace(PoolKey(*setting, pool.name), doc::ToJson(own));
+    }
+  }
+  return settings;
+}
+
+std::map<std::string, std::string> WithDefaults(std::map<std::string, std::string> recorded,
+                                                const std::map<std::string, std::string>& current) {
+  for (const auto& entry : current) {
+    const std::string& key = entry.first;
+    if (key.starts_with("pools.")) continue;
+    recorded.emplace(key, key == kExternalEtcdKey ? "false" : doc::ToJson(DefaultValue(*FindSetting(key))));
+  }
+  return recorded;
 }
 
 }  // namespace slipway::spec

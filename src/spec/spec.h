@@ -9,11 +9,13 @@
 #include <vector>
 
 #include "model/record.h"
+#include "spec/known_names.h"
 #include "spec/settings.h"
 
 namespace slipway::spec {
 
 inline constexpr int kMaxHosts = 10000;
+inline constexpr size_t kMaxContentBytes = size_t{1} << 20;
 // Where each host's own proxy to the API servers listens. No setting may take this port.
 inline constexpr int kLocalProxyPort = 7445;
 // How far into the first service range the DNS address is by default: 10.96.0.10.
@@ -29,6 +31,7 @@ struct Host {
   std::string ssh_address;
   // Only the host's own; they win over the pool's.
   Labels labels;
+  Records disks;
 };
 
 struct Pool {
@@ -44,6 +47,30 @@ struct Pool {
   bool is_node() const { return has(Role::kControlPlane) || has(Role::kWorker); }
 };
 
+// A flag, a gate or the like, which the version that runs must know.
+struct NameUse {
+  std::string key;  // Of the setting that gives it.
+  NameKind kind = NameKind::kFlag;
+  std::vector<std::string_view> components;  // One of them must.
+  std::string name;
+  std::string value;
+
+  std::optional<Problem> Check(const std::optional<Version>& kubernetes, const std::optional<Version>& etcd) const;
+};
+
+// What the file's Contents and Secrets stand for.
+struct Outside {
+  std::map<std::pair<Holds, std::string>, std::string> texts;  // By Content::Origin, or by the inline text.
+  std::vector<std::string> absent;                             // In words.
+};
+
+// A member of one of a list's records.
+const doc::Value& CanonicalMember(const doc::Value& record, const Declaration& member);
+template <class T>
+T MemberOf(const doc::Value& record, const Setting<T>& member) {
+  return member.decode(CanonicalMember(record, member));
+}
+
 // Immutable, and cheap to copy. Made by LoadFile and LoadText.
 class Spec {
  public:
@@ -52,6 +79,8 @@ class Spec {
     std::string text;
     doc::Value given;  // Canonical values, nested as in the file, without defaults.
     std::vector<Pool> pools;
+    std::vector<NameUse> names;
+    Outside outside;
   };
   explicit Spec(Contents contents);
 
@@ -64,6 +93,12 @@ class Spec {
   doc::Value Effective(const Declaration& setting, std::string_view pool = {}) const;
   // What that pool itself says about the setting, or null.
   const doc::Value& GivenByPool(const Declaration& setting, std::string_view pool) const;
+
+  // Cleaned as the setting's check says. nullopt if its file or variable is absent.
+  std::optional<std::string> Read(const Declaration& setting, const Content& content) const;
+  const std::vector<std::string>& absent() const { return contents_->outside.absent; }
+  // Validation can hold these only against the versions that the file names.
+  const std::vector<NameUse>& names() const { return contents_->names; }
 
   // Sorted by name.
   const std::vector<Pool>& pools() const { return contents_->pools; }
@@ -88,18 +123,25 @@ class Reader {
     return setting.decode(Read(setting));
   }
 
+  // The cluster's list with the pool's added to it, sorted.
+  std::vector<std::string> Union(const Setting<std::vector<std::string>>& setting);
+  // The key under which the value that applies is given.
+  std::string KeyOf(const Declaration& setting) const;
+
   // What the plain settings feed to "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler",
   // "kubelet" or "kube-proxy". Flags have no dashes. `extraArgs` and `config` are not included.
   std::map<std::string, std::string> Flags(std::string_view component);
   doc::Value ConfigFields(std::string_view component);
 
   // From the key as the user would write it to the canonical JSON of its value. A map that the pool merges
-  // over the cluster's appears under both keys, each with its own part.
+  // over the cluster's appears under both keys, each with its own part. Defaults are left out.
   const std::map<std::string, std::string>& reads() const { return reads_; }
   const Spec& spec() const { return spec_; }
 
  private:
   doc::Value Read(const Declaration& setting);
+  void Note(const Declaration& setting, std::string key, const doc::Value& value);
+  bool HasEffect(const Declaration& setting);
 
   Spec spec_;
   std::string pool_;
@@ -113,8 +155,18 @@ std::optional<HostPort> ApiEndpoint(Reader& reader);
 // artifacts.source, a folder being resolved against the file; or else $SLIPWAY_ARTIFACTS as it stands.
 std::optional<std::string> ArtifactsLocation(const Spec& spec);
 
+// A relative path is taken from that file's folder, and "~/" from $HOME.
+std::string PathBeside(const std::string& file_name, std::string_view path);
+
+// In FixedSettings, whether the cluster's etcd is one that Slipway does not run.
+inline constexpr std::string_view kExternalEtcdKey = "etcd.external";
 // From key to canonical JSON, for every setting whose change is forbidden, except the versions. A pool's
 // settings, such as "pools.workers.roles", come and go with the pool.
 std::map<std::string, std::string> FixedSettings(const Spec& spec);
+// The same for the settings that only hosts that are made later get.
+std::map<std::string, std::string> SettingsForNewHosts(const Spec& spec);
+// A record that an earlier Slipway wrote lacks the settings that have come since, and had their defaults.
+std::map<std::string, std::string> WithDefaults(std::map<std::string, std::string> recorded,
+                                                const std::map<std::string, std::string>& current);
 
 }  // namespace slipway::spec

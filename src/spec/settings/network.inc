@@ -1,8 +1,7 @@
 // Pod and service networking.
 
 SLIPWAY_SECTION(.path = "network",
-    .doc = "The addresses of pods and Services, and how traffic reaches them.",
-    .not_yet = "encryption")
+    .doc = "The addresses of pods and Services, and how traffic reaches them.")
 
 SLIPWAY_SETTING(std::vector<IpRange>, kNetworkPods,
     .path = "network.pods",
@@ -47,10 +46,11 @@ SLIPWAY_SETTING(int, kNetworkNodePrefixV6,
 SLIPWAY_SETTING(std::string, kNetworkPlugin,
     .path = "network.plugin",
     .doc = "The pod network. `builtin` is the reference CNI plugins plus kernel routes, and enforces no "
-           "NetworkPolicy.",
+           "NetworkPolicy. With `none` you install your own, and apply waits neither for nodes to be Ready nor "
+           "for DNS.",
     .default_value = "builtin",
-    .example = "builtin",
-    .check = {.one_of = "builtin", .not_yet = "cilium calico flannel none"},
+    .example = "none",
+    .check = {.one_of = "builtin none", .not_yet = "cilium calico flannel"},
     .impact = Impact::kForbidden,
     .why_fixed = "Running pods are wired by the plugin that started them. Create a new cluster with the other "
                  "plugin and move the workloads to it.")
@@ -62,6 +62,15 @@ SLIPWAY_SETTING(std::string, kNetworkRouting,
     .default_value = "vxlan",
     .example = "direct",
     .check = {.one_of = "vxlan direct"},
+    .impact = Impact::kRestart)
+
+SLIPWAY_SETTING(std::string, kNetworkEncryption,
+    .path = "network.encryption",
+    .doc = "With `wireguard`, pod traffic between hosts goes through WireGuard on UDP port 51820, whatever "
+           "`routing` says.",
+    .default_value = "none",
+    .example = "wireguard",
+    .check = {.one_of = "none wireguard"},
     .impact = Impact::kRestart)
 
 SLIPWAY_SETTING(std::optional<int>, kNetworkMtu,
@@ -115,3 +124,12 @@ SLIPWAY_SETTING(std::string, kNetworkNodePorts,
     .check = {.rule = &kPortRange},
     .impact = Impact::kRestart,
     .feeds = {.component = "kube-apiserver", .flag = "service-node-port-range"})
+
+SLIPWAY_SETTING(std::vector<std::string>, kNetworkExternalIps,
+    .path = "network.externalIps",
+    .doc = "The ranges that a Service's `externalIPs` may be in. A range after `!` is refused even if "
+           "another allows it, so `!0.0.0.0/0` alone refuses all. With no list, any address is allowed.",
+    .example = "[198.51.100.0/24, \"!198.51.100.0/28\"]",
+    .check = {.rule = &kRangeOrNot},
+    .unordered = true,
+    .impact = Impact::kLive)

@@ -4,11 +4,12 @@ SLIPWAY_SECTION(.path = "pools", .doc = "The hosts, in named groups.", .required
 
 SLIPWAY_SECTION(.path = "pools.NAME",
     .doc = "Hosts that share their roles and settings. NAME is a DNS label. A pool has `hosts` or a `count`.",
-    .not_yet = "maxCount type locations files units os disks")
+    .not_yet = "maxCount type locations")
 
 SLIPWAY_SETTING(std::vector<std::string>, kPoolRoles,
     .path = "pools.NAME.roles",
-    .doc = "What the hosts run. A cluster needs a control-plane host and an odd number of etcd hosts.",
+    .doc = "What the hosts run. A cluster needs a control-plane host and an odd number of etcd hosts, "
+           "unless it has `etcd.external`.",
     .required = true,
     .example = "[control-plane, etcd]",
     .check = {.one_of = "control-plane etcd worker", .not_yet = "ca"},
@@ -34,7 +35,7 @@ SLIPWAY_SETTING(Records, kPoolHosts,
     .scope = Scope::kPool,
     .impact = Impact::kDelete)
 
-SLIPWAY_SECTION(.path = "pools.NAME.hosts[]", .doc = "One host.", .not_yet = "disks type location")
+SLIPWAY_SECTION(.path = "pools.NAME.hosts[]", .doc = "One host.", .not_yet = "type location")
 
 SLIPWAY_SETTING(std::string, kPoolHostName,
     .path = "pools.NAME.hosts[].name",
@@ -52,7 +53,9 @@ SLIPWAY_SETTING(std::vector<IpAddress>, kPoolHostAddress,
     .example = "192.0.2.11",
     .check = {.rule = &kReachableAddress, .one_per_family = true},
     .scope = Scope::kPool,
-    .impact = Impact::kDelete)
+    .impact = Impact::kForbidden,
+    .why_fixed = "etcd and the other nodes know a host by its address. Add the new address as a host with "
+                 "another name, and remove this one.")
 
 SLIPWAY_SETTING(std::optional<std::string>, kPoolHostSshAddress,
     .path = "pools.NAME.hosts[].sshAddress",
@@ -70,6 +73,9 @@ SLIPWAY_SETTING(Labels, kPoolHostLabels,
     .scope = Scope::kPool,
     .impact = Impact::kLive)
 
+SLIPWAY_DISKS(kPoolHostDisks, "pools.NAME.hosts[].disks", Scope::kPool,
+    "Data disks of this host alone. One wins over the pool's and the cluster's for the same folder.")
+
 SLIPWAY_SETTING(Labels, kPoolLabels,
     .path = "pools.NAME.labels",
     .doc = "Labels of the pool's nodes. They are set through the API, so role labels work too.",
@@ -85,3 +91,10 @@ SLIPWAY_SETTING(std::vector<Taint>, kPoolTaints,
     .unordered = true,
     .scope = Scope::kPool,
     .impact = Impact::kLive)
+
+SLIPWAY_FILES(kPoolFiles, "pools.NAME.files", Scope::kPool,
+    "Files for the pool's hosts. One wins over that of `os.files` with the same path.")
+SLIPWAY_UNITS(kPoolUnits, "pools.NAME.units", Scope::kPool,
+    "Units for the pool's hosts. One wins over that of `os.units` with the same name.")
+SLIPWAY_DISKS(kPoolDisks, "pools.NAME.disks", Scope::kPool,
+    "Data disks of the pool's hosts. One wins over that of `os.disks` for the same folder.")

@@ -1,0 +1,115 @@
+// Reading the files and variables that the cluster file names. No message quotes what they hold.
+#include "base/files.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "crypto/certificate.h"
+#include "doc/codec.h"
+#include "doc/yaml.h"
+#include "spec/cross_checks.h"
+
+namespace slipway::spec {
+namespace {
+
+bool IsText(std::string_view bytes) {
+  while (!bytes.empty()) {
+    if (TakeUtf8(bytes).value_or(0) == 0) return false;
+  }
+  return true;
+}
+
+Result<std::string> CleanWord(std::string_view text) {
+  while (text.ends_with('\n') || text.ends_with('\r')) text.remove_suffix(1);
+  if (text.empty()) return Refused("it is empty");
+  if (text.find_first_of("\r\n") != std::string_view::npos) return Refused("it has more than one line");
+  return std::string(text);
+}
+
+Result<std::string> CleanCertificates(std::string_view text) {
+  TRY_ASSIGN(const auto certificates, crypto::Certificate::AllFromPem(text));
+  std::string pem;
+  for (const crypto::Certificate& certificate : certificates) pem += certificate.ToPem();
+  return pem;
+}
+
+Result<std::string> Clean(Holds holds, std::string_view text) {
+  if (holds == Holds::kYaml) {
+    TRY_ASSIGN(const doc::Value value, doc::ParseYaml(text));
+    if (!value["kind"].is_text()) return Refused("it is not a YAML object with a kind");
+    return doc::ToYaml(value);
+  }
+  if (!IsText(text)) return Refused("it is not UTF-8 text");
+  if (holds == Holds::kText) return std::string(text);
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  if (holds == Holds::kWord) return CleanWord(text);
+  if (holds == Holds::kCertificates) return CleanCertificates(text);
+  TRY_ASSIGN(const auto key, crypto::PrivateKey::FromPem(text));
+  return key.ToPem();
+}
+
+Result<std::string> Fetch(const Content& content, const std::string& file_name) {
+  if (content.is_inline()) return content.text;
+  if (!content.file.empty()) return ReadFile(PathBeside(file_name, content.file), kMaxContentBytes);
+  const std::optional<std::string> value = EnvironmentVariable(content.env);
+  if (!value) return NotFound("it is not set");
+  return *value;
+}
+
+class ContentReader {
+ public:
+  explicit ContentReader(Diagnostics& out) : out_(out) {}
+
+  void Read(const Use& use) {
+    const Content content = doc::Decode<Content>(use.given.leaf).ValueOr({});
+    const std::pair name(use.setting.check.holds, content.is_inline() ? "=" + content.text : content.Origin());
+    if (!outside_.texts.contains(name)) {
+      Result<std::string> text = Fetch(content, out_.file_name());
+      if (text.Is(ErrorKind::kNotFound)) {
+        outside_.absent.push_back(fmt::format("{} needs {}, which {}", use.key, content.Origin(),
+                                              content.file.empty() ? "is not set" : "does not exist"));
+        return;
+      }
+      if (text.ok()) text = Clean(name.first, *text);
+      if (text.ok() && text->size() > kMaxContentBytes) text = Refused("it is larger than {} MiB", kMaxContentBytes >> 20);
+      if (!text.ok()) {
+        out_.AddError(use.given.where,
+                      fmt::format("{}: cannot use {}: {}", use.key, content.is_inline() ? "this text" : content.Origin(),
+                                  text.error().message),
+                      content.is_inline() ? "for what a file holds, write {file: PATH}" : "");
+        return;
+      }
+      outside_.texts.emplace(name, std::move(*text));
+    }
+    read_[&use.given] = &outside_.texts.at(name);
+  }
+
+  void CheckPair(const Use& key) {
+    const auto certificate = read_.find(key.parent.Child("certificate"));
+    if (certificate == read_.end() || !read_.contains(&key.given)) return;
+    if (crypto::Certificate::FromPem(*certificate->second)->Matches(*crypto::PrivateKey::FromPem(*read_.at(&key.given)))) return;
+    out_.AddError(key.given.where, key.key + " is not the key of the certificate beside it",
+                  "in a chain, the certificate itself comes first");
+  }
+
+  Outside Finish() && { return std::move(outside_); }
+
+ private:
+  Diagnostics& out_;
+  Outside outside_;
+  std::map<const Given*, const std::string*> read_;
+};
+
+}  // namespace
+
+Outside ReadContents(const Draft& draft, Diagnostics& out) {
+  ContentReader reader(out);
+  for (const Use& use : draft.uses()) {
+    if (use.setting.type.is_content()) reader.Read(use);
+  }
+  for (const Use& use : draft.uses()) {
+    if (use.setting.check.holds == Holds::kKey) reader.CheckPair(use);
+  }
+  return std::move(reader).Finish();
+}
+
+}  // namespace slipway::spec
