@@ -17,7 +17,7 @@ constexpr Duration kApiRetryInterval = 500ms;
 constexpr Duration kFirewallTimeout = 1min;
 
 Status Check(const model::NetworkConfig& config) {
-  if (config.routing != "direct" && config.routing != "vxlan")
+  if (!config.wireguard && config.routing != "direct" && config.routing != "vxlan")
     return Refused("unknown routing '{}'", config.routing);
   if (config.firewall != "nftables" && config.firewall != "iptables") {
     return Refused("unknown firewall '{}'", config.firewall);
@@ -31,14 +31,15 @@ Status Check(const model::NetworkConfig& config) {
 // The API server, reached with whatever the certificate files hold now.
 class Api {
  public:
-  explicit Api(const model::NetworkConfig& config) : config_(config) {}
+  Api(const model::NetworkConfig& config, std::string certificate_file, std::string key_file)
+      : config_(config), certificate_file_(std::move(certificate_file)), key_file_(std::move(key_file)) {}
 
   Result<net::HttpResponse> Stream(const net::HttpRequest& request, const net::BodySink& sink,
                                    const Context& context) {
     net::TlsOptions tls;
     TRY_ASSIGN(tls.ca_pem, ReadFile(config_.trust_file));
-    TRY_ASSIGN(tls.certificate_pem, ReadFile(config_.certificate_file));
-    TRY_ASSIGN(tls.key_pem, ReadFile(config_.key_file));
+    TRY_ASSIGN(tls.certificate_pem, ReadFile(certificate_file_));
+    TRY_ASSIGN(tls.key_pem, ReadFile(key_file_));
     if (std::string files = tls.ca_pem + tls.certificate_pem + tls.key_pem; !client_ || files != files_) {
       files_ = std::move(files);
       client_.emplace(config_.api, std::move(tls));
@@ -51,6 +52,7 @@ class Api {
 
  private:
   const model::NetworkConfig& config_;
+  std::string certificate_file_, key_file_;
   std::string files_;
   std::optional<net::HttpClient> client_;
 };
@@ -63,7 +65,7 @@ class Daemon {
 
   // One thread does it all: each watch lasts until the next resync is due.
   void Run() {
-    Api api(config_);
+    Api api(config_, config_.certificate_file, config_.key_file);
     NodeWatch watch(std::bind_front(&Api::Stream, &api), [this](const Peers& peers) { Adopt(peers); });
     while (context_.Check().ok()) {
       if (Now() >= next_sync_) Sync();
@@ -94,27 +96,53 @@ class Daemon {
   void Adopt(const Peers& peers) {
     RoutePlan plan = PlanRoutes(config_, peers);
     Report("nodes", std::move(plan.warnings));
-    if (routes_ == plan.routes) return;
-    routes_ = std::move(plan.routes);
-    log_(fmt::format("{} to other nodes ({})", Counted(routes_->size(), "route"), config_.routing));
+    const auto own = peers.find(config_.host);
+    const auto published =
+        config_.wireguard && own != peers.end() ? std::optional(own->second.key) : std::nullopt;
+    if (routes_ == plan.routes && published_key_ == published) return;
+    published_key_ = published;
+    if (routes_ != plan.routes) {
+      routes_ = std::move(plan.routes);
+      log_(fmt::format("{} to other nodes ({})", Counted(routes_->size(), "route"),
+                       config_.wireguard ? "wireguard" : config_.routing));
+    }
     Sync();
   }
 
   void Sync() {
     const Status routed = SyncRoutes();
+    const Status announced = SyncKey();
     const Status filtered = SyncFirewall();
     Report("routing", ProblemsOf(routed));
+    Report("key", ProblemsOf(announced));
     Report("firewall", ProblemsOf(filtered));
-    const bool synced = routed.ok() && filtered.ok();
-    if (synced && routes_ && !ready_) Report("readiness", ProblemsOf(BecomeReady()));
+    const bool synced = routed.ok() && announced.ok() && filtered.ok();
+    if (synced && routes_ && published_key_ == key_ && !ready_)
+      Report("readiness", ProblemsOf(BecomeReady()));
     next_sync_ = Now() + (synced ? kResyncInterval : kRepairInterval);
   }
 
   Status SyncRoutes() {
+    if (config_.wireguard) {
+      // Before the API answers too, so that pods which start first after a boot send nothing in the clear.
+      TRY_ASSIGN(const std::string key, PrepareWireGuard(config_));
+      key_ = Base64(key);
+    }
     // Until the API has answered, the routes of our last run are the best that there are.
     if (!routes_) return {};
     TRY_ASSIGN(std::vector<std::string> failures, InstallRoutes(config_, *routes_));
     Report("routes", std::move(failures));
+    return {};
+  }
+
+  Status SyncKey() {
+    if (!key_ || !routes_ || published_key_ == key_) return {};
+    if (!published_key_)
+      return Unavailable("cannot publish the WireGuard key until the Node {} exists", config_.host);
+    Api api(config_, config_.wireguard->node_certificate_file, config_.wireguard->node_key_file);
+    TRY(PublishKey(std::bind_front(&Api::Stream, &api), config_.host, *key_, context_)
+            .Within("cannot publish the WireGuard key"));
+    log_("published the WireGuard key " + *key_);
     return {};
   }
 
@@ -144,6 +172,8 @@ class Daemon {
   const Context& context_;
   std::string ready_file_;
   std::optional<std::vector<PodRoute>> routes_;
+  // Our public key as the kernel has it, and as the watch shows it if our Node exists. Only with WireGuard.
+  std::optional<std::string> key_, published_key_;
   std::optional<Duration> firewall_installed_at_;
   Duration next_sync_{};
   bool ready_ = false;

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.h"
+#include "node/network/wireguard.h"
+
 namespace slipway::node {
 namespace {
 
@@ -38,13 +41,9 @@ Status Reconcile(Netlink& netlink, const std::vector<Item>& present, std::set<It
 Result<int> TunnelMtu(Netlink& netlink, const model::NetworkConfig& config) {
   if (config.mtu) return *config.mtu;
   const IpAddress& underlay = config.addresses.at(0);
-  TRY_ASSIGN(const std::vector<AssignedAddress> addresses, netlink.Addresses());
-  TRY_ASSIGN(const std::vector<Link> links, netlink.Links());
-  const auto assigned = std::ranges::find(addresses, underlay, &AssignedAddress::address);
-  const auto link =
-      assigned == addresses.end() ? links.end() : std::ranges::find(links, assigned->link, &Link::index);
-  if (link == links.end()) return Unavailable("no link has this host's address, {}", underlay.ToString());
-  return link->mtu - model::VxlanOverhead(underlay.family());
+  TRY_ASSIGN(const Link link, LinkWith(netlink, underlay));
+  return link.mtu - (config.wireguard ? model::WireGuardOverhead(underlay.family())
+                                      : model::VxlanOverhead(underlay.family()));
 }
 
 // Gives the link's index.
@@ -85,13 +84,89 @@ Status InstallTunnelNeighbours(Netlink& netlink, int link, const std::vector<Pod
   return Reconcile(netlink, present, std::move(wanted));
 }
 
+// These lead all of the pod network into WireGuard, which drops what is for no peer. Without them, packets
+// for a node that has no route would follow the default route, in the clear.
+std::set<Route> CatchAllRoutes(const model::NetworkConfig& config, int link) {
+  std::set<Route> routes;
+  for (const IpRange& pods : config.all_pods) {
+    if (!Contains(config.own_pods, pods)) routes.insert({pods, std::nullopt, link});
+  }
+  return routes;
+}
+
+struct WireGuardLink {
+  int index = 0;
+  WireGuardDevice device;
+};
+
+// All but the peers and their routes.
+Result<WireGuardLink> InstallWireGuardLink(Netlink& netlink, const model::NetworkConfig& config) {
+  TRY_ASSIGN(const std::string key, LoadOrMakePrivateKey(config.wireguard->key_file));
+  TRY_ASSIGN(const int mtu, TunnelMtu(netlink, config));
+  TRY_ASSIGN(std::optional<Link> link, FindLink(netlink, model::kWireGuardLink));
+  if (!link || link->kind != "wireguard") {
+    if (link) TRY(netlink.RemoveLink(link->index).Within(model::kWireGuardLink));
+    TRY(netlink.AddWireGuard(std::string(model::kWireGuardLink)));
+    TRY_ASSIGN(link, FindLink(netlink, model::kWireGuardLink));
+    if (!link) return Unavailable("{} was removed as soon as it was made", model::kWireGuardLink);
+  }
+
+  TRY_ASSIGN(WireGuard wireguard, WireGuard::Open(link->index));
+  TRY_ASSIGN(WireGuardDevice device, wireguard.Read());
+  if (device.private_key != key || device.port != model::kWireGuardPort) {
+    TRY(wireguard.SetIdentity(key, model::kWireGuardPort));
+    TRY_ASSIGN(device, wireguard.Read());
+  }
+  if (device.public_key.size() != kWireGuardKeySize) {
+    return Unavailable("the kernel gives no public key for {}", model::kWireGuardLink);
+  }
+  if (!link->up || link->mtu != mtu) {
+    // The port is bound only now.
+    TRY(netlink.BringUp(link->index, mtu)
+            .Within(fmt::format("{} on UDP port {}", model::kWireGuardLink, model::kWireGuardPort)));
+  }
+  TRY(InstallTunnelAddresses(netlink, link->index, config).Within(model::kWireGuardLink));
+
+  TRY_ASSIGN(const std::vector<Route> present, netlink.Routes());
+  for (const Route& route : CatchAllRoutes(config, link->index)) {
+    if (!Contains(present, route)) TRY(netlink.Add(route));
+  }
+  return WireGuardLink{link->index, std::move(device)};
+}
+
+Status InstallWireGuardPeers(const WireGuardLink& link, const std::vector<PodRoute>& routes) {
+  WireGuardPeers wanted;
+  for (const PodRoute& route : routes) {
+    WireGuardPeer& peer = wanted[route.key];
+    peer.address = route.via;
+    peer.port = model::kWireGuardPort;
+    peer.allowed.insert(route.pods);
+  }
+  TRY_ASSIGN(WireGuard wireguard, WireGuard::Open(link.index));
+  return wireguard.ChangePeers(link.device.peers, wanted);
+}
+
 }  // namespace
+
+Result<std::string> PrepareWireGuard(const model::NetworkConfig& config) {
+  TRY_ASSIGN(Netlink netlink, Netlink::Open());
+  TRY_ASSIGN(const WireGuardLink link, InstallWireGuardLink(netlink, config));
+  return link.device.public_key;
+}
 
 Result<std::vector<std::string>> InstallRoutes(const model::NetworkConfig& config,
                                                const std::vector<PodRoute>& routes) {
   TRY_ASSIGN(Netlink netlink, Netlink::Open());
   int tunnel = 0;
-  if (config.routing == "vxlan") {
+  std::set<Route> wanted;
+  if (!config.wireguard) TRY(RemoveLinkNamed(netlink, model::kWireGuardLink));
+  if (config.wireguard) {
+    TRY_ASSIGN(const WireGuardLink link, InstallWireGuardLink(netlink, config));
+    TRY(InstallWireGuardPeers(link, routes));
+    TRY(RemoveLinkNamed(netlink, model::kVxlanLink));
+    tunnel = link.index;
+    wanted = CatchAllRoutes(config, tunnel);
+  } else if (config.routing == "vxlan") {
     TRY_ASSIGN(tunnel, InstallTunnelLink(netlink, config));
     TRY(InstallTunnelAddresses(netlink, tunnel, config));
     TRY(InstallTunnelNeighbours(netlink, tunnel, routes));
@@ -99,10 +174,10 @@ Result<std::vector<std::string>> InstallRoutes(const model::NetworkConfig& confi
     TRY(RemoveLinkNamed(netlink, model::kVxlanLink));
   }
 
-  const auto in_kernel = [tunnel](const PodRoute& route) {
+  const auto in_kernel = [&](const PodRoute& route) {
+    if (config.wireguard) return Route{route.pods, std::nullopt, tunnel};
     return Route{route.pods, tunnel != 0 ? TunnelGateway(route) : route.via, tunnel};
   };
-  std::set<Route> wanted;
   for (const PodRoute& route : routes) wanted.insert(in_kernel(route));
   TRY_ASSIGN(const std::vector<Route> present, netlink.Routes());
   TRY_ASSIGN(const std::set<Route> missing, Prune(netlink, present, std::move(wanted)));
@@ -128,6 +203,7 @@ Status RemovePodNetwork() {
   TRY_ASSIGN(const std::vector<Route> routes, netlink.Routes());
   TRY(Reconcile(netlink, routes, {}));
   TRY(RemoveLinkNamed(netlink, model::kVxlanLink));
+  TRY(RemoveLinkNamed(netlink, model::kWireGuardLink));
   return RemoveLinkNamed(netlink, model::kPodBridge);
 }
 

@@ -123,6 +123,44 @@ TEST_F(KernelTest, PodsAreReachedInEachModeAndAfterEachSwitch) {
   EXPECT_THAT(IpCommand("link"), Not(HasSubstr("slipway-vxlan")));
 }
 
+TEST_F(KernelTest, ARouteWithNoGatewayReadsBackAsItWasAdded) {
+  Netlink netlink = Must(Netlink::Open());
+  const int wire = Must(LinkWith(netlink, Address("192.0.2.1"))).index;
+  for (const std::string pods : {"10.244.0.0/16", "fd00::/56"}) {
+    const Route route{Pods(pods), std::nullopt, wire};
+    ASSERT_OK(netlink.Add(route));
+    EXPECT_THAT(OurRoutes(), ElementsAre(route));
+    ASSERT_OK(netlink.Remove(route));
+    EXPECT_THAT(OurRoutes(), IsEmpty());
+  }
+}
+
+TEST_F(KernelTest, PodsAreReachedThroughWireGuardUntilItIsSwitchedOff) {
+  if (!std::filesystem::exists("/sys/module/wireguard")) GTEST_SKIP() << "the kernel has no WireGuard";
+  const testing::TempDir folder;
+  InstallOnBoth("vxlan");
+  std::map<int, model::NetworkConfig> configs;
+  Peers peers;
+  for (const int host : {2, 1}) {
+    Enter(host);
+    model::NetworkConfig& config = configs[host] = Config(host, "vxlan");
+    config.wireguard = model::WireGuardConfig{.key_file = folder / config.host};
+    peers[config.host] = {config.addresses, config.own_pods, Base64(Must(PrepareWireGuard(config)))};
+  }
+  for (const int host : {2, 1, 1}) {
+    Enter(host);
+    EXPECT_THAT(Must(InstallRoutes(configs[host], PlanRoutes(configs[host], peers).routes)), IsEmpty());
+  }
+  EXPECT_EQ(SourceOfCallTo("10.244.2.1"), "10.244.1.0");
+  EXPECT_EQ(SourceOfCallTo("fd00:0:0:2::1"), "fd00:0:0:1::");
+  EXPECT_THAT(IpCommand("route get 10.244.9.1"), HasSubstr("slipway-wg"));
+  EXPECT_THAT(IpCommand("link show slipway-wg"), HasSubstr("mtu 1440"));
+  EXPECT_THAT(IpCommand("link"), Not(HasSubstr("slipway-vxlan")));
+
+  InstallOnBoth("direct");
+  EXPECT_THAT(IpCommand("link"), Not(HasSubstr("slipway-wg")));
+}
+
 TEST_F(KernelTest, ASecondSyncRemovesNothing) {
   for (const std::string routing : {"direct", "vxlan"}) {
     SCOPED_TRACE(routing);

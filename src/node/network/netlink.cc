@@ -8,124 +8,16 @@
 #include <linux/rtnetlink.h>
 #include <sys/socket.h>
 
-#include <atomic>
+#include <algorithm>
 #include <cerrno>
 #include <map>
+
+#include "node/network/netlink_message.h"
 
 namespace slipway::node {
 namespace {
 
-constexpr int kReplyTimeoutSeconds = 30;
-constexpr int kDumpAttempts = 10;
-constexpr size_t kReceiveSize = size_t{64} << 10;
-
-template <class T>
-std::string BytesOf(const T& item) {
-  return {reinterpret_cast<const char*>(&item), sizeof item};
-}
-
-// Zero where `bytes` fall short.
-template <class T>
-T As(std::string_view bytes) {
-  T item{};
-  bytes.copy(reinterpret_cast<char*>(&item), sizeof item);
-  return item;
-}
-
-std::string_view After(std::string_view bytes, size_t size) {
-  return bytes.substr(std::min<size_t>(NLMSG_ALIGN(size), bytes.size()));
-}
-
-std::string Attribute(std::uint16_t type, std::string_view value) {
-  const nlattr header{.nla_len = static_cast<std::uint16_t>(sizeof(nlattr) + value.size()), .nla_type = type};
-  std::string bytes = BytesOf(header).append(value);
-  bytes.resize(NLMSG_ALIGN(bytes.size()));
-  return bytes;
-}
-
-class Attributes {
- public:
-  explicit Attributes(std::string_view bytes) {
-    while (bytes.size() >= sizeof(nlattr)) {
-      const auto header = As<nlattr>(bytes);
-      if (header.nla_len < sizeof(nlattr)) break;
-      values_[header.nla_type & NLA_TYPE_MASK] =
-          bytes.substr(sizeof(nlattr), header.nla_len - sizeof(nlattr));
-      bytes = After(bytes, header.nla_len);
-    }
-  }
-  std::string_view operator[](int type) const {
-    const auto found = values_.find(type);
-    return found == values_.end() ? std::string_view() : found->second;
-  }
-  std::string Text(int type) const { return std::string((*this)[type].substr(0, (*this)[type].find('\0'))); }
-  std::optional<IpAddress> Address(int type) const { return IpAddress::FromBytes((*this)[type]); }
-
- private:
-  std::map<int, std::string_view> values_;
-};
-
-std::uint8_t FamilyOf(const IpAddress& address) { return address.is_v6() ? AF_INET6 : AF_INET; }
-
-Result<Fd> OpenSocket(int protocol) {
-  Fd fd(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, protocol));
-  if (!fd.valid()) return SystemError("cannot open a netlink socket");
-  const timeval timeout{.tv_sec = kReplyTimeoutSeconds};
-  setsockopt(fd.get(), SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
-  return fd;
-}
-
-struct Answer {
-  int error = 0;  // As in errno.
-  bool inconsistent = false;
-  std::vector<std::string> items;
-};
-
-Answer Ask(const Fd& socket, int type, int flags, const std::string& payload) {
-  static std::atomic<std::uint32_t> last_sequence = 0;
-  const nlmsghdr request{.nlmsg_len = static_cast<std::uint32_t>(sizeof(nlmsghdr) + payload.size()),
-                         .nlmsg_type = static_cast<std::uint16_t>(type),
-                         .nlmsg_flags = static_cast<std::uint16_t>(NLM_F_REQUEST | flags),
-                         .nlmsg_seq = ++last_sequence};
-  const std::string message = BytesOf(request) + payload;
-  if (send(socket.get(), message.data(), message.size(), 0) < 0) return {.error = errno};
-
-  Answer answer;
-  std::array<char, kReceiveSize> buffer;
-  for (;;) {
-    const ssize_t count = recv(socket.get(), buffer.data(), buffer.size(), 0);
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) return {.error = errno};
-    for (std::string_view rest(buffer.data(), static_cast<size_t>(count)); !rest.empty();) {
-      const auto header = As<nlmsghdr>(rest);
-      if (header.nlmsg_len < sizeof header || header.nlmsg_len > rest.size()) return {.error = EBADMSG};
-      const std::string_view item = After(rest.substr(0, header.nlmsg_len), sizeof header);
-      rest = After(rest, header.nlmsg_len);
-      if (header.nlmsg_seq != request.nlmsg_seq) continue;
-      if ((header.nlmsg_flags & NLM_F_DUMP_INTR) != 0) answer.inconsistent = true;
-      if (header.nlmsg_type == NLMSG_DONE || header.nlmsg_type == NLMSG_ERROR) {
-        answer.error = -As<int>(item);
-        return answer;
-      }
-      answer.items.emplace_back(item);
-    }
-  }
-}
-
-Result<std::vector<std::string>> Dump(const Fd& socket, int type, const std::string& payload,
-                                      std::string_view what) {
-  for (int attempt = 0; attempt < kDumpAttempts; ++attempt) {
-    Answer answer = Ask(socket, type, NLM_F_DUMP, payload);
-    if (answer.error != 0) return SystemError(fmt::format("cannot list the {}", what), answer.error);
-    if (!answer.inconsistent) return std::move(answer.items);
-  }
-  return Unavailable("the {} keep changing while they are listed", what);
-}
-
-Status Change(const Fd& socket, int type, int flags, const std::string& payload, std::string_view action) {
-  const int error = Ask(socket, type, NLM_F_ACK | flags, payload).error;
-  return error == 0 ? Status() : SystemError(action, error);
-}
+using namespace wire;
 
 Status Delete(const Fd& socket, int type, const std::string& payload, std::string_view action) {
   const int error = Ask(socket, type, NLM_F_ACK, payload).error;
@@ -154,14 +46,16 @@ std::string Encode(const AssignedAddress& entry) {
 }
 
 std::string Encode(const Route& route, unsigned flags) {
-  const rtmsg header{.rtm_family = FamilyOf(route.destination.first()),
-                     .rtm_dst_len = static_cast<std::uint8_t>(route.destination.prefix()),
-                     .rtm_table = RT_TABLE_MAIN,
-                     .rtm_protocol = kRouteProtocol,
-                     .rtm_type = RTN_UNICAST,
-                     .rtm_flags = flags};
+  const rtmsg header{
+      .rtm_family = FamilyOf(route.destination.first()),
+      .rtm_dst_len = static_cast<std::uint8_t>(route.destination.prefix()),
+      .rtm_table = RT_TABLE_MAIN,
+      .rtm_protocol = kRouteProtocol,
+      .rtm_scope = static_cast<std::uint8_t>(route.gateway ? RT_SCOPE_UNIVERSE : RT_SCOPE_LINK),
+      .rtm_type = RTN_UNICAST,
+      .rtm_flags = flags};
   return BytesOf(header) + Attribute(RTA_DST, route.destination.first().Bytes()) +
-         Attribute(RTA_GATEWAY, route.gateway.Bytes()) +
+         (route.gateway ? Attribute(RTA_GATEWAY, route.gateway->Bytes()) : "") +
          (route.link != 0 ? Attribute(RTA_OIF, BytesOf(route.link)) : "");
 }
 
@@ -194,6 +88,7 @@ Result<std::vector<Link>> Netlink::Links() {
                      .mtu = As<int>(attributes[IFLA_MTU]),
                      .mac = As<MacAddress>(attributes[IFLA_ADDRESS]),
                      .up = (header.ifi_flags & IFF_UP) != 0,
+                     .kind = Attributes(attributes[IFLA_LINKINFO]).Text(IFLA_INFO_KIND),
                      .vxlan = VxlanIn(Attributes(attributes[IFLA_LINKINFO]))});
   }
   return links;
@@ -210,6 +105,14 @@ Status Netlink::AddVxlan(const std::string& name, const MacAddress& mac, const V
       Attribute(IFLA_LINKINFO, Attribute(IFLA_INFO_KIND, "vxlan") + Attribute(IFLA_INFO_DATA, data));
   return Change(socket_, RTM_NEWLINK, NLM_F_CREATE | NLM_F_EXCL, payload,
                 "cannot make the VXLAN link " + name);
+}
+
+Status Netlink::AddWireGuard(const std::string& name) {
+  const std::string payload = BytesOf(ifinfomsg{}) + Attribute(IFLA_IFNAME, name + '\0') +
+                              Attribute(IFLA_LINKINFO, Attribute(IFLA_INFO_KIND, "wireguard"));
+  const int error = Ask(socket_, RTM_NEWLINK, NLM_F_ACK | NLM_F_CREATE | NLM_F_EXCL, payload).error;
+  if (error == EOPNOTSUPP) return Refused("cannot make the link {}: this kernel has no WireGuard", name);
+  return error == 0 ? Status() : SystemError("cannot make the WireGuard link " + name, error);
 }
 
 Status Netlink::BringUp(int link, int mtu) {
@@ -240,6 +143,15 @@ Status Netlink::Add(const AssignedAddress& address) {
                 "cannot add the address " + address.address.ToString());
 }
 
+Status Netlink::Lease(const AssignedAddress& address, Duration lifetime) {
+  const ifa_cacheinfo times{.ifa_prefered = 0, .ifa_valid = static_cast<std::uint32_t>(lifetime / 1s)};
+  const std::uint32_t flags = address.address.is_v6() ? IFA_F_NODAD | IFA_F_NOPREFIXROUTE : 0;
+  return Change(
+      socket_, RTM_NEWADDR, NLM_F_CREATE | NLM_F_REPLACE,
+      Encode(address) + Attribute(IFA_CACHEINFO, BytesOf(times)) + Attribute(IFA_FLAGS, BytesOf(flags)),
+      "cannot add the address " + address.address.ToString());
+}
+
 Status Netlink::Remove(const AssignedAddress& address) {
   return Delete(socket_, RTM_DELADDR, Encode(address),
                 "cannot remove the address " + address.address.ToString());
@@ -255,18 +167,20 @@ Result<std::vector<Route>> Netlink::Routes() {
     const Attributes attributes(After(item, sizeof header));
     const auto destination = attributes.Address(RTA_DST);
     const auto gateway = attributes.Address(RTA_GATEWAY);
-    if (!destination || !gateway) continue;
+    if (!destination) continue;
+    const bool on_link = !gateway || (header.rtm_flags & RTNH_F_ONLINK) != 0;
     routes.push_back({.destination = IpRange::Around(*destination, header.rtm_dst_len),
-                      .gateway = *gateway,
-                      .link = (header.rtm_flags & RTNH_F_ONLINK) != 0 ? As<int>(attributes[RTA_OIF]) : 0});
+                      .gateway = gateway,
+                      .link = on_link ? As<int>(attributes[RTA_OIF]) : 0});
   }
   return routes;
 }
 
 Status Netlink::Add(const Route& route) {
-  return Change(
-      socket_, RTM_NEWROUTE, NLM_F_CREATE | NLM_F_EXCL, Encode(route, route.link != 0 ? RTNH_F_ONLINK : 0),
-      fmt::format("cannot route {} via {}", route.destination.ToString(), route.gateway.ToString()));
+  return Change(socket_, RTM_NEWROUTE, NLM_F_CREATE | NLM_F_EXCL,
+                Encode(route, route.gateway && route.link != 0 ? RTNH_F_ONLINK : 0),
+                fmt::format("cannot route {} via {}", route.destination.ToString(),
+                            route.gateway ? route.gateway->ToString() : "the tunnel"));
 }
 
 Status Netlink::Remove(const Route& route) {
@@ -300,6 +214,16 @@ Status Netlink::Add(const Neighbour& neighbour) {
 Status Netlink::Remove(const Neighbour& neighbour) {
   return Delete(socket_, RTM_DELNEIGH, Encode(neighbour),
                 "cannot remove the neighbour " + neighbour.address.ToString());
+}
+
+Result<Link> LinkWith(Netlink& netlink, const IpAddress& own) {
+  TRY_ASSIGN(const std::vector<AssignedAddress> addresses, netlink.Addresses());
+  TRY_ASSIGN(const std::vector<Link> links, netlink.Links());
+  const auto assigned = std::ranges::find(addresses, own, &AssignedAddress::address);
+  const auto link =
+      assigned == addresses.end() ? links.end() : std::ranges::find(links, assigned->link, &Link::index);
+  if (link == links.end()) return Unavailable("no link has this host's address, {}", own.ToString());
+  return *link;
 }
 
 Result<std::vector<std::string>> NftablesTables() {

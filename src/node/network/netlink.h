@@ -29,6 +29,7 @@ struct Link {
   int mtu = 0;
   MacAddress mac{};
   bool up = false;
+  std::string kind;
   std::optional<Vxlan> vxlan;
   bool operator==(const Link&) const = default;
 };
@@ -45,7 +46,7 @@ inline constexpr std::uint8_t kRouteProtocol = 83;
 
 struct Route {
   IpRange destination;
-  IpAddress gateway;
+  std::optional<IpAddress> gateway;  // None on a link that needs no next hop.
   int link = 0;  // If given, the gateway is taken to be on it. If not, the kernel finds the gateway's link.
   auto operator<=>(const Route&) const = default;
 };
@@ -70,12 +71,16 @@ class Netlink {
   Result<std::vector<Link>> Links();
   // Makes a VXLAN link, which is down.
   Status AddVxlan(const std::string& name, const MacAddress& mac, const Vxlan& vxlan);
+  // The same for WireGuard, with no key yet.
+  Status AddWireGuard(const std::string& name);
   // Sets the MTU, and brings the link up.
   Status BringUp(int link, int mtu);
   Status RemoveLink(int link);
 
   Result<std::vector<AssignedAddress>> Addresses();
   Status Add(const AssignedAddress& address);
+  // Adds or renews an address that the kernel removes after `lifetime`. It is deprecated from the start.
+  Status Lease(const AssignedAddress& address, Duration lifetime);
   Status Remove(const AssignedAddress& address);
 
   // These see and change only routes that have kRouteProtocol. A gateway that is on no link is kUnavailable.
@@ -92,6 +97,9 @@ class Netlink {
   explicit Netlink(Fd socket) : socket_(std::move(socket)) {}
   Fd socket_;
 };
+
+// The link that has one of this host's addresses.
+Result<Link> LinkWith(Netlink& netlink, const IpAddress& own);
 
 // As nft names them, such as "ip6 kube-proxy", for the families ip, ip6 and inet. None if the kernel has no
 // nftables.

@@ -10,12 +10,13 @@ namespace {
 constexpr int kPageSize = 500;
 constexpr int kGone = 410;
 constexpr Duration kListTimeout = 2min;
+constexpr Duration kPatchTimeout = 10s;
 // How long past its time a silent server is waited for.
 constexpr Duration kPatience = 15s;
 constexpr size_t kMaxEventSize = size_t{16} << 20;
 
 Peer PeerOf(const doc::Value& node) {
-  Peer peer;
+  Peer peer{.key = node["metadata"]["annotations"][kKeyAnnotation].text()};
   for (const std::string& text : node["spec"]["podCIDRs"].texts()) {
     if (const auto range = IpRange::Parse(text); range.ok()) peer.pods.push_back(*range);
   }
@@ -36,6 +37,20 @@ Error Rejection(const net::HttpResponse& response) {
 }
 
 }  // namespace
+
+Status PublishKey(const ApiStream& api, const std::string& node, const std::string& key,
+                  const Context& context) {
+  doc::Value patch;
+  patch.Member("metadata").Member("annotations").Set(kKeyAnnotation, key);
+  const net::HttpRequest request{
+      .method = "PATCH",
+      .target = "/api/v1/nodes/" + net::PercentEncode(node),
+      .headers = {{"Accept", "application/json"}, {"Content-Type", "application/merge-patch+json"}},
+      .body = doc::ToJson(patch)};
+  const auto discard = [](std::string_view /*piece*/) { return Status(); };
+  TRY_ASSIGN(const net::HttpResponse response, api(request, discard, context.WithTimeout(kPatchTimeout)));
+  return response.successful() ? Status() : Rejection(response);
+}
 
 Status NodeWatch::Follow(Duration period, const Context& context) {
   if (version_.empty()) return List(context.WithTimeout(kListTimeout)).Within("cannot list the nodes");

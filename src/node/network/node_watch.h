@@ -14,6 +14,10 @@ namespace slipway::node {
 using ApiStream =
     std::function<Result<net::HttpResponse>(const net::HttpRequest&, const net::BodySink&, const Context&)>;
 
+// Sets kKeyAnnotation on a Node.
+Status PublishKey(const ApiStream& api, const std::string& node, const std::string& key,
+                  const Context& context);
+
 class NodeWatch {
  public:
   // `changed` is called after each list, and after events that change a Peer.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "node/network/wireguard.h"
+
 namespace slipway::node {
 namespace {
 
@@ -27,10 +30,43 @@ class Claims {
   std::map<IpRange, std::string> owners_;
 };
 
+// Who has published which WireGuard key.
+class Keys {
+ public:
+  explicit Keys(const Peers& peers) {
+    for (const auto& [name, peer] : peers) {
+      if (const auto key = Decode(peer.key)) owners_[*key].push_back(name);
+    }
+  }
+
+  // Nothing says which of two nodes with one key has its private half, so neither is believed.
+  Result<std::string> Of(const std::string& name, const Peer& peer) const {
+    if (peer.key.empty()) return Refused("it has published no WireGuard key");
+    const std::optional<std::string> key = Decode(peer.key);
+    if (!key) return Refused("its WireGuard key is malformed");
+    for (const std::string& owner : owners_.at(*key)) {
+      if (owner != name) return Refused("it has the same WireGuard key as {}", owner);
+    }
+    return *key;
+  }
+
+ private:
+  static std::optional<std::string> Decode(const std::string& text) {
+    std::optional<std::string> key = DecodeBase64(text);
+    if (key && (key->size() != kWireGuardKeySize || *key == std::string(kWireGuardKeySize, '\0')))
+      key.reset();
+    return key;
+  }
+
+  std::map<std::string, std::vector<std::string>> owners_;
+};
+
 }  // namespace
 
 RoutePlan PlanRoutes(const model::NetworkConfig& config, const Peers& peers) {
   RoutePlan plan;
+  const bool tunnelled = config.wireguard || config.routing == "vxlan";
+  const Keys keys(peers);
   Claims claims;
   for (const IpRange& own : config.own_pods) claims.Claim(own, config.host);
 
@@ -44,8 +80,13 @@ RoutePlan PlanRoutes(const model::NetworkConfig& config, const Peers& peers) {
           fmt::format("ignoring {}: {} is outside the cluster's pod range", name, stray->ToString()));
       continue;
     }
+    const Result<std::string> key = config.wireguard ? keys.Of(name, peer) : std::string();
+    if (!key.ok()) {
+      plan.warnings.push_back(fmt::format("no route to the pods of {}: {}", name, key.error().message));
+      continue;
+    }
     for (const IpRange& pods : peer.pods) {
-      const IpFamily family = config.routing == "vxlan" ? config.addresses.at(0).family() : pods.family();
+      const IpFamily family = tunnelled ? config.addresses.at(0).family() : pods.family();
       const auto via = std::ranges::find(peer.addresses, family, &IpAddress::family);
       if (via == peer.addresses.end()) {
         plan.warnings.push_back(fmt::format("no route to {}: {} has no IPv{} address", pods.ToString(), name,
@@ -54,7 +95,7 @@ RoutePlan PlanRoutes(const model::NetworkConfig& config, const Peers& peers) {
         plan.warnings.push_back(
             fmt::format("no route to {} of {}: it overlaps the pods of {}", pods.ToString(), name, *owner));
       } else {
-        plan.routes.push_back({name, pods, *via});
+        plan.routes.push_back({name, pods, *via, *key});
       }
     }
   }

@@ -10,10 +10,14 @@
 
 namespace slipway::node {
 
+// On a Node: its WireGuard public key, in base64.
+inline constexpr std::string_view kKeyAnnotation = "slipway.dev/wireguard-key";
+
 // All of a Node that bears on routes.
 struct Peer {
   std::vector<IpAddress> addresses;
   std::vector<IpRange> pods;
+  std::string key;  // As the annotation has it.
   bool operator==(const Peer&) const = default;
 };
 // By name. This host may be among them.
@@ -22,7 +26,8 @@ using Peers = std::map<std::string, Peer>;
 struct PodRoute {
   std::string node;
   IpRange pods;
-  IpAddress via;  // The node's address: the gateway, or the far end of the tunnel.
+  IpAddress via;    // The node's address: the gateway, or the far end of the tunnel.
+  std::string key;  // With WireGuard, the bytes of the node's public key.
   bool operator==(const PodRoute&) const = default;
 };
 

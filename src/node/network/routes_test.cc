@@ -5,6 +5,7 @@
 
 #include <deque>
 
+#include "base/text.h"
 #include "node/network/firewall.h"
 #include "node/network/node_watch.h"
 #include "support/testing.h"
@@ -61,6 +62,39 @@ TEST(PlanRoutes, NoNodeCanDrawOtherTrafficToItself) {
                                          "ignoring e: ::/0 is outside the cluster's pod range",
                                          "ignoring f: 10.244.0.0/15 is outside the cluster's pod range",
                                          "no route to fd00:0:0:7::/64: g has no IPv6 address"));
+}
+
+TEST(PlanRoutes, WithWireGuardOnlyANodeWithAKeyOfItsOwnGetsRoutes) {
+  model::NetworkConfig config = DualStack("direct");
+  config.wireguard.emplace();
+  const std::vector<IpAddress> both{Ip("2001:db8::2"), Ip("192.0.2.2")};
+  const std::string ours(32, 'a'), good(32, 'b'), shared(32, 'e');
+  const RoutePlan plan =
+      PlanRoutes(config, {{"a", {both, {}, Base64(ours)}},
+                          {"b", {both, {Range("10.244.2.0/24"), Range("fd00:0:0:2::/64")}, Base64(good)}},
+                          {"c", {both, {Range("10.244.3.0/24")}}},
+                          {"d", {both, {Range("10.244.4.0/24")}, Base64("short")}},
+                          {"e", {both, {Range("10.244.5.0/24")}, Base64(shared)}},
+                          {"f", {both, {Range("10.244.6.0/24")}, Base64(shared)}},
+                          {"g", {both, {Range("10.244.7.0/24")}, Base64(ours)}}});
+  EXPECT_THAT(plan.routes, ElementsAre(PodRoute{"b", Range("10.244.2.0/24"), both[1], good},
+                                       PodRoute{"b", Range("fd00:0:0:2::/64"), both[1], good}));
+  EXPECT_THAT(plan.warnings,
+              ElementsAre(HasSubstr("c: it has published no"), HasSubstr("malformed"), HasSubstr("key as f"),
+                          HasSubstr("key as e"), HasSubstr("key as a")));
+}
+
+TEST(PublishKey, PatchesOnlyTheAnnotation) {
+  net::HttpRequest sent;
+  const auto api = [&sent](const net::HttpRequest& request, const net::BodySink& /*sink*/,
+                           const Context& /*context*/) -> Result<net::HttpResponse> {
+    sent = request;
+    return net::HttpResponse{200};
+  };
+  ASSERT_OK(PublishKey(api, "a", "a2V5", Context()));
+  EXPECT_EQ(sent.method + " " + sent.target, "PATCH /api/v1/nodes/a");
+  EXPECT_EQ(sent.Header("Content-Type"), "application/merge-patch+json");
+  EXPECT_EQ(sent.body, R"({"metadata":{"annotations":{"slipway.dev/wireguard-key":"a2V5"}}})");
 }
 
 TEST(TunnelMac, IsTheSameInEveryRelease) {
