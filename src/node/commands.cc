@@ -13,6 +13,7 @@
 #include "model/daemon_config.h"
 #include "net/balancer.h"
 #include "net/socket.h"
+#include "node/address/daemon.h"
 #include "node/agent.h"
 #include "node/linux/linux.h"
 #include "node/network/daemon.h"
@@ -61,6 +62,11 @@ Status RunNetwork(const std::string& path, const Context& context) {
   return RunNetworkDaemon(config, Log, context);
 }
 
+Status RunAddress(const std::string& path, const Context& context) {
+  return RunAddressDaemon(
+      {.config = [&path] { return ReadConfig<model::VirtualAddressConfig>(path); }, .log = Log}, context);
+}
+
 Status RunProxy(const std::string& path, const Context& context) {
   TRY_ASSIGN(const auto config, ReadConfig<model::ProxyConfig>(path));
   TRY_ASSIGN(Fd listener, net::Listen(config.listen));
@@ -91,8 +97,9 @@ Status RunNodeCommand(const std::vector<std::string>& args, const Context& conte
   PrepareProcess();
   if (args.size() == 1 && args[0] == "session") return RunSession(context);
   if (args.size() == 2 && args[0] == "network") return RunNetwork(args[1], context);
+  if (args.size() == 2 && args[0] == "address") return RunAddress(args[1], context);
   if (args.size() == 2 && args[0] == "proxy") return RunProxy(args[1], context);
-  return Refused("usage: slipway node session | network FILE | proxy FILE");
+  return Refused("usage: slipway node session | network FILE | address FILE | proxy FILE");
 }
 
 }  // namespace slipway::node

@@ -1,0 +1,29 @@
+// Heartbeats over UDP, between hosts on one link.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "base/fd.h"
+#include "node/address/election.h"
+
+namespace slipway::node {
+
+class HeartbeatSocket {
+ public:
+  // `subject` is the virtual address.
+  static Result<HeartbeatSocket> Open(const IpAddress& own, const IpAddress& subject);
+
+  // Neither call waits.
+  Status Send(const IpAddress& peer, const Heartbeat& heartbeat) const;
+  // With their senders. Drops what crossed a router, has another format or is about another address.
+  std::vector<std::pair<IpAddress, Heartbeat>> Receive() const;
+  int fd() const { return socket_.get(); }
+
+ private:
+  HeartbeatSocket(Fd socket, const IpAddress& subject) : socket_(std::move(socket)), subject_(subject) {}
+  Fd socket_;
+  IpAddress subject_;
+};
+
+}  // namespace slipway::node
