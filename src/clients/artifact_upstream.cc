@@ -50,6 +50,12 @@ constexpr std::array kReleases{
             .file = "cni-plugins-linux-{1}-v{0}.tgz",
             .checksum = ".sha256",
             .folder_in_archive = ""},
+    Release{.component = "node-exporter",
+            .programs = "node_exporter",
+            .folder = "github.com/prometheus/node_exporter/releases/download/v{0}/",
+            .file = "node_exporter-{0}.linux-{1}.tar.gz",
+            .checksum = "sha256sums.txt",
+            .folder_in_archive = "node_exporter-{0}.linux-{1}/"},
 };
 
 bool FitsInAPath(std::string_view word) {

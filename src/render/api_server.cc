@@ -1,24 +1,19 @@
+#include "base/files.h"
 #include "base/text.h"
-#include "doc/yaml.h"
-#include "render/certificates.h"
+#include "model/traits.h"
+#include "render/api_server_parts.h"
 #include "render/components.h"
+#include "render/outbound_proxy.h"
+#include "render/static_pod.h"
+#include "spec/rules.h"
 
 namespace slipway::render {
 namespace {
 
-using doc::Object;
 using model::Ca;
 
 constexpr Duration kWatchGrace = 5s;
-constexpr Duration kLongestRequest = 60s;
-
-std::string AuthenticationConfig(const Release& release) {
-  doc::Value conditions;
-  for (const char* path : {"/healthz", "/livez", "/readyz"}) conditions.Append(Object({{"path", path}}));
-  return doc::ToYaml(Object({{"apiVersion", release.authentication_api},
-                             {"kind", "AuthenticationConfiguration"},
-                             {"anonymous", Object({{"enabled", true}, {"conditions", conditions}})}}));
-}
+constexpr Duration kUsualRequestTimeout = 60s;
 
 model::File EncryptionConfig() {
   return {.path = "encryption.yaml",
@@ -42,71 +37,104 @@ void AddPair(Flags& flags, const std::string& certificate_flag, const std::strin
   flags[key_flag] = model::KeyPath(leaf);
 }
 
-// Someone who turns on another plugin does not mean to turn NodeRestriction off.
-spec::ExtraArgs WithNodeRestriction(spec::ExtraArgs extra) {
-  const auto listed = [&](const std::string& flag) {
-    return extra.contains(flag) && Contains(Split(Join(extra.at(flag), ","), ','), "NodeRestriction");
-  };
-  if (!listed("enable-admission-plugins") && !listed("disable-admission-plugins")) {
-    extra["enable-admission-plugins"].emplace_back("NodeRestriction");
+void AddEtcd(Builder& builder, Flags& flags) {
+  std::vector<std::string> urls;
+  const std::vector<HostPort> external = ExternalEtcdMembers(builder.reader());
+  const auto members = external.empty() ? builder.AddressesOf(builder.cluster().etcd_hosts, model::kEtcdClientPort) : external;
+  urls.reserve(members.size());
+  for (const HostPort& member : members) urls.push_back(member.Url());
+  flags["etcd-servers"] = Join(urls, ",");
+  if (external.empty()) {
+    flags["etcd-cafile"] = builder.AddTrust(Ca::kEtcd);
+    AddPair(flags, "etcd-certfile", "etcd-keyfile", builder.AddLeaf("api-etcd-client"));
+    return;
   }
-  return extra;
+  builder.component().traits.emplace(model::kExternalEtcdTrait, Join(urls, " "));
+  flags["etcd-cafile"] = builder.AddContent("etcd-ca.crt", spec::kEtcdExternalCa, builder.Get(spec::kEtcdExternalCa));
+  if (const auto certificate = builder.Get(spec::kEtcdExternalCertificate)) {
+    flags["etcd-certfile"] = builder.AddContent("etcd-client.crt", spec::kEtcdExternalCertificate, *certificate);
+    flags["etcd-keyfile"] = builder.AddContent("etcd-client.key", spec::kEtcdExternalKey, *builder.Get(spec::kEtcdExternalKey));
+  }
+}
+
+void AddNamedCertificates(Builder& builder, ApiServerFlags& api) {
+  const std::string key(spec::kApiServerNamedCertificates.path);
+  std::set<std::string> arguments;
+  for (const doc::Value& named : builder.Get(spec::kApiServerNamedCertificates)) {
+    const std::vector<std::string> names = spec::MemberOf(named, spec::kNamedCertificateNames);
+    // The server reads both again when they change.
+    const auto add = [&](const auto& member, const std::string& ending) {
+      const std::string file = Join(Split(names.front(), '*'), "_") + ending;
+      return builder.AddFile({"named/" + file, {builder.Give(key, file, member, spec::MemberOf(named, member))}, 0600, false});
+    };
+    const std::string chain = add(spec::kNamedCertificateChain, ".crt");
+    arguments.insert(fmt::format("{},{}:{}", chain, add(spec::kNamedCertificateKey, ".key"), Join(names, ",")));
+  }
+  if (!arguments.empty()) api.lists["tls-sni-cert-key"] = {arguments.begin(), arguments.end()};
+}
+
+// Returns where the host itself reaches the server.
+model::Endpoint AddListener(Builder& builder, ApiServerFlags& api) {
+  const model::Host& host = builder.host();
+  model::Endpoint local = model::LocalApiServer(builder.Get(spec::kApiServerPort));
+  std::string address = builder.Get(spec::kApiServerBindAddress)
+                            .value_or(std::ranges::any_of(host.addresses, &IpAddress::is_v6) ? "::" : "0.0.0.0");
+  if (address == "host") local.address.host = address = host.addresses.at(0).ToString();
+  api.flags["bind-address"] = address;
+  api.flags["tls-min-version"] = builder.Get(spec::kApiServerTlsMinVersion) == "1.3" ? "VersionTLS13" : "VersionTLS12";
+  AddPair(api.flags, "tls-cert-file", "tls-private-key-file", builder.AddLeaf("api-server"));
+  AddNamedCertificates(builder, api);
+  return local;
+}
+
+// etcd, kubelets and pods are all dialled by address.
+std::vector<std::string> ReachedDirectly(Builder& builder) {
+  std::vector<std::string> direct{"0.0.0.0/0", "::/0"};
+  for (const HostPort& member : ExternalEtcdMembers(builder.reader())) direct.push_back(member.host);
+  return direct;
 }
 
 }  // namespace
 
+std::vector<HostPort> ExternalEtcdMembers(spec::Reader& reader) {
+  std::vector<HostPort> members;
+  for (const std::string& url : reader.Get(spec::kEtcdExternalEndpoints)) members.push_back(spec::PlainUrl::Parse(url)->server);
+  return members;
+}
+
 void DescribeApiServer(Builder& builder) {
-  const model::Host& host = builder.host();
-  const int port = builder.Get(spec::kApiServerPort);
-  std::vector<std::string> etcd_urls;
-  for (const HostPort& member : builder.AddressesOf(builder.cluster().etcd_hosts, model::kEtcdClientPort)) {
-    etcd_urls.push_back(member.Url());
-  }
-  Flags flags{
-      {"advertise-address", host.addresses.at(0).ToString()},
-      {"bind-address", std::ranges::any_of(host.addresses, &IpAddress::is_v6) ? "::" : "0.0.0.0"},
+  ApiServerFlags api{.flags = {
+      {"advertise-address", builder.host().addresses.at(0).ToString()},
       {"allow-privileged", "true"},
       {"profiling", "false"},
       {"authorization-mode", "Node,RBAC"},
-      {"authentication-config",
-       builder.AddFile("authentication.yaml", AuthenticationConfig(builder.cluster().release))},
-      {"client-ca-file", builder.AddTrust(Ca::kKubernetes)},
       {"encryption-provider-config", builder.AddFile(EncryptionConfig())},
-      {"etcd-servers", Join(etcd_urls, ",")},
-      {"etcd-cafile", builder.AddTrust(Ca::kEtcd)},
       {"kubelet-certificate-authority", builder.AddTrust(Ca::kKubernetes)},
       {"kubelet-preferred-address-types", "InternalIP"},
-      {"requestheader-client-ca-file", builder.AddTrust(Ca::kFrontProxy)},
-      {"requestheader-allowed-names", std::string(kFrontProxyUser)},
-      {"requestheader-username-headers", "X-Remote-User"},
-      {"requestheader-group-headers", "X-Remote-Group"},
-      {"requestheader-extra-headers-prefix", "X-Remote-Extra-"},
-      // Not the endpoint, so that tokens outlive a change of it.
-      {"service-account-issuer", "https://kubernetes.default.svc." + builder.Get(spec::kNetworkDnsDomain)},
-      {"service-account-key-file",
-       builder.AddValue("service-account.pub", model::kServiceAccountPublicValue, 0644)},
-      {"service-account-signing-key-file",
-       builder.AddValue("service-account.key", model::kServiceAccountKeyValue, 0600)},
       {"service-cluster-ip-range", Join(Spelt(builder.Get(spec::kNetworkServices)), ",")},
       {"shutdown-send-retry-after", "true"},
       {"shutdown-watch-termination-grace-period", FormatDuration(kWatchGrace)},
-      {"tls-min-version", "VersionTLS12"},
-  };
-  AddPair(flags, "tls-cert-file", "tls-private-key-file", builder.AddLeaf("api-server"));
-  AddPair(flags, "etcd-certfile", "etcd-keyfile", builder.AddLeaf("api-etcd-client"));
-  AddPair(flags, "kubelet-client-certificate", "kubelet-client-key", builder.AddLeaf("api-kubelet-client"));
-  AddPair(flags, "proxy-client-cert-file", "proxy-client-key-file", builder.AddLeaf("front-proxy-client"));
+  }};
+  const model::Endpoint local = AddListener(builder, api);
+  AddEtcd(builder, api.flags);
+  AddPair(api.flags, "kubelet-client-certificate", "kubelet-client-key", builder.AddLeaf("api-kubelet-client"));
+  AddPair(api.flags, "proxy-client-cert-file", "proxy-client-key-file", builder.AddLeaf("front-proxy-client"));
   builder.AddLeaf(model::kAgentApiLeaf);
-  builder.AddFeatureGates(flags);
+  builder.AddFeatureGates(api.flags);
+  for (const auto add : {AddAuthentication, AddServiceAccounts, AddAggregation, AddAudit, AddAdmission, AddCors}) add(builder, api);
 
-  const Duration stop = builder.Get(spec::kApiServerShutdownDelay) + kWatchGrace + kLongestRequest + 10s;
-  builder.AddService({.description = "Kubernetes API server",
-                      .command = builder.Command(builder.AddProgram("kubernetes", model::kApiServer), flags,
-                                                 WithNodeRestriction(builder.Get(spec::kApiServerExtraArgs))),
-                      .after = {"etcd.service"},
-                      .service_lines = {fmt::format("TimeoutStopSec={}", stop / 1s), "OOMScoreAdjust=-998"},
-                      .confined = true},
-                     {.path = "/readyz", .endpoint = model::LocalApiServer(port)}, {port});
+  Server server{.release = "kubernetes",
+                .run_as = spec::kApiServerRunAs,
+                .unit = {.description = "Kubernetes API server",
+                         .command = builder.Command(std::string(model::kApiServer), api.flags,
+                                                    builder.Get(spec::kApiServerExtraArgs), api.lists),
+                         .after = {"etcd.service"},
+                         .service_lines = {"OOMScoreAdjust=-998"}},
+                .stop_timeout = builder.Get(spec::kApiServerShutdownDelay) + kWatchGrace +
+                                builder.Get(spec::kApiServerRequestTimeout).value_or(kUsualRequestTimeout) + 10s};
+  if (const auto log = builder.Get(spec::kApiServerAuditLogPath)) server.written_folders.push_back(ParentOf(*log));
+  AddProxyEnvironment(builder, server.unit, ReachedDirectly(builder));
+  AddServer(builder, std::move(server), {.path = "/readyz", .endpoint = local}, {local.address.port});
 }
 
 }  // namespace slipway::render

@@ -1,10 +1,12 @@
 #include "render/builder.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "crypto/digest.h"
 #include "doc/codec.h"
 #include "doc/yaml.h"
 #include "model/daemon_config.h"
+#include "model/traits.h"
 #include "render/certificates.h"
 
 namespace slipway::render {
@@ -14,22 +16,27 @@ static_assert(spec::kLocalProxyPort == model::kApiProxyPort);
 
 std::string ShortDigest(std::string_view text) { return crypto::Sha256(text).substr(0, 12); }
 
-}  // namespace
-
-Cluster::Cluster(const spec::Spec& cluster_spec, const Layout& cluster_layout)
-    : spec(cluster_spec),
-      layout(cluster_layout),
-      release(ReleaseFor(Version::Parse(layout.catalog.versions.at("kubernetes")).ValueOr({}))) {
-  for (const auto& [name, host] : layout.hosts) {
-    if (host.Has(model::Role::kEtcd)) etcd_hosts.push_back(&host);
-    if (host.Has(model::Role::kControlPlane)) control_hosts.push_back(&host);
-    has_workers |= host.Has(model::Role::kWorker);
+// Whether `text` has the path, and not merely as a part of a longer one.
+bool Names(std::string_view text, std::string_view path) {
+  const auto continues = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || Contains(std::string_view("/._-"), c); };
+  for (size_t at = text.find(path); at != std::string_view::npos; at = text.find(path, at + 1)) {
+    const size_t end = at + path.size();
+    // systemd marks an optional file with a minus.
+    const bool starts = at == 0 || text[at - 1] == '-' || !continues(text[at - 1]);
+    if (starts && (end == text.size() || !continues(text[end]))) return true;
   }
+  return false;
 }
 
-std::string Cluster::Image(std::string_view component, std::string_view upstream) const {
-  const auto archive = std::ranges::find(layout.catalog.artifacts, component, &model::Artifact::component);
-  return archive == layout.catalog.artifacts.end() ? std::string(upstream) : archive->image;
+}  // namespace
+
+std::string QuotedText(std::string_view text) { return doc::ToJson(text); }
+
+std::string CommaList(std::string first, const std::vector<std::string>& more) {
+  for (const std::string& item : more) {
+    if (!Contains(Split(first, ','), item)) first += (first.empty() ? "" : ",") + item;
+  }
+  return first;
 }
 
 std::map<std::string, std::string> SettingDigests(const spec::Reader& reader) {
@@ -44,11 +51,91 @@ model::Probe LocalProbe(int port, std::string path, std::optional<model::Ca> tru
   return {.path = std::move(path), .endpoint = model::Endpoint{{"127.0.0.1", port}, trust}};
 }
 
-Builder::Builder(const Cluster& cluster, const model::Host& host, std::string_view name)
-    : cluster_(cluster),
-      host_(host),
-      reader_(cluster.spec, host.pool),
+Builder::Builder(HostDraft& draft, std::string_view name)
+    : draft_(draft),
+      cluster_(draft.cluster),
+      host_(draft.host),
+      reader_(cluster_.spec, host_.pool),
       component_{.name = std::string(name)} {}
+
+void Builder::Note(const std::string& key, std::string_view part) { notes_[key] += ShortDigest(part); }
+
+model::Piece Builder::Give(const std::string& key, std::string_view which, const spec::Declaration& setting,
+                           const spec::Content& content, Encoder encode) {
+  // One that is absent can be compared only by where it would come from. No live plan is made with it.
+  std::string text = cluster_.spec.Read(setting, content).value_or(content.Origin());
+  if (encode != nullptr) text = encode(text);
+  if (content.is_inline()) return {.text = std::move(text)};
+  std::string name = fmt::format("{}{}{}{}", model::kGivenPrefix, key, which.empty() || which.starts_with('/') ? "" : "/", which);
+  const std::string& digest = component_.given[name] = crypto::Sha256(text);
+  Note(key, digest);
+  draft_.given.emplace(digest, std::move(text));
+  return {.reference = std::move(name)};
+}
+
+// No text of the file can be mistaken for this, since it would have to hold the file's own digest.
+std::string Builder::Mark(size_t index) const {
+  return fmt::format("given{}x{}x", crypto::Sha256(cluster_.spec.text()), index);
+}
+
+doc::Value Builder::Embed(const std::string& key, std::string_view which, const spec::Declaration& setting,
+                          const spec::Content& content) {
+  embedded_.push_back(Give(key, which, setting, content, QuotedText));
+  return Mark(embedded_.size() - 1);
+}
+
+std::string Builder::AddYaml(std::string path, const doc::Value& tree) {
+  const std::string text = doc::ToYaml(tree);
+  std::map<size_t, size_t> marks;
+  for (size_t i = 0; i < embedded_.size(); ++i) marks.emplace(text.find(Mark(i)), i);
+  marks.erase(std::string::npos);
+  model::File file{.path = std::move(path), .mode = marks.empty() ? 0644 : 0600};
+  size_t done = 0;
+  for (const auto& [at, index] : marks) {
+    file.content.insert(file.content.end(), {{.text = text.substr(done, at - done)}, embedded_[index]});
+    done = at + Mark(index).size();
+  }
+  file.content.push_back({.text = text.substr(done)});
+  return AddFile(std::move(file));
+}
+
+std::string Builder::AddContent(std::string path, const spec::Declaration& setting, const spec::Content& content) {
+  return AddFile({.path = std::move(path), .content = {Give(reader_.KeyOf(setting), "", setting, content)}, .mode = 0600});
+}
+
+void Builder::AddUsersFile(const std::string& path, Reading reading) {
+  const HostItem item = draft_.items.files.extract(path).mapped();
+  Note(item.key, doc::ToJson(item.record));
+  const std::string mode = spec::MemberOf(item.record, spec::kOsFilesMode);
+  model::File file{.path = path,
+                   .mode = std::stoi(mode.substr(mode.size() - 3), nullptr, 8),
+                   .restarts = reading == kAtStart,
+                   .foreign = true};
+  if (const auto content = spec::MemberOf(item.record, spec::kOsFilesContent)) {
+    file.content = {Give(item.key, path, spec::kOsFilesContent, *content)};
+  }
+  AddFile(std::move(file));
+}
+
+void Builder::TakeUsersFiles() {
+  while (!items().files.empty()) AddUsersFile(std::string(items().files.begin()->first), kWhileRunning);
+}
+
+void Builder::TakeUsersFiles(std::string_view text) {
+  if (items().files.empty()) return;
+  std::string all(text);
+  for (const model::File& file : component_.files) {
+    if (file.restarts) all += "\n" + file.Display();
+  }
+  const std::string drop_ins = model::In(model::kUnitFolder, component_.unit() + ".d");
+  std::vector<std::string> taken;
+  for (const auto& entry : items().files) {
+    if (IsWithin(entry.first, drop_ins) || Names(all, entry.first)) taken.push_back(entry.first);
+  }
+  for (const std::string& path : taken) AddUsersFile(path, kAtStart);
+  // What one of these names in turn.
+  if (!taken.empty()) TakeUsersFiles("");
+}
 
 std::string Builder::OwnPath(std::string_view name) const {
   return ConfigPath(model::In(component_.name, name));
@@ -83,6 +170,8 @@ std::string Builder::AddFile(model::File file) {
   if (!file.path.starts_with('/')) file.path = OwnPath(file.path);
   if (std::ranges::count(component_.files, file.path, &model::File::path) == 0)
     component_.files.push_back(file);
+  // Two components with one path would undo each other at every apply.
+  draft_.items.files.erase(file.path);
   return file.path;
 }
 
@@ -121,8 +210,9 @@ std::string Builder::AddLeaf(std::string_view name) {
 }
 
 std::vector<std::string> Builder::Command(std::string program, const Flags& ours,
-                                          const spec::ExtraArgs& extra) {
+                                          const spec::ExtraArgs& extra, const spec::ExtraArgs& lists) {
   spec::ExtraArgs flags = extra;
+  for (const auto& [name, values] : lists) flags[name].insert(flags[name].end(), values.begin(), values.end());
   for (const Flags& layer : {reader_.Flags(component_.name), ours}) {
     for (const auto& [name, value] : layer) flags.emplace(name, std::vector{value});
   }
@@ -133,20 +223,35 @@ std::vector<std::string> Builder::Command(std::string program, const Flags& ours
   return command;
 }
 
+spec::FeatureGates Builder::FeatureGates() {
+  Get(spec::kKubernetesFeatureGates);
+  return cluster_.gates.at(component_.name);
+}
+
 void Builder::AddFeatureGates(Flags& flags) {
   std::vector<std::string> gates;
-  for (const auto& [name, on] : Get(spec::kKubernetesFeatureGates))
+  for (const auto& [name, on] : FeatureGates())
     gates.push_back(fmt::format("{}={}", name, on));
   if (!gates.empty()) flags["feature-gates"] = Join(gates, ",");
 }
 
-void Builder::AddService(const Unit& unit, model::Probe health, std::vector<int> ports) {
+void Builder::AddService(Unit unit, model::Probe health, std::vector<int> ports) {
+  TakeUsersFiles(Join(unit.command, " "));
+  for (const auto& [folder, disk] : items().disks) {
+    const auto holds = [&, &folder = folder](const std::string& data) { return IsWithin(data, folder) || IsWithin(folder, data); };
+    if (std::ranges::none_of(unit.data_folders, holds)) continue;
+    Note(disk.key, folder);
+    component_.traits[std::string(model::kDisksTrait)] += folder + " ";
+    unit.after.push_back(model::UnitOf(DiskComponent(folder)));
+    unit.service_lines.push_back("ExecStartPre=mountpoint -q " + folder);
+  }
   AddFile(model::In(model::kUnitFolder, component_.unit()), UnitText(unit));
   component_.service = {std::move(health), std::move(ports)};
 }
 
 model::Component Builder::Finish() {
   component_.settings.merge(SettingDigests(reader_));
+  for (const auto& [key, notes] : notes_) component_.settings[key] = ShortDigest(component_.settings[key] + notes);
   return std::move(component_);
 }
 

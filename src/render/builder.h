@@ -7,27 +7,19 @@
 
 #include "model/desired.h"
 #include "model/paths.h"
+#include "render/cluster.h"
+#include "render/host_items.h"
 #include "render/kubeconfig.h"
-#include "render/layout.h"
 #include "render/unit.h"
-#include "render/versions.h"
-#include "spec/spec.h"
 
 namespace slipway::render {
 
-// What every host's components are made from, worked out once.
-struct Cluster {
-  Cluster(const spec::Spec& cluster_spec, const Layout& cluster_layout);
-
-  const spec::Spec& spec;
-  const Layout& layout;
-  const Release& release;
-  std::vector<const model::Host*> etcd_hosts;
-  std::vector<const model::Host*> control_hosts;
-  bool has_workers = false;
-
-  // The archive's reference if the source has one, or else `upstream`.
-  std::string Image(std::string_view component, std::string_view upstream) const;
+// What the components of one host share while they are described.
+struct HostDraft {
+  const Cluster& cluster;
+  const model::Host& host;
+  HostItems items;
+  model::Values& given;  // As in Desired.
 };
 
 using Flags = std::map<std::string, std::string>;
@@ -47,10 +39,11 @@ std::vector<std::string> Spelt(const std::vector<Item>& items) {
 // Collects one component of one host, and the settings that were read on the way.
 class Builder {
  public:
-  Builder(const Cluster& cluster, const model::Host& host, std::string_view name);
+  Builder(HostDraft& draft, std::string_view name);
 
   const Cluster& cluster() const { return cluster_; }
   const model::Host& host() const { return host_; }
+  const HostItems& items() const { return draft_.items; }
   spec::Reader& reader() { return reader_; }
   model::Component& component() { return component_; }
   template <class T>
@@ -59,6 +52,17 @@ class Builder {
   }
   // Other hosts' addresses, noted as a read of `pools`.
   std::vector<HostPort> AddressesOf(const std::vector<const model::Host*>& hosts, int port);
+  // Notes that the component was made from this part of what the key gives.
+  void Note(const std::string& key, std::string_view part);
+
+  using Encoder = std::string (*)(std::string_view);
+  // Inline text as it is, and anything else as a reference, so that no plan shows it. `key` is that of the
+  // setting or of its list, and `which` tells the references of one key apart.
+  model::Piece Give(const std::string& key, std::string_view which, const spec::Declaration& setting,
+                    const spec::Content& content, Encoder encode = nullptr);
+  // The same as a text in a tree that goes to AddYaml.
+  doc::Value Embed(const std::string& key, std::string_view which, const spec::Declaration& setting,
+                   const spec::Content& content);
 
   enum Reading { kAtStart, kWhileRunning };  // Only a change to what is read at start needs a restart.
   // Each of these returns the path on the host. A relative one is in the component's own folder.
@@ -66,6 +70,13 @@ class Builder {
                          std::string_view folder = model::kBinFolder);
   std::string AddFile(std::string path, std::string text, Reading reading = kAtStart);
   std::string AddFile(model::File file);
+  std::string AddYaml(std::string path, const doc::Value& tree);
+  // A file of its own for a setting that is no member of a list.
+  std::string AddContent(std::string path, const spec::Declaration& setting, const spec::Content& content);
+  // The user's files that no component has taken yet: all, or the drop-ins of this one's unit and those that
+  // `text` or one of this one's files names. A change to these then restarts it, and is undone with it.
+  void TakeUsersFiles();
+  void TakeUsersFiles(std::string_view text);
   // A file of its own for one of the cluster's values.
   std::string AddValue(std::string_view name, std::string_view value, int mode);
   // The component's own copy, so that no change to it reaches a component that has not restarted.
@@ -79,21 +90,35 @@ class Builder {
   std::string AddLeaf(std::string_view name);
 
   // The program, then our flags with those of plain settings and `extra` laid over them.
-  std::vector<std::string> Command(std::string program, const Flags& ours, const spec::ExtraArgs& extra);
+  // The values of `lists` are added to those of `extra`.
+  std::vector<std::string> Command(std::string program, const Flags& ours, const spec::ExtraArgs& extra,
+                                   const spec::ExtraArgs& lists = {});
+  spec::FeatureGates FeatureGates();
   // Adds --feature-gates if there are any.
   void AddFeatureGates(Flags& flags);
-  void AddService(const Unit& unit, model::Probe health, std::vector<int> ports);
+  void AddService(Unit unit, model::Probe health, std::vector<int> ports);
 
   model::Component Finish();
 
  private:
   std::string OwnPath(std::string_view name) const;
 
+  void AddUsersFile(const std::string& path, Reading reading);
+  std::string Mark(size_t index) const;
+
+  HostDraft& draft_;
   const Cluster& cluster_;
   const model::Host& host_;
   spec::Reader reader_;
   model::Component component_;
+  std::map<std::string, std::string> notes_;
+  std::vector<model::Piece> embedded_;
 };
+
+// A quoted string for JSON, YAML and TOML alike.
+std::string QuotedText(std::string_view text);
+// `first`, followed by `more`, with commas between.
+std::string CommaList(std::string first, const std::vector<std::string>& more);
 
 // A GET on this host's loopback.
 model::Probe LocalProbe(int port, std::string path, std::optional<model::Ca> trust = std::nullopt);

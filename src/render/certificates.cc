@@ -56,6 +56,8 @@ std::vector<std::string> ApiNames(Builder& builder) {
   for (const IpRange& services : builder.Get(spec::kNetworkServices))
     names.push_back(services.At(1)->ToString());
   if (const auto endpoint = spec::ApiEndpoint(builder.reader())) names.push_back(endpoint->host);
+  if (const auto floating = builder.Get(spec::kApiServerVirtualAddress)) names.push_back(floating->ToString());
+  if (const auto external = builder.Get(spec::kApiServerExternalHostname)) names.push_back(*external);
   for (const std::string& name : builder.Get(spec::kApiServerNames)) names.push_back(name);
   return names;
 }

@@ -6,6 +6,7 @@
 namespace slipway::render {
 
 void DescribeBase(Builder& builder);
+void DescribeDisk(Builder& builder, const HostItem& disk);
 void DescribeEtcd(Builder& builder);
 void DescribeApiServer(Builder& builder);
 void DescribeApiProxy(Builder& builder);
@@ -16,12 +17,17 @@ void DescribeContainerd(Builder& builder);
 void DescribePodNetwork(Builder& builder);
 void DescribeKubelet(Builder& builder);
 void DescribeKubeProxy(Builder& builder);
+void DescribeVirtualAddress(Builder& builder);
+void DescribeNodeExporter(Builder& builder);
+void DescribeUsersUnit(Builder& builder, const HostItem& unit);
 
 inline constexpr std::string_view kCniProgramFolder = "/opt/slipway/cni";
 inline constexpr std::string_view kCniConfigFolder = "/etc/slipway/cni";
 // Out of /usr, which some distributions keep read-only.
 inline constexpr std::string_view kVolumePluginFolder = "/var/lib/kubelet/volumeplugins";
 
+// Empty if Slipway runs etcd.
+std::vector<HostPort> ExternalEtcdMembers(spec::Reader& reader);
 // The taints that the host's Node must have.
 std::vector<doc::Value> NodeTaints(const Cluster& cluster, const model::Host& host);
 

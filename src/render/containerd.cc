@@ -1,15 +1,17 @@
-#include "doc/json.h"
 #include "render/components.h"
+#include "render/outbound_proxy.h"
+#include "spec/rules.h"
 
 namespace slipway::render {
 namespace {
 
-// JSON's strings are also TOML's.
-std::string Toml(std::string_view text) { return doc::ToJson(text); }
+constexpr std::string_view kHostsFolder = "/etc/containerd/certs.d";
+constexpr std::string_view kDockerHub = "registry-1.docker.io";
 
 // Version 2 of the format, which containerd 1.7 reads and 2.x converts as it starts.
 std::string Config(Builder& builder, const std::string& runc) {
-  const Cluster& cluster = builder.cluster();
+  // Another plugin's installer expects the usual folders.
+  const bool builtin = builder.Get(spec::kNetworkPlugin) == "builtin";
   return fmt::format(R"(version = 2
 root = {root}
 disabled_plugins = ["io.containerd.internal.v1.opt"]
@@ -32,13 +34,56 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
   SystemdCgroup = true
 
 [plugins."io.containerd.grpc.v1.cri".registry]
-  config_path = "/etc/containerd/certs.d"
+  config_path = {hosts}
 )",
-                     fmt::arg("root", Toml(model::kContainerdDataFolder)),
-                     fmt::arg("level", Toml(builder.Get(spec::kContainerdLogLevel))),
-                     fmt::arg("pause", Toml(cluster.Image("pause", cluster.release.pause_image))),
-                     fmt::arg("cni_programs", Toml(kCniProgramFolder)),
-                     fmt::arg("cni_config", Toml(kCniConfigFolder)), fmt::arg("runc", Toml(runc)));
+                     fmt::arg("root", QuotedText(model::kContainerdDataFolder)),
+                     fmt::arg("level", QuotedText(builder.Get(spec::kContainerdLogLevel))),
+                     fmt::arg("pause", QuotedText(builder.cluster().Image(builder.reader(), "pause"))),
+                     fmt::arg("cni_programs", QuotedText(builtin ? kCniProgramFolder : "/opt/cni/bin")), fmt::arg("hosts", QuotedText(kHostsFolder)),
+                     fmt::arg("cni_config", QuotedText(builtin ? kCniConfigFolder : "/etc/cni/net.d")), fmt::arg("runc", QuotedText(runc)));
+}
+
+// Unlike a header in hosts.toml, this also serves a registry that hands out tokens.
+void AddCredentials(Builder& builder, model::File& config) {
+  std::map<std::string, doc::Value> logins;
+  for (const doc::Value& login : builder.Get(spec::kContainerdCredentials)) {
+    const std::string host = spec::MemberOf(login, spec::kCredentialHost);
+    logins[host == "docker.io" ? std::string(kDockerHub) : host] = login;
+  }
+  for (const auto& [host, login] : logins) {
+    config.mode = 0600;
+    config.content.insert(
+        config.content.end(),
+        {{.text = fmt::format("\n[plugins.\"io.containerd.grpc.v1.cri\".registry.configs.{}.auth]\n  username = {}\n  password = ",
+                              QuotedText(host), QuotedText(spec::MemberOf(login, spec::kCredentialUsername)))},
+         builder.Give(builder.reader().KeyOf(spec::kContainerdCredentials), host, spec::kCredentialPassword,
+                      spec::MemberOf(login, spec::kCredentialPassword), QuotedText),
+         {.text = "\n"}});
+  }
+}
+
+// containerd reads these at each pull. With no `server`, the registry itself is the last resort.
+void AddMirrors(Builder& builder) {
+  std::map<std::string, std::string> files;
+  size_t number = 0;
+  for (const doc::Value& mirror : builder.Get(spec::kContainerdMirrors)) {
+    const std::string registry = spec::MemberOf(mirror, spec::kMirrorRegistry);
+    const spec::PlainUrl url = *spec::PlainUrl::Parse(spec::MemberOf(mirror, spec::kMirrorUrl));
+    std::string& text = files[registry == "*" ? "_default" : registry];
+    text += fmt::format("[host.{}]\n  capabilities = [\"pull\", \"resolve\"]\n",
+                        QuotedText(fmt::format("{}://{}{}", url.scheme(), url.authority, url.path)));
+    if (!url.path.empty()) text += "  override_path = true\n";
+    if (spec::MemberOf(mirror, spec::kMirrorSkipVerify)) text += "  skip_verify = true\n";
+    const auto ca = spec::MemberOf(mirror, spec::kMirrorCa);
+    if (!ca) continue;
+    const std::string name = fmt::format("mirror-ca-{}.crt", ++number);
+    const model::Piece content = builder.Give(builder.reader().KeyOf(spec::kContainerdMirrors), name, spec::kMirrorCa, *ca);
+    text += fmt::format("  ca = {}\n", QuotedText(builder.AddFile({.path = name, .content = {content}, .restarts = false})));
+  }
+  for (const auto& [registry, text] : files) {
+    builder.AddFile({.path = fmt::format("{}/{}/hosts.toml", kHostsFolder, registry), .content = {{.text = text}},
+                     .restarts = false, .foreign = true});
+  }
 }
 
 }  // namespace
@@ -55,15 +100,18 @@ void DescribeContainerd(Builder& builder) {
   builder.AddProgram("containerd", "containerd-shim-runc-v2", Builder::kWhileRunning);
   builder.AddProgram("containerd", "ctr", Builder::kWhileRunning);
   const std::string runc = builder.AddProgram("runc", "runc", Builder::kWhileRunning);
-  builder.AddService(
-      {.description = "containerd",
-       .command = {builder.AddProgram("containerd", "containerd"),
-                   "--config=" + builder.AddFile("config.toml", Config(builder, runc))},
-       .service_lines =
-           {fmt::format("Environment=PATH={}:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
-                        model::kBinFolder),
-            "# Pods outlive a restart.", "KillMode=process", "Delegate=yes", "TasksMax=infinity",
-            "LimitNPROC=infinity", "OOMScoreAdjust=-999"}},
+  model::File config{.path = "config.toml", .content = {{.text = Config(builder, runc)}}};
+  AddCredentials(builder, config);
+  AddMirrors(builder);
+  Unit unit{.description = "containerd",
+            .command = {builder.AddProgram("containerd", "containerd"), "--config=" + builder.AddFile(config)},
+            .service_lines = {fmt::format("Environment=PATH={}:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+                                          model::kBinFolder),
+                              "# Pods outlive a restart.", "KillMode=process", "Delegate=yes", "TasksMax=infinity",
+                              "LimitNPROC=infinity", "OOMScoreAdjust=-999"},
+            .data_folders = {std::string(model::kContainerdDataFolder)}};
+  AddProxyEnvironment(builder, unit, {});
+  builder.AddService(unit,
       {.kind = model::ProbeKind::kSocket, .path = std::string(model::kContainerdSocket)}, {});
 }
 

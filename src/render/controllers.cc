@@ -3,6 +3,7 @@
 #include "doc/yaml.h"
 #include "render/certificates.h"
 #include "render/components.h"
+#include "render/static_pod.h"
 
 namespace slipway::render {
 namespace {
@@ -37,6 +38,7 @@ struct Controller {
   int port;
   Flags flags;
   const spec::Setting<spec::ExtraArgs>& extra;
+  const spec::Setting<std::string>& run_as;
   doc::Value config;
 };
 
@@ -56,12 +58,13 @@ void Finish(Builder& builder, Controller controller) {
   });
   builder.AddFeatureGates(controller.flags);
   AddElectionTimings(controller.flags, builder.Get(controller.extra), controller.config);
-  builder.AddService({.description = std::string(controller.description),
-                      .command = builder.Command(builder.AddProgram("kubernetes", builder.component().name),
-                                                 controller.flags, builder.Get(controller.extra)),
+  AddServer(builder,
+            {.release = "kubernetes",
+             .run_as = controller.run_as,
+             .unit = {.description = std::string(controller.description),
+                      .command = builder.Command(builder.component().name, controller.flags, builder.Get(controller.extra)),
                       .after = {"slipway-proxy.service", "kube-apiserver.service"},
-                      .service_lines = {"OOMScoreAdjust=-997"},
-                      .confined = true},
+                      .service_lines = {"OOMScoreAdjust=-997"}}},
                      LocalProbe(controller.port, "/healthz", Ca::kKubernetes), {controller.port});
 }
 
@@ -71,7 +74,7 @@ void DescribeControllerManager(Builder& builder) {
   const std::string leaf = "controller-manager";
   // Pod ranges come from the record and not from this controller, so that a host needs no API to set up its
   // network.
-  const Flags flags{
+  Flags flags{
       {"kubeconfig", builder.AddKubeconfig(leaf)},
       {"cluster-name", builder.Get(spec::kName)},
       {"cluster-signing-cert-file",
@@ -84,7 +87,8 @@ void DescribeControllerManager(Builder& builder) {
       {"flex-volume-plugin-dir", std::string(kVolumePluginFolder)},
       {"profiling", "false"},
   };
-  Finish(builder, {"Kubernetes controller manager", leaf, 10257, flags, spec::kControllerManagerExtraArgs});
+  if (builder.Get(spec::kKubernetesCloudProvider) == "external") flags["cloud-provider"] = "external";
+  Finish(builder, {"Kubernetes controller manager", leaf, 10257, flags, spec::kControllerManagerExtraArgs, spec::kControllerManagerRunAs});
 }
 
 void DescribeScheduler(Builder& builder) {
@@ -93,11 +97,10 @@ void DescribeScheduler(Builder& builder) {
       Object({{"apiVersion", "kubescheduler.config.k8s.io/v1"},
               {"kind", "KubeSchedulerConfiguration"},
               {"enableProfiling", false},
-
               {"clientConnection", Object({{"kubeconfig", builder.AddKubeconfig(leaf)}})}}),
       spec::kSchedulerConfig);
   const Flags flags{{"config", builder.AddFile("config.yaml", doc::ToYaml(config))}};
-  Finish(builder, {"Kubernetes scheduler", leaf, 10259, flags, spec::kSchedulerExtraArgs, config});
+  Finish(builder, {"Kubernetes scheduler", leaf, 10259, flags, spec::kSchedulerExtraArgs, spec::kSchedulerRunAs, config});
 }
 
 }  // namespace slipway::render

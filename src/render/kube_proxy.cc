@@ -19,7 +19,7 @@ void DescribeKubeProxy(Builder& builder) {
        {"healthzBindAddress", HostPort{"0.0.0.0", kHealthPort}.ToString()},
        {"metricsBindAddress", HostPort{"127.0.0.1", kMetricsPort}.ToString()},
        {"clusterCIDR", Join(Spelt(builder.Get(spec::kNetworkPods)), ",")}});
-  if (const auto gates = builder.Get(spec::kKubernetesFeatureGates); !gates.empty()) {
+  if (const auto gates = builder.FeatureGates(); !gates.empty()) {
     config.Set("featureGates", doc::Encode(gates));
   }
   config = builder.Configured(std::move(config), spec::kKubeProxyConfig);

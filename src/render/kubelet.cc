@@ -11,11 +11,26 @@ using doc::Array;
 using doc::Object;
 
 constexpr int kHealthPort = 10248;
-constexpr int kServingPort = 10250;
+constexpr int kUsualPort = 10250;
 
 doc::Value EmptyConfig() {
   return Object({{"apiVersion", "kubelet.config.k8s.io/v1beta1"}, {"kind", "KubeletConfiguration"}});
 }
+
+// What these settings give is laid over this.
+void AddEviction(Builder& builder, doc::Value& config) {
+  // Given one signal, the kubelet would stop watching all the others.
+  if (!builder.Get(spec::kKubeletEvictionHard).empty()) {
+    config.Set("evictionHard", Object({{"memory.available", "100Mi"}, {"nodefs.available", "10%"}, {"nodefs.inodesFree", "5%"},
+                                       {"imagefs.available", "15%"}, {"imagefs.inodesFree", "5%"}}));
+  }
+  for (const auto& entry : builder.Get(spec::kKubeletEvictionSoft)) {
+    config.Member("evictionSoftGracePeriod").Set(entry.first, FormatDuration(builder.Get(spec::kKubeletEvictionSoftGracePeriod)));
+  }
+}
+
+// Also before any does, so that `runAs` can change with no restart of the kubelet.
+bool MayRunStaticPods(const model::Host& host) { return host.Has(model::Role::kControlPlane) || host.Has(model::Role::kEtcd); }
 
 model::File ConfigFile(Builder& builder) {
   const std::string serving = builder.AddLeaf("kubelet-server");
@@ -38,9 +53,12 @@ model::File ConfigFile(Builder& builder) {
               {"failSwapOn", false},
               {"memorySwap", Object({{"swapBehavior", "NoSwap"}})},
               {"volumePluginDir", kVolumePluginFolder}}));
-  if (const auto gates = builder.Get(spec::kKubernetesFeatureGates); !gates.empty()) {
-    config.Set("featureGates", doc::Encode(gates));
-  }
+  spec::FeatureGates gates = builder.Get(spec::kKubeletFeatureGates);
+  gates.merge(builder.FeatureGates());
+  if (!gates.empty()) config.Set("featureGates", doc::Encode(gates));
+  if (const int port = builder.Get(spec::kKubeletPort); port != kUsualPort) config.Set("port", port);
+  if (MayRunStaticPods(builder.host())) config.Set("staticPodPath", model::kStaticPodFolder);
+  AddEviction(builder, config);
   if (const auto resolver = builder.Get(spec::kKubeletResolvConf)) config.Set("resolvConf", *resolver);
   config = builder.Configured(std::move(config), spec::kKubeletConfig);
 
@@ -60,6 +78,7 @@ std::string AddFirstTaints(Builder& builder) {
   config.Member("registerWithTaints")
       .Append(Object({{"key", model::kUnconfiguredTaint}, {"effect", "NoSchedule"}}));
   builder.Get(spec::kPoolTaints);
+  builder.Get(spec::kNodesTaints);
   return ParentOf(builder.AddFile("config.d/taints.conf", doc::ToYaml(config), Builder::kWhileRunning));
 }
 
@@ -67,11 +86,12 @@ std::string AddFirstTaints(Builder& builder) {
 
 std::vector<doc::Value> NodeTaints(const Cluster& cluster, const model::Host& host) {
   std::vector<spec::Taint> taints = cluster.spec.Get(spec::kPoolTaints, host.pool);
-  const spec::Taint control_plane{"node-role.kubernetes.io/control-plane", "", "NoSchedule"};
-  const bool given = std::ranges::any_of(taints, [&](const spec::Taint& taint) {
-    return taint.key == control_plane.key && taint.effect == control_plane.effect;
-  });
-  if (!host.Has(model::Role::kWorker) && !given) taints.push_back(control_plane);
+  std::vector<spec::Taint> more = cluster.spec.Get(spec::kNodesTaints);
+  if (!host.Has(model::Role::kWorker)) more.push_back({"node-role.kubernetes.io/control-plane", "", "NoSchedule"});
+  for (const spec::Taint& other : more) {
+    const auto same = [&](const spec::Taint& taint) { return taint.key == other.key && taint.effect == other.effect; };
+    if (std::ranges::none_of(taints, same)) taints.push_back(other);
+  }
   std::vector<doc::Value> values;
   for (const spec::Taint& taint : taints) {
     values.push_back(Object({{"key", taint.key}, {"effect", taint.effect}}));
@@ -82,16 +102,19 @@ std::vector<doc::Value> NodeTaints(const Cluster& cluster, const model::Host& ho
 
 void DescribeKubelet(Builder& builder) {
   const model::Host& host = builder.host();
-  const Flags flags{{"config", builder.AddFile(ConfigFile(builder))},
+  Flags flags{{"config", builder.AddFile(ConfigFile(builder))},
                     {"config-dir", AddFirstTaints(builder)},
                     {"kubeconfig", builder.AddKubeconfig(builder.AddLeaf("kubelet-client"))},
                     {"hostname-override", host.name},
                     {"node-ip", Join(Spelt(host.addresses), ",")}};
-  builder.AddService({.description = "Kubernetes node agent",
-                      .command = builder.Command(builder.AddProgram("kubernetes", model::kKubelet), flags,
-                                                 builder.Get(spec::kKubeletExtraArgs)),
-                      .after = {"containerd.service", "slipway-proxy.service"}},
-                     LocalProbe(kHealthPort, "/healthz"), {kHealthPort, kServingPort});
+  if (builder.Get(spec::kKubernetesCloudProvider) == "external") flags["cloud-provider"] = "external";
+  Unit unit{.description = "Kubernetes node agent",
+            .command = builder.Command(builder.AddProgram("kubernetes", model::kKubelet), flags, builder.Get(spec::kKubeletExtraArgs)),
+            .after = {"containerd.service", "slipway-proxy.service"},
+            .data_folders = {"/var/lib/kubelet", "/var/log/pods"}};
+  // The kubelet is slow to notice a folder that is made after it has started.
+  if (MayRunStaticPods(host)) unit.service_lines = {"RuntimeDirectory=slipway-pods", "RuntimeDirectoryPreserve=yes"};
+  builder.AddService(unit, LocalProbe(kHealthPort, "/healthz"), {kHealthPort, builder.Get(spec::kKubeletPort)});
 }
 
 }  // namespace slipway::render

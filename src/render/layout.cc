@@ -4,6 +4,7 @@
 #include <set>
 
 #include "doc/codec.h"
+#include "model/paths.h"
 
 namespace slipway::render {
 namespace {
@@ -55,8 +56,23 @@ void Remember(const model::Observed& observed, model::Host& host) {
     host.arch = seen->second.report.facts.arch;
 }
 
+// A member's data stays where it is, so only one that is new or is being rebuilt follows the file.
+void PlaceEtcdData(const spec::Spec& spec, const model::Observed& observed, model::Host& host) {
+  if (!host.Has(model::Role::kEtcd)) return;
+  const bool rebuilt = observed.replaced && observed.replaced->name == host.name;
+  if (observed.record && observed.record->hosts.contains(host.name) && !rebuilt) {
+    host.etcd_folder = observed.record->hosts.at(host.name).host.etcd_folder;
+    host.etcd_disk = observed.record->hosts.at(host.name).host.etcd_disk;
+    return;
+  }
+  host.etcd_folder = spec.Get(spec::kEtcdDataDir, host.pool);
+  if (host.etcd_folder == model::kEtcdDataFolder) host.etcd_folder.clear();
+  host.etcd_disk = spec.Get(spec::kEtcdDataDisk, host.pool).value_or("");
+}
+
 Status AllocateAddresses(const spec::Spec& spec, const model::Observed& observed, Layout& layout) {
   std::set<IpAddress> taken;
+  if (const auto floating = spec.Get(spec::kApiServerVirtualAddress)) taken.insert(*floating);
   for (const auto& [name, host] : layout.hosts) taken.insert(host.addresses.begin(), host.addresses.end());
   for (const auto& [name, machine] : observed.machines.value_or(std::map<std::string, model::Machine>())) {
     taken.insert(machine.addresses.begin(), machine.addresses.end());
@@ -112,7 +128,10 @@ std::map<std::string, model::Host> ListedHosts(const spec::Spec& spec) {
 
 Result<Layout> Resolve(const spec::Spec& spec, const model::Observed& observed, model::Catalog catalog) {
   Layout layout{ListedHosts(spec), std::move(catalog)};
-  for (auto& entry : layout.hosts) Remember(observed, entry.second);
+  for (auto& entry : layout.hosts) {
+    Remember(observed, entry.second);
+    PlaceEtcdData(spec, observed, entry.second);
+  }
   TRY(AllocateAddresses(spec, observed, layout));
   TRY(AllocatePodRanges(spec, observed, layout));
   // Kubernetes takes a node's first address as its primary one, which must be of the Services' first family.

@@ -13,15 +13,17 @@ using doc::Array;
 using doc::Object;
 
 constexpr std::string_view kRbac = "rbac.authorization.k8s.io/v1";
+constexpr std::string_view kAdmission = "admissionregistration.k8s.io/v1";
 
 // Only for the constant texts in this file. What the user wrote is set on the tree afterwards.
 doc::Value Yaml(std::string_view text) { return *doc::ParseYaml(text); }
 
 model::Object Make(std::string_view api, std::string_view kind, std::string_view name, doc::Value body,
                    const spec::Reader* reader = nullptr) {
-  const bool namespaced = !kind.starts_with("Cluster");
-  model::Object object{.path = fmt::format("/{}/{}{}/{}s/{}", api == "v1" ? "api" : "apis", api,
-                                           namespaced ? "/namespaces/kube-system" : "", Lower(kind), name)};
+  const bool namespaced = !kind.starts_with("Cluster") && api != kAdmission;
+  const std::string plural = kind.ends_with('y') ? Lower(kind.substr(0, kind.size() - 1)) + "ies" : Lower(kind) + "s";
+  model::Object object{.path = fmt::format("/{}/{}{}/{}/{}", api == "v1" ? "api" : "apis", api,
+                                           namespaced ? "/namespaces/kube-system" : "", plural, name)};
   body.Set("apiVersion", api);
   body.Set("kind", kind);
   doc::Value& metadata = body.Member("metadata");
@@ -90,7 +92,8 @@ securityContext:
   capabilities: {drop: [ALL], add: [NET_BIND_SERVICE]}
 volumeMounts: [{name: config, mountPath: /etc/coredns, readOnly: true}]
 )");
-  container.Set("image", cluster.Image("coredns", cluster.release.coredns_image));
+  container.Set("image", cluster.Image(reader, "coredns"));
+  container.Set("imagePullPolicy", reader.Get(spec::kArtifactsImagePullPolicy));
   doc::Value deployment = Yaml(R"(
 metadata: {labels: {k8s-app: kube-dns}}
 spec:
@@ -121,6 +124,9 @@ spec:
     for (const spec::Taint& taint : pool.taints) keys.insert(taint.key);
   }
   if (untainted_pool) keys.clear();
+  for (const spec::Taint& taint : reader.Get(spec::kNodesTaints)) keys.insert(taint.key);
+  // The cloud controller may need DNS to do its work.
+  if (reader.Get(spec::kKubernetesCloudProvider) == "external") keys.insert("node.cloudprovider.kubernetes.io/uninitialized");
   for (const std::string& key : keys)
     pod.Member("tolerations").Append(Object({{"key", key}, {"operator", "Exists"}}));
   return Make("apps/v1", "Deployment", "coredns", deployment, &reader);
@@ -141,10 +147,36 @@ spec:
   return Make("v1", "Service", "kube-dns", service, &reader);
 }
 
+void AddExternalIpPolicy(const Cluster& cluster, std::vector<model::Object>& objects) {
+  spec::Reader reader(cluster.spec);
+  const std::vector<std::string> entries = reader.Get(spec::kNetworkExternalIps);
+  if (entries.empty()) return;
+  std::string allowed = "false";
+  std::string refused = "false";
+  for (const std::string& entry : entries) {
+    const bool refuses = entry.starts_with('!');
+    (refuses ? refused : allowed) += fmt::format(" || cidr('{}').containsIP(a)", IpRange::Parse(entry.substr(refuses ? 1 : 0))->ToString());
+  }
+  doc::Value policy = Yaml(R"(
+matchConstraints:
+  resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [services]}]
+)");
+  // An address that a Service already has must not keep it from being edited or deleted.
+  const std::string expression = fmt::format(
+      "!has(object.spec.externalIPs) || object.spec.externalIPs.all(a, (oldObject != null && "
+      "has(oldObject.spec.externalIPs) && a in oldObject.spec.externalIPs) || (({}) && !({})))", allowed, refused);
+  policy.Set("validations", Array({Object({{"expression", expression},
+                                           {"message", "network.externalIps allows only: " + Join(entries, " ")}})}));
+  const std::string name = "slipway-external-ips";
+  objects.push_back(Make(kAdmission, "ValidatingAdmissionPolicy", name, Object({{"spec", policy}}), &reader));
+  objects.push_back(Make(kAdmission, "ValidatingAdmissionPolicyBinding", name,
+                         Object({{"spec", Object({{"policyName", name}, {"validationActions", Array({"Deny"})}})}}), &reader));
+}
+
 }  // namespace
 
 std::vector<model::Object> DescribeObjects(const Cluster& cluster) {
-  return {
+  std::vector<model::Object> objects{
       Binding("slipway-admins", "cluster-admin", Group(model::kAdminGroup)),
       Binding("slipway-kubelet-clients", "system:kubelet-api-admin", Group(kKubeletClientGroup)),
       Make(kRbac, "ClusterRole", "slipway-network",
@@ -164,6 +196,8 @@ rules:
       Make("policy/v1", "PodDisruptionBudget", "coredns",
            Yaml("spec: {maxUnavailable: 1, selector: {matchLabels: {k8s-app: kube-dns}}}")),
   };
+  AddExternalIpPolicy(cluster, objects);
+  return objects;
 }
 
 }  // namespace slipway::render

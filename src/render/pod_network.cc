@@ -12,6 +12,7 @@ using doc::Object;
 model::Piece PodMtu(Builder& builder) {
   const bool vxlan = builder.Get(spec::kNetworkRouting) == "vxlan";
   if (const auto mtu = builder.Get(spec::kNetworkMtu)) return {.text = std::to_string(*mtu)};
+  if (builder.Get(spec::kNetworkEncryption) == "wireguard") return {.reference = std::string(model::kWireGuardMtuValue)};
   return {.reference = std::string(vxlan ? model::kVxlanMtuValue : model::kLinkMtuValue)};
 }
 
@@ -52,7 +53,7 @@ void DescribeCni(Builder& builder) {
 void DescribePodNetwork(Builder& builder) {
   const model::Host& host = builder.host();
   const std::string leaf = builder.AddLeaf("network");
-  const model::NetworkConfig config{.host = host.name,
+  model::NetworkConfig config{.host = host.name,
                                     .addresses = host.addresses,
                                     .own_pods = host.pod_ranges,
                                     .all_pods = builder.Get(spec::kNetworkPods),
@@ -63,6 +64,9 @@ void DescribePodNetwork(Builder& builder) {
                                     .trust_file = builder.AddTrust(model::Ca::kKubernetes),
                                     .certificate_file = model::CertificatePath(leaf),
                                     .key_file = model::KeyPath(leaf)};
+  if (builder.Get(spec::kNetworkEncryption) == "wireguard") {
+    config.wireguard = {model::In(model::kStateFolder, "wireguard.key"), model::CertificatePath("kubelet-client"), model::KeyPath("kubelet-client")};
+  }
   const std::string file = builder.AddFile("config.json", doc::ToPrettyJson(doc::Encode(config)));
   builder.AddService({.description = "Slipway's routes to the pods of other nodes",
                       .command = {model::In(model::kBinFolder, "slipway"), "node", "network", file},

@@ -9,7 +9,7 @@
 namespace slipway::render {
 namespace {
 
-enum class On { kAll, kEtcdHosts, kControlHosts, kNodes };
+enum class On { kEtcdHosts, kControlHosts, kNodes, kBuiltinNetwork, kFloating, kExporting };
 
 struct Row {
   std::string_view name;
@@ -18,38 +18,89 @@ struct Row {
 };
 
 constexpr std::array kComponents{
-    Row{model::kBase, On::kAll, DescribeBase},
     Row{model::kEtcd, On::kEtcdHosts, DescribeEtcd},
     Row{model::kApiServer, On::kControlHosts, DescribeApiServer},
     Row{model::kApiProxy, On::kNodes, DescribeApiProxy},
     Row{model::kControllerManager, On::kControlHosts, DescribeControllerManager},
     Row{model::kScheduler, On::kControlHosts, DescribeScheduler},
-    Row{model::kCni, On::kNodes, DescribeCni},
+    Row{model::kCni, On::kBuiltinNetwork, DescribeCni},
     Row{model::kContainerd, On::kNodes, DescribeContainerd},
-    Row{model::kPodNetwork, On::kNodes, DescribePodNetwork},
+    Row{model::kPodNetwork, On::kBuiltinNetwork, DescribePodNetwork},
     Row{model::kKubelet, On::kNodes, DescribeKubelet},
     Row{model::kKubeProxy, On::kNodes, DescribeKubeProxy},
+    Row{model::kVirtualAddress, On::kFloating, DescribeVirtualAddress},
+    Row{model::kNodeExporter, On::kExporting, DescribeNodeExporter},
 };
 
-bool Runs(const model::Host& host, On hosts) {
-  return hosts == On::kAll || (hosts == On::kNodes && host.is_node()) ||
-         (hosts == On::kEtcdHosts && host.Has(model::Role::kEtcd)) ||
-         (hosts == On::kControlHosts && host.Has(model::Role::kControlPlane));
+bool Runs(const spec::Spec& spec, const model::Host& host, On hosts) {
+  switch (hosts) {
+    case On::kEtcdHosts:
+      return host.Has(model::Role::kEtcd);
+    case On::kControlHosts:
+      return host.Has(model::Role::kControlPlane);
+    case On::kNodes:
+      return host.is_node();
+    case On::kBuiltinNetwork:
+      return host.is_node() && spec.Get(spec::kNetworkPlugin) == "builtin";
+    case On::kFloating:
+      return host.Has(model::Role::kControlPlane) && spec.Get(spec::kApiServerVirtualAddress);
+    case On::kExporting:
+      return spec.Get(spec::kOsNodeExporterEnabled, host.pool);
+  }
+  return false;
 }
 
-model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, const spec::Host& listed) {
-  const model::Host& host = cluster.layout.hosts.at(listed.name);
-  model::DesiredHost desired{.host = host};
+std::vector<model::Component> DescribeComponents(HostDraft& draft) {
+  std::vector<model::Component> components(1);
+  const auto describe = [&](std::string_view name, auto function, const auto&... item) {
+    Builder builder(draft, name);
+    function(builder, item...);
+    return builder.Finish();
+  };
+  for (const auto& [folder, disk] : draft.items.disks) components.push_back(describe(DiskComponent(folder), DescribeDisk, disk));
   for (const Row& row : kComponents) {
-    if (!Runs(host, row.hosts)) continue;
-    Builder builder(cluster, host, row.name);
-    row.describe(builder);
-    desired.components.push_back(builder.Finish());
+    if (Runs(draft.cluster.spec, draft.host, row.hosts)) components.push_back(describe(row.name, row.describe));
   }
+  for (const auto& [name, unit] : draft.items.units) components.push_back(describe(name, DescribeUsersUnit, unit));
+  // It starts first and is described last, since it gets the user's files that no other has taken.
+  components.front() = describe(model::kBase, DescribeBase);
+  return components;
+}
+
+std::optional<model::ExternalEtcd> ExternalEtcd(const spec::Spec& spec) {
+  spec::Reader reader(spec);
+  model::ExternalEtcd etcd{.endpoints = ExternalEtcdMembers(reader), .prefix = spec.Get(spec::kApiServerEtcdPrefix)};
+  if (etcd.endpoints.empty()) return std::nullopt;
+  etcd.credentials.trust = spec.Read(spec::kEtcdExternalCa, spec.Get(spec::kEtcdExternalCa)).value_or("");
+  if (const auto certificate = spec.Get(spec::kEtcdExternalCertificate)) {
+    etcd.credentials.certificate = spec.Read(spec::kEtcdExternalCertificate, *certificate).value_or("");
+    etcd.credentials.key = spec.Read(spec::kEtcdExternalKey, *spec.Get(spec::kEtcdExternalKey)).value_or("");
+  }
+  return etcd;
+}
+
+std::vector<std::string> WarnOfEtcdData(const Cluster& cluster) {
+  std::vector<std::string> warnings;
+  for (const model::Host* host : cluster.etcd_hosts) {
+    if (EtcdFolder(*host) == cluster.spec.Get(spec::kEtcdDataDir, host->pool) &&
+        host->etcd_disk == cluster.spec.Get(spec::kEtcdDataDisk, host->pool).value_or("")) {
+      continue;
+    }
+    warnings.push_back(fmt::format("{0}: etcd's data stays in {1}{2} until `slipway replace {0}`", host->name,
+                                   EtcdFolder(*host), host->etcd_disk.empty() ? "" : " on " + host->etcd_disk));
+  }
+  return warnings;
+}
+
+model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, const spec::Host& listed, model::Values& given) {
+  const model::Host& host = cluster.layout.hosts.at(listed.name);
+  HostDraft draft{cluster, host, GatherHostItems(cluster.spec, listed, host), given};
+  model::DesiredHost desired{.host = host, .components = DescribeComponents(draft)};
   if (!host.is_node()) return desired;
   // The first to be inserted wins.
   desired.labels = listed.labels;
   desired.labels.insert(pool.labels.begin(), pool.labels.end());
+  desired.labels.merge(cluster.spec.Get(spec::kNodesLabels));
   if (host.Has(model::Role::kControlPlane)) desired.labels["node-role.kubernetes.io/control-plane"] = "";
   if (host.Has(model::Role::kWorker)) desired.labels["node-role.kubernetes.io/worker"] = "";
   desired.taints = NodeTaints(cluster, host);
@@ -60,22 +111,26 @@ model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, co
 
 model::Desired Render(const spec::Spec& spec, const Layout& layout) {
   const Cluster cluster(spec, layout);
+  const bool builtin = spec.Get(spec::kNetworkPlugin) == "builtin";
+  const bool wireguard = spec.Get(spec::kNetworkEncryption) == "wireguard";
   model::Desired desired{.name = spec.Get(spec::kName),
                          .id = spec.Get(spec::kId),
                          .file = spec.text(),
                          .fixed = spec::FixedSettings(spec),
+                         .for_new_hosts = spec::SettingsForNewHosts(spec),
                          .catalog = layout.catalog,
                          .api_port = spec.Get(spec::kApiServerPort),
-                         .direct_routing = spec.Get(spec::kNetworkRouting) == "direct",
+                         .direct_routing = !wireguard && spec.Get(spec::kNetworkRouting) == "direct",
                          .nftables = spec.Get(spec::kKubeProxyMode) == "nftables",
-                         .drain_timeout = 5min,
+                         .pod_network = builtin,
+                         .wireguard = wireguard,
+                         .drain_timeout = spec.Get(spec::kNodesDrainTimeout),
+                         .virtual_address = spec.Get(spec::kApiServerVirtualAddress),
+                         .external_etcd = ExternalEtcd(spec),
+                         .warnings = WarnOfEtcdData(cluster),
                          .objects = DescribeObjects(cluster)};
-  for (const spec::Declaration* setting : spec::AllSettings()) {
-    if (setting->impact != model::Impact::kNewHostsOnly) continue;
-    desired.for_new_hosts.emplace(setting->path, doc::ToJson(spec.Effective(*setting)));
-  }
   for (const spec::Pool& pool : spec.pools()) {
-    for (const spec::Host& host : pool.hosts) desired.hosts[host.name] = RenderHost(cluster, pool, host);
+    for (const spec::Host& host : pool.hosts) desired.hosts[host.name] = RenderHost(cluster, pool, host, desired.given);
   }
   return desired;
 }

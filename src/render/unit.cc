@@ -5,13 +5,15 @@
 #include "base/text.h"
 
 namespace slipway::render {
+namespace {
 
-std::string QuoteForSystemd(std::string_view word) {
+// `doubled` are the characters that systemd would expand in this kind of line.
+std::string Quote(std::string_view word, std::string_view doubled) {
   std::string escaped;
   bool plain = !word.empty() && word != ";";
   for (const char c : word) {
     const auto byte = static_cast<unsigned char>(c);
-    if (c == '%' || c == '$') {
+    if (Contains(doubled, c)) {
       escaped += {c, c};
     } else if (c == '"' || c == '\\') {
       escaped += {'\\', c};
@@ -26,6 +28,10 @@ std::string QuoteForSystemd(std::string_view word) {
   return plain ? escaped : "\"" + escaped + "\"";
 }
 
+}  // namespace
+
+std::string QuoteForSystemd(std::string_view word) { return Quote(word, "%$"); }
+
 std::string UnitText(const Unit& unit) {
   std::vector<std::string> words;
   words.reserve(unit.command.size());
@@ -33,12 +39,13 @@ std::string UnitText(const Unit& unit) {
   std::vector<std::string> after{"network-online.target"};
   after.insert(after.end(), unit.after.begin(), unit.after.end());
   std::vector<std::string> lines = unit.service_lines;
+  for (const auto& [name, value] : unit.environment) lines.push_back("Environment=" + Quote(name + "=" + value, "%"));
   if (unit.confined)
     lines.insert(lines.end(), {"NoNewPrivileges=yes", "ProtectSystem=full", "ProtectHome=read-only"});
   lines.insert(lines.end(), {"Restart=always", "RestartSec=2", "LimitNOFILE=1048576"});
   // Type=exec and no start limit: health is judged by probes, and a service keeps trying until what it needs
   // is up.
-  return fmt::format(R"(# Written by Slipway from the cluster file. The next apply undoes any edit.
+  return fmt::format(R"({}
 [Unit]
 Description={}
 Wants=network-online.target
@@ -53,7 +60,7 @@ ExecStart={}
 [Install]
 WantedBy=multi-user.target
 )",
-                     unit.description, Join(after, " "), Join(words, " \\\n  "), Join(lines, "\n"));
+                     kUnitHeading, unit.description, Join(after, " "), Join(words, " \\\n  "), Join(lines, "\n"));
 }
 
 }  // namespace slipway::render

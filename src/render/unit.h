@@ -1,6 +1,7 @@
 // systemd units, with every argument kept as the text that it is.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,13 @@ struct Unit {
   std::vector<std::string> command;
   std::vector<std::string> after;          // Units.
   std::vector<std::string> service_lines;  // Ours, never the user's.
+  std::map<std::string, std::string> environment;
+  std::vector<std::string> data_folders;  // It does not start until the disks that they are on are mounted.
   bool confined = false;                   // It has no business in /usr, /etc or home folders.
 };
+
+inline constexpr std::string_view kUnitHeading =
+ "# Written by Slipway from the cluster file. The next apply undoes any edit.";
 
 std::string UnitText(const Unit& unit);
 // One word of ExecStart, safe from systemd's splitting, specifiers and variables.

@@ -10,6 +10,7 @@ constexpr std::string_view kBetaAuthentication = "apiserver.config.k8s.io/v1beta
 constexpr std::string_view kAuthentication = "apiserver.config.k8s.io/v1";
 constexpr std::string_view kPinnedRunc = "1.4.3";
 constexpr std::string_view kPinnedCniPlugins = "1.9.1";
+constexpr std::string_view kPinnedNodeExporter = "1.11.1";
 
 // clang-format off
 constexpr std::array<Release, 5> kReleases{{
@@ -27,11 +28,12 @@ struct Versioned {
 };
 
 // Kubernetes first: the others' pinned versions follow from it.
-constexpr std::array<Versioned, 5> kVersioned{{{"kubernetes", &spec::kKubernetesVersion},
+constexpr std::array<Versioned, 6> kVersioned{{{"kubernetes", &spec::kKubernetesVersion},
                                                {"etcd", &spec::kEtcdVersion},
                                                {"containerd", &spec::kContainerdVersion},
                                                {"runc", &spec::kContainerdRuncVersion},
-                                               {"cni-plugins", &spec::kNetworkCniPluginsVersion}}};
+                                               {"cni-plugins", &spec::kNetworkCniPluginsVersion},
+{model::kNodeExporter, &spec::kOsNodeExporterVersion}}};
 
 // Empty if the index does not have the component.
 std::string NewestIn(const std::vector<model::Artifact>& index, std::string_view component) {
@@ -52,7 +54,8 @@ std::string Pinned(std::string_view component, const model::Catalog& chosen) {
   const std::map<std::string_view, std::string_view> pinned{{"etcd", release.etcd},
                                                             {"containerd", release.containerd},
                                                             {"runc", kPinnedRunc},
-                                                            {"cni-plugins", kPinnedCniPlugins}};
+                                                            {"cni-plugins", kPinnedCniPlugins},
+{model::kNodeExporter, kPinnedNodeExporter}};
   return std::string(pinned.at(component));
 }
 
@@ -67,10 +70,15 @@ const Release& ReleaseFor(const Version& kubernetes) {
 
 Version PinnedKubernetes() { return kReleases.back().kubernetes; }
 
+bool WantsNodeExporter(const spec::Spec& spec) {
+  return std::ranges::any_of(spec.pools(), [&](const spec::Pool& pool) { return spec.Get(spec::kOsNodeExporterEnabled, pool.name); });
+}
+
 model::Catalog ChooseVersions(const spec::Spec& spec, const std::optional<model::Catalog>& running,
                               const std::vector<model::Artifact>& index) {
   model::Catalog catalog = running.value_or(model::Catalog());
   for (const auto& [component, setting] : kVersioned) {
+    if (component == model::kNodeExporter && !WantsNodeExporter(spec)) continue;
     std::string version = catalog.versions[std::string(component)];
     if (const auto given = spec.Get(*setting)) version = given->ToString();
     if (version.empty()) version = NewestIn(index, component);

@@ -25,6 +25,7 @@ const Release& ReleaseFor(const Version& kubernetes);
 // What is installed where neither the file nor the source's index names a version.
 Version PinnedKubernetes();
 
+bool WantsNodeExporter(const spec::Spec& spec);
 // A version for each component: the file's, else the one that the cluster runs, else the newest in the
 // source's index, else the pinned one. Keeps what is known of their files.
 model::Catalog ChooseVersions(const spec::Spec& spec, const std::optional<model::Catalog>& running,

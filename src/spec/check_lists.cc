@@ -2,6 +2,7 @@
 #include <array>
 #include <map>
 
+#include "base/path.h"
 #include "spec/cross_checks.h"
 #include "spec/rules.h"
 

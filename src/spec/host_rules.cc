@@ -1,5 +1,6 @@
 #include "spec/host_rules.h"
 
+#include "base/path.h"
 #include "model/component.h"
 #include "model/kernel_files.h"
 #include "model/paths.h"

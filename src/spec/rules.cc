@@ -301,10 +301,6 @@ std::optional<PlainUrl> PlainUrl::Parse(std::string_view text) {
   return PlainUrl{https, *server, std::string(authority), std::string(path)};
 }
 
-bool IsWithin(std::string_view path, std::string_view folder) {
-  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
-}
-
 bool IsUrl(std::string_view text) { return text.find("://") != std::string_view::npos; }
 
 }  // namespace slipway::spec

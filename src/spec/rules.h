@@ -56,8 +56,6 @@ struct PlainUrl {
   std::string_view scheme() const { return https ? "https" : "http"; }
 };
 
-// Whether `path` is that folder or lies below it.
-bool IsWithin(std::string_view path, std::string_view folder);
 bool IsUrl(std::string_view text);
 
 }  // namespace slipway::spec

@@ -1,0 +1,46 @@
+#include "render/host_items.h"
+
+#include "model/paths.h"
+#include "spec/catalog.h"
+
+namespace slipway::render {
+namespace {
+
+void Gather(std::map<std::string, HostItem>& items, const std::string& key, const spec::Records& records,
+            const spec::Setting<std::string>& identity) {
+  for (const doc::Value& record : records) items[spec::MemberOf(record, identity)] = {key, record};
+}
+
+}  // namespace
+
+HostItems GatherHostItems(const spec::Spec& spec, const spec::Host& listed, const model::Host& host) {
+  HostItems items;
+  const auto gather = [&](auto& into, const auto& for_cluster, const auto& for_pool, const auto& identity) {
+    Gather(into, std::string(for_cluster.path), spec.Get(for_cluster), identity);
+    Gather(into, spec::PoolKey(for_pool, host.pool), spec.Get(for_pool, host.pool), identity);
+  };
+  gather(items.files, spec::kOsFiles, spec::kPoolFiles, spec::kOsFilesPath);
+  gather(items.units, spec::kOsUnits, spec::kPoolUnits, spec::kOsUnitsName);
+  gather(items.disks, spec::kOsDisks, spec::kPoolDisks, spec::kOsDisksFolder);
+  if (!host.etcd_disk.empty()) {
+    Gather(items.disks, std::string(spec::kEtcdDataDisk.path),
+           {doc::Object({{"device", host.etcd_disk}, {"folder", EtcdFolder(host)}})}, spec::kOsDisksFolder);
+  }
+  Gather(items.disks, spec::PoolKey(spec::kPoolHosts, host.pool), listed.disks, spec::kOsDisksFolder);
+  return items;
+}
+
+std::string DiskComponent(std::string_view folder) {
+  std::string name(model::kDiskPrefix);
+  for (const char c : folder.substr(1)) {
+    const bool escaped = c == '-' || c == '.' || c == '_';
+    name += escaped ? fmt::format("_{:02x}", c) : std::string(1, c == '/' ? '-' : c);
+  }
+  return name;
+}
+
+std::string EtcdFolder(const model::Host& host) {
+  return host.etcd_folder.empty() ? std::string(model::kEtcdDataFolder) : host.etcd_folder;
+}
+
+}  // namespace slipway::render

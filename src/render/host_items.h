@@ -1,0 +1,29 @@
+// The user's files, units and disks for one host, gathered from the levels at which the file can give them.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "spec/spec.h"
+
+namespace slipway::render {
+
+struct HostItem {
+  std::string key;  // Of the list that it is in.
+  doc::Value record;
+};
+
+// By path, by name and by folder. Their members are read with the settings under `os`.
+struct HostItems {
+  std::map<std::string, HostItem> files;  // Each leaves this when a component takes it.
+  std::map<std::string, HostItem> units;
+  std::map<std::string, HostItem> disks;  // With etcd's.
+};
+
+HostItems GatherHostItems(const spec::Spec& spec, const spec::Host& listed, const model::Host& host);
+
+// The name of the component that mounts a disk there.
+std::string DiskComponent(std::string_view folder);
+std::string EtcdFolder(const model::Host& host);
+
+}  // namespace slipway::render
