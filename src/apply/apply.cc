@@ -4,6 +4,7 @@
 #include "observe/desire.h"
 #include "observe/observe.h"
 #include "plan/plan.h"
+#include "render/layout.h"
 
 namespace slipway::apply {
 namespace {
@@ -53,7 +54,24 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
     case kReleasePermit:
       return ReleasePermit(run, step, context);
     case kReset:
-      return ResetHost(run, step, context);
+      // Only destroy has no desired state.
+      return run.desired.hosts.empty() ? ResetHost(run, step, context) : CleanHost(run, step, context);
+    case kCordon:
+      return Cordon(run, step, context);
+    case kDrain:
+      return Drain(run, step, context);
+    case kStop:
+      return StopComponents(run, step, context);
+    case kLeaveEtcd:
+      return LeaveEtcd(run, step, context);
+    case kDeleteNode:
+      return DeleteNode(run, step, context);
+    case kRetire:
+      return Retire(run, step, context);
+    case kDeleteMachine:
+      return DeleteMachine(run, step, context);
+    case kForget:
+      return Forget(run, step, context);
     case kDeleteMachines:
       return DeleteMachines(run, step, context);
     default:
@@ -67,6 +85,19 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
 Result<Prepared> Prepare(const spec::Spec& spec, const observe::World& world, const Context& context) {
   Prepared prepared;
   TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kCluster, context));
+  TRY_ASSIGN(prepared.desired, observe::Desire(spec, prepared.observed, world.artifacts, context));
+  prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);
+  return prepared;
+}
+
+Result<Prepared> PrepareReplace(const spec::Spec& spec, const std::string& host, const observe::World& world,
+                                const Context& context) {
+  if (!render::ListedHosts(spec).contains(host))
+    return NotFound("{} has no host named '{}'", spec.file_name(), host);
+  Prepared prepared;
+  TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kCluster, context));
+  if (!prepared.observed.record) return NotFound("no host that answers holds a cluster's record");
+  plan::AssumeEmptied(host, prepared.observed);
   TRY_ASSIGN(prepared.desired, observe::Desire(spec, prepared.observed, world.artifacts, context));
   prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);
   return prepared;

@@ -12,12 +12,17 @@ constexpr Duration kConvergeTimeout = 20min;
 constexpr Duration kPreconditionTimeout = 60s;
 
 Status AnotherApiServerReady(Run& run, const std::string& host, const Context& context) {
-  for (const std::string& other : run.Answering(model::Role::kControlPlane)) {
+  constexpr model::Role kRole = model::Role::kControlPlane;
+  // The proxies still know the leaving servers only while the one that stays restarts.
+  const bool alone = run.desired.HostsWith(kRole) == std::vector{host};
+  for (const std::string& other : alone ? run.AnsweringOrLeaving(kRole) : run.Answering(kRole)) {
     if (other == host) continue;
     if (run.fleet.Call(other, model::CheckHealth{{std::string(model::kApiServer)}}, context).ok()) return {};
   }
   return Unavailable("no other API server is ready");
 }
+
+}  // namespace
 
 Status CheckPreconditions(Run& run, const model::Step& step, const Context& context) {
   return run.Retry(step, kPreconditionTimeout, context, [&]() -> Status {
@@ -28,6 +33,8 @@ Status CheckPreconditions(Run& run, const model::Step& step, const Context& cont
     return {};
   });
 }
+
+namespace {
 
 // Only the repair of what is down goes without the permit, and it may have come back since it was planned.
 Status ConvergeWithoutPermit(Run& run, const model::Step& step, model::Converge request,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apply/run.h"
+#include "clients/etcd.h"
 
 namespace slipway::apply {
 
@@ -21,6 +22,8 @@ Status IssueCertificates(Run& run, const model::Step& step, const Context& conte
 // components.cc
 Status ConvergeComponent(Run& run, const model::Step& step, const Context& context);
 Status ReleasePermit(Run& run, const model::Step& step, const Context& context);
+// Waits a while for those of the step's that are about other hosts.
+Status CheckPreconditions(Run& run, const model::Step& step, const Context& context);
 // `request` needs neither stamp nor component.
 Status SendConverge(Run& run, const std::string& host, std::string_view component, model::Converge request,
                     const Context& context);
@@ -33,6 +36,28 @@ Status JoinEtcd(Run& run, const model::Step& step, const Context& context);
 Status MarkFounded(Run& run, const model::Step& step, const Context& context);
 // Whether the voters other than `host` would be a healthy majority. kUnavailable if not.
 Status OthersFormQuorum(Run& run, const std::string& host, const Context& context);
+// A voter of our cluster that has a quorum behind it, and what it sees.
+struct Witness {
+  clients::Etcd etcd;
+  model::EtcdView view;
+};
+Result<Witness> FindWitness(Run& run, const std::string& except, const Context& context);
+// Their hosts, with those that stay first.
+std::vector<std::string> OtherHealthyVoters(Run& run, const model::EtcdView& view, const std::string& except,
+                                            const Context& context);
+
+// drain.cc
+Status Cordon(Run& run, const model::Step& step, const Context& context);
+Status Drain(Run& run, const model::Step& step, const Context& context);
+Status DeleteNode(Run& run, const model::Step& step, const Context& context);
+
+// departures.cc
+Status StopComponents(Run& run, const model::Step& step, const Context& context);
+Status LeaveEtcd(Run& run, const model::Step& step, const Context& context);
+Status Retire(Run& run, const model::Step& step, const Context& context);
+Status CleanHost(Run& run, const model::Step& step, const Context& context);
+Status DeleteMachine(Run& run, const model::Step& step, const Context& context);
+Status Forget(Run& run, const model::Step& step, const Context& context);
 
 // kubernetes.cc
 Status ApplyObject(Run& run, const model::Step& step, const Context& context);

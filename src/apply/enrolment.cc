@@ -11,7 +11,7 @@ namespace {
 // Only a copy that matches the record's digest is used, so a damaged one is never spread.
 Status FetchValues(Run& run, const model::Record& record, const Context& context) {
   std::string problem = "no host has them";
-  for (const std::string& holder : run.Answering(model::Role::kControlPlane)) {
+  for (const std::string& holder : run.AnsweringOrLeaving(model::Role::kControlPlane)) {
     model::ReadValues request;
     for (const auto& entry : record.values) {
       if (!run.values.contains(entry.first)) request.names.push_back(entry.first);

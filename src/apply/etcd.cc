@@ -14,15 +14,11 @@ constexpr Duration kMembershipTimeout = 2min;
 // A learner is first sent the whole database.
 constexpr Duration kCatchUpTimeout = 10min;
 
-// A voter of our cluster that has a quorum behind it, and what it sees.
-struct Witness {
-  clients::Etcd etcd;
-  model::EtcdView view;
-};
+}  // namespace
 
 Result<Witness> FindWitness(Run& run, const std::string& except, const Context& context) {
   const std::string ours = run.record().etcd_cluster_id;
-  std::vector<std::string> hosts = run.Answering(model::Role::kEtcd);
+  std::vector<std::string> hosts = run.AnsweringOrLeaving(model::Role::kEtcd);
   std::erase(hosts, except);
   std::ranges::stable_partition(hosts, [&](const std::string& name) {
     return run.observed.hosts.at(name).report.Healthy(model::kEtcd);
@@ -36,6 +32,8 @@ Result<Witness> FindWitness(Run& run, const std::string& except, const Context& 
   }
   return Unavailable("etcd has no quorum: {}", problem);
 }
+
+namespace {
 
 std::string FirstStart(const std::vector<std::string>& peers, std::string_view state,
                        const std::string& token) {
@@ -157,16 +155,22 @@ Status MarkFounded(Run& run, const model::Step& step, const Context& context) {
   return run.Commit(std::move(record), step, context);
 }
 
+std::vector<std::string> OtherHealthyVoters(Run& run, const model::EtcdView& view, const std::string& except,
+                                            const Context& context) {
+  std::vector<std::string> hosts = run.AnsweringOrLeaving(model::Role::kEtcd);
+  std::erase_if(hosts, [&](const std::string& host) {
+    const EtcdMember* listed = view.MemberAt(run.HostNamed(host));
+    return host == except || listed == nullptr || listed->learner ||
+           !run.fleet.Call(host, model::CheckHealth{{std::string(model::kEtcd)}}, context).ok();
+  });
+  return hosts;
+}
+
 Status OthersFormQuorum(Run& run, const std::string& host, const Context& context) {
   TRY_ASSIGN(const Witness witness, FindWitness(run, host, context));
   const auto voters =
       static_cast<size_t>(std::ranges::count(witness.view.members, false, &EtcdMember::learner));
-  size_t healthy = 0;
-  for (const std::string& other : run.Answering(model::Role::kEtcd)) {
-    const EtcdMember* listed = witness.view.MemberAt(run.desired.hosts.at(other).host);
-    if (other == host || listed == nullptr || listed->learner) continue;
-    if (run.fleet.Call(other, model::CheckHealth{{std::string(model::kEtcd)}}, context).ok()) ++healthy;
-  }
+  const size_t healthy = OtherHealthyVoters(run, witness.view, host, context).size();
   if (healthy >= model::MajorityOf(voters)) return {};
   return Unavailable("only {} of etcd's other members are healthy, and a quorum is {}", healthy,
                      model::MajorityOf(voters));

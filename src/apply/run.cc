@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/leavers.h"
+
 namespace slipway::apply {
 namespace {
 
@@ -25,7 +27,9 @@ rollout::Quorum QuorumFor(const Run& run) {
     }
     return quorum;
   }
-  quorum.hosts = run.Answering(model::Role::kControlPlane);
+  quorum.hosts = run.AnsweringOrLeaving(model::Role::kControlPlane);
+  if (run.observed.replaced) std::erase(quorum.hosts, run.observed.replaced->name);
+  for (const auto& entry : run.desired.hosts) quorum.staying.push_back(entry.first);
   quorum.voters = run.observed.record.value_or(run.plan.record).Holders();
   const bool founding = run.plan.record.stamp.phase == model::Phase::kFounding;
   quorum.needed = founding ? quorum.voters.size() : model::MajorityOf(quorum.voters.size());
@@ -53,6 +57,18 @@ std::vector<std::string> Run::Answering(model::Role role) const {
   return hosts;
 }
 
+std::vector<std::string> Run::AnsweringOrLeaving(model::Role role) const {
+  std::vector<std::string> hosts = Answering(role);
+  for (const plan::Leaver& leaver : plan::LeaversOf(desired, observed)) {
+    if (leaver.answers && leaver.Is(role)) hosts.push_back(leaver.host.name);
+  }
+  return hosts;
+}
+
+const model::Host& Run::HostNamed(const std::string& name) const {
+  return desired.hosts.contains(name) ? desired.hosts.at(name).host : plan.record.hosts.at(name).host;
+}
+
 Result<rollout::Writer*> Run::Lock(const model::Step& step, const Context& context) {
   const std::scoped_lock held(locking_);
   if (writer_) return writer_.get();
@@ -74,11 +90,22 @@ model::Stamp Run::stamp() const {
 
 Status Run::Commit(model::Record record, const model::Step& step, const Context& context) {
   TRY_ASSIGN(rollout::Writer* const writer, Lock(step, context));
-
+  // A host that is rebuilt is empty by the time that any record is written.
+  if (observed.replaced && HostNamed(observed.replaced->name).holds_record())
+    writer->Include(observed.replaced->name);
   TRY(writer->WriteRecord(record, values, context));
   const std::scoped_lock held(mutex_);
   record_ = std::move(record);
   return {};
+}
+
+Status Run::Amend(const model::Step& step, const Context& context,
+                  const std::function<void(model::Record&)>& edit) {
+  const std::scoped_lock held(amending_);
+  model::Record next = record();
+  edit(next);
+  ++next.stamp.generation;
+  return Commit(std::move(next), step, context);
 }
 
 Status Run::Retry(const model::Step& step, Duration timeout, const Context& context,

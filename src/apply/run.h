@@ -29,6 +29,11 @@ class Run {
   const model::DesiredHost& HostOf(const model::Step& step) const { return desired.hosts.at(*step.host); }
   // Those with the role that were not found unreachable.
   std::vector<std::string> Answering(model::Role role) const;
+  // The same, followed by those that have left the file, answer, and were not yet retired when it was
+  // planned.
+  std::vector<std::string> AnsweringOrLeaving(model::Role role) const;
+  // Of the file, or else of the record.
+  const model::Host& HostNamed(const std::string& name) const;
   clients::Kubernetes& api() { return api_; }
 
   // Takes the cluster's lock if this run does not have it yet.
@@ -37,6 +42,9 @@ class Run {
   model::Stamp stamp() const;
   // Writes the record to its holders, and stamps later requests with it.
   Status Commit(model::Record record, const model::Step& step, const Context& context);
+  // Commits an edit as a new generation. Steps that run side by side take turns.
+  Status Amend(const model::Step& step, const Context& context,
+               const std::function<void(model::Record&)>& edit);
 
   // The cluster's keys. They pass through this computer's memory and are never stored on it.
   model::Values values;
@@ -49,6 +57,7 @@ class Run {
   std::string who_;
   Context context_;
   clients::Kubernetes api_;
+  std::mutex amending_;
   std::mutex locking_;
   std::unique_ptr<rollout::Writer> writer_;
   mutable std::mutex mutex_;

@@ -39,8 +39,13 @@ class Survey {
           "the builtin pod network enforces no NetworkPolicy, and the cluster has {}", network_policies));
     }
     Value hosts = doc::Array();
-    for (const auto& [name, listed] : render::ListedHosts(spec)) {
+    const auto in_file = render::ListedHosts(spec);
+    for (const auto& [name, listed] : in_file) {
       hosts.Append(OfHost(record_.hosts.contains(name) ? record_.hosts.at(name).host : listed));
+    }
+    for (const auto& entry : observed_.hosts) {
+      if (!in_file.contains(entry.first))
+        warnings_.push_back(entry.first + ": it is not in the file, so `slipway apply` would remove it");
     }
     return Object({{"name", record_.stamp.cluster_name},
                    {"id", record_.stamp.cluster_id},

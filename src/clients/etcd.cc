@@ -57,4 +57,9 @@ Status Etcd::Remove(const std::string& member_id, const Context& context) {
   return {};
 }
 
+Status Etcd::MoveLeader(const std::string& member_id, const Context& context) {
+  TRY(Post("maintenance/transfer-leadership", doc::Object({{"targetID", member_id}}), context));
+  return {};
+}
+
 }  // namespace slipway::clients

@@ -18,6 +18,8 @@ class Etcd {
   Status AddLearner(const std::string& peer_url, const Context& context);
   Status Promote(const std::string& member_id, const Context& context);
   Status Remove(const std::string& member_id, const Context& context);
+  // Only the leader can be asked. Returns once the other member leads.
+  Status MoveLeader(const std::string& member_id, const Context& context);
 
  private:
   Result<doc::Value> Post(std::string_view path, const doc::Value& body, const Context& context);

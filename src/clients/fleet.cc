@@ -40,4 +40,13 @@ Result<std::shared_ptr<Session>> Fleet::Open(const std::string& host, const Cont
   return link->session;
 }
 
+void Fleet::Close(const std::string& host) {
+  std::unique_lock held(mutex_);
+  if (!links_.contains(host)) return;
+  Link& link = links_.at(host);
+  held.unlock();
+  const std::scoped_lock opening(link.opening);
+  link.session.reset();
+}
+
 }  // namespace slipway::clients

@@ -25,6 +25,8 @@ class Fleet {
   // Says where SSH reaches the host.
   void Introduce(const std::string& host, const std::string& address);
   Result<std::shared_ptr<Session>> Open(const std::string& host, const Context& context);
+  // Ends the session, if there is one. A later call opens another.
+  void Close(const std::string& host);
 
   // For requests that are quick, unless the caller allows longer.
   static constexpr Duration kUsualTimeout = 60s;

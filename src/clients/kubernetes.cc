@@ -26,6 +26,11 @@ Result<doc::Value> Kubernetes::Send(const std::string& method, const std::string
       last_good_ = index;
       return std::move(answer).Within(target);
     }
+    if (answer.ok() && reply->status == 429) {
+      for (const doc::Value& cause : (*answer)["details"]["causes"].list()) {
+        if (cause["reason"].text() == "DisruptionBudget") return Unavailable("{}", cause["message"].text());
+      }
+    }
     const std::string why = answer.ok() ? (*answer)["message"].text() : std::string(Trim(reply->body));
     last = Unavailable("the API on {} answers {}: {}", hosts_[index], reply->status, why);
     if (reply->status == 409) break;
@@ -43,10 +48,11 @@ Result<doc::Value> Kubernetes::Get(const std::string& path, const Context& conte
 
 Result<std::vector<doc::Value>> Kubernetes::List(const std::string& path, const Context& context) {
   std::vector<doc::Value> items;
+  const std::string first = path + (path.find('?') == std::string::npos ? "?" : "&") + "limit=500";
   std::string next;
   do {
     const std::string query = next.empty() ? "" : "&continue=" + net::PercentEncode(next);
-    TRY_ASSIGN(const doc::Value page, Send("GET", path + "?limit=500" + query, "", {}, context));
+    TRY_ASSIGN(const doc::Value page, Send("GET", first + query, "", {}, context));
     for (const doc::Value& item : page["items"].list()) {
       items.push_back(item);
       items.back().Member("metadata").Erase("managedFields");
@@ -70,6 +76,21 @@ Status Kubernetes::MergePatch(const std::string& path, const doc::Value& patch, 
 Status Kubernetes::Delete(const std::string& path, const Context& context) {
   const auto deleted = Send("DELETE", path, "", {}, context);
   if (!deleted.Is(ErrorKind::kNotFound)) TRY(deleted);
+  return {};
+}
+
+Status Kubernetes::Evict(const doc::Value& pod, const Context& context) {
+  const doc::Value& metadata = pod["metadata"];
+  // A StatefulSet's next pod has the same name, and may be on another node.
+  const doc::Value eviction = doc::Object(
+      {{"apiVersion", "policy/v1"},
+       {"kind", "Eviction"},
+       {"metadata", doc::Object({{"name", metadata["name"]}, {"namespace", metadata["namespace"]}})},
+       {"deleteOptions", doc::Object({{"preconditions", doc::Object({{"uid", metadata["uid"]}})}})}});
+  const std::string path = fmt::format("/api/v1/namespaces/{}/pods/{}/eviction", metadata["namespace"].text(),
+                                       metadata["name"].text());
+  const auto evicted = Send("POST", path, "application/json", eviction, context);
+  if (!evicted.Is(ErrorKind::kNotFound)) TRY(evicted);
   return {};
 }
 

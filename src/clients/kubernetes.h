@@ -26,6 +26,8 @@ class Kubernetes {
   Status MergePatch(const std::string& path, const doc::Value& patch, const Context& context);
   // Absent is success.
   Status Delete(const std::string& path, const Context& context);
+  // Absent is success. If a disruption budget forbids it just now, the error names that.
+  Status Evict(const doc::Value& pod, const Context& context);
 
  private:
   Result<doc::Value> Send(const std::string& method, const std::string& target,

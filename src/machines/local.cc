@@ -32,6 +32,9 @@ class LocalProvider final : public Provider {
     return lab_.Start(wanted, images, context);
   }
 
+  Status Delete(const std::string& name, const Context& context) override {
+    return lab_.Remove(name, context);
+  }
   Status DeleteAll(const Context& context) override { return lab_.Destroy(context); }
 
   Result<std::optional<HostPort>> PublishedApi() override {

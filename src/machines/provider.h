@@ -27,6 +27,10 @@ class Provider {
   virtual Status Start(const model::Host& host, const Context& /*context*/) {
     return Refused("this provider cannot start {}", host.name);
   }
+  // Powers the machine off and deletes it, with its disk. Absent is success.
+  virtual Status Delete(const std::string& name, const Context& /*context*/) {
+    return Refused("this provider cannot delete {}", name);
+  }
   virtual Status DeleteAll(const Context& /*context*/) {
     return Refused("this provider cannot delete machines");
   }

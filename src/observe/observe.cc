@@ -6,6 +6,7 @@
 #include "clients/etcd.h"
 #include "clients/kubernetes.h"
 #include "model/protocol.h"
+#include "plan/leavers.h"
 #include "render/layout.h"
 
 namespace slipway::observe {
@@ -49,6 +50,68 @@ std::optional<model::Record> NewestRecord(const model::Observed& observed) {
     return std::tuple(claims[record->stamp.founding], record->stamp.epoch, record->stamp.generation,
                       record->stamp.phase, copies);
   });
+}
+
+void ObserveHosts(const std::vector<std::string>& names, clients::Fleet& fleet, Depth depth,
+                  model::Observed& observed, const Context& context) {
+  std::vector<std::pair<const std::string*, model::ObservedHost*>> to_ask;
+  for (const std::string& name : names) {
+    model::ObservedHost& host = observed.hosts[name];
+    if (observed.machines && !observed.machines->contains(name)) {
+      host.presence = Presence::kAbsent;
+    } else if (observed.machines && !observed.machines->at(name).running) {
+      host.problem = "it is off";
+    } else {
+      to_ask.emplace_back(&name, &host);
+    }
+  }
+  ForEachParallel(to_ask.size(), fleet.width(), [&](size_t i) {
+    *to_ask[i].second = ObserveHost(fleet, *to_ask[i].first, depth, context);
+  });
+}
+
+// The address of a host that has left the file may be someone else's by now. Nothing found there counts.
+void IgnoreStrangers(const std::map<std::string, model::Host>& listed, model::Observed& observed) {
+  for (auto& [name, host] : observed.hosts) {
+    if (listed.contains(name)) continue;
+    if (std::string why = plan::WhyStranger(*observed.record, name, host.report); !why.empty())
+      host = {.presence = Presence::kPresent, .problem = std::move(why)};
+  }
+}
+
+// Those of the file and the provider, and then those of the record, any of which may hold a newer one.
+Status ObserveAllHosts(const spec::Spec& spec, const World& world, Depth depth, model::Observed& observed,
+                       const Context& context) {
+  const std::map<std::string, model::Host> listed = render::ListedHosts(spec);
+  std::vector<std::string> names;
+  names.reserve(listed.size());
+  for (const auto& entry : listed) names.push_back(entry.first);
+  for (const auto& [name, machine] : observed.machines.value_or(std::map<std::string, model::Machine>())) {
+    if (listed.contains(name)) continue;
+    world.fleet.Introduce(name, machine.addresses.at(0).ToString());
+    names.push_back(name);
+  }
+  while (!names.empty()) {
+    ObserveHosts(std::exchange(names, {}), world.fleet, depth, observed, context);
+    TRY(context.Check());
+    if (observed.record) IgnoreStrangers(listed, observed);
+    observed.record = NewestRecord(observed);
+    if (!observed.record) return {};
+    for (const auto& [name, recorded] : observed.record->hosts) {
+      if (observed.hosts.contains(name)) continue;
+      const model::Host& host = recorded.host;
+      world.fleet.Introduce(name,
+                            host.ssh_address.empty() ? host.addresses.at(0).ToString() : host.ssh_address);
+      names.push_back(name);
+    }
+  }
+  IgnoreStrangers(listed, observed);
+  // One that only an older record listed has been forgotten.
+  std::erase_if(observed.hosts, [&](const auto& entry) {
+    return !listed.contains(entry.first) && !observed.record->hosts.contains(entry.first) &&
+           !(observed.machines && observed.machines->contains(entry.first));
+  });
+  return {};
 }
 
 std::optional<model::EtcdView> ObserveEtcd(const model::Observed& observed, clients::Fleet& fleet,
@@ -127,22 +190,7 @@ Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Dept
                                 const Context& context) {
   model::Observed observed{.now = context.clock().UnixSeconds()};
   TRY_ASSIGN(observed.machines, FindHosts(spec, world));
-  std::vector<std::pair<const std::string*, model::ObservedHost*>> to_ask;
-  for (const auto& listed : render::ListedHosts(spec)) {
-    auto& [name, host] = *observed.hosts.emplace(listed.first, model::ObservedHost()).first;
-    if (observed.machines && !observed.machines->contains(name)) {
-      host.presence = Presence::kAbsent;
-    } else if (observed.machines && !observed.machines->at(name).running) {
-      host.problem = "it is off";
-    } else {
-      to_ask.emplace_back(&name, &host);
-    }
-  }
-  ForEachParallel(to_ask.size(), world.fleet.width(), [&](size_t i) {
-    *to_ask[i].second = ObserveHost(world.fleet, *to_ask[i].first, depth, context);
-  });
-  TRY(context.Check());
-  observed.record = NewestRecord(observed);
+  TRY(ObserveAllHosts(spec, world, depth, observed, context));
   if (observed.machines) {
     TRY_ASSIGN(const auto published, world.provider.PublishedApi());
     observed.api_needs_publishing = !published;

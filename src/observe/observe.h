@@ -17,7 +17,8 @@ enum class Depth {
 Result<std::optional<std::map<std::string, model::Machine>>> FindHosts(const spec::Spec& spec,
                                                                        const World& world);
 
-// A host that does not answer is unknown in the result, and no failure.
+// A host that does not answer is unknown in the result, and no failure. One that has left the file, and whose
+// machine is now someone else's, is present with an empty report and a problem that says so.
 Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Depth depth,
                                 const Context& context);
 

@@ -60,10 +60,6 @@ model::Plan MakeDestroyPlan(const std::string& name, const std::optional<std::st
   for (const auto& [host_name, host] : observed.hosts) {
     if (host.unknown()) plan.unreachable[host_name] = host.problem;
   }
-  for (const auto& entry : observed.record.value_or(model::Record()).hosts) {
-    if (!observed.hosts.contains(entry.first))
-      plan.unreachable[entry.first] = "it is in the cluster and not in the file";
-  }
   if (observed.record) plan.basis = observed.record->stamp;
   PlanResets(observed, plan);
   return plan;

@@ -16,6 +16,18 @@ Ids Draft::AllBringingUp(std::string_view component) const {
   return ids;
 }
 
+bool Draft::Loses(model::Role role) const {
+  return std::ranges::any_of(leavers, [&](const Leaver& leaver) { return leaver.Is(role); });
+}
+
+std::vector<std::string> Draft::LeaversServing(std::string_view component) const {
+  std::vector<std::string> names;
+  for (const Leaver& leaver : leavers) {
+    if (leaver.Serves(component)) names.push_back(leaver.host.name);
+  }
+  return names;
+}
+
 std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const model::Component& component,
                                          const model::HostReport& report) {
   model::Step step{

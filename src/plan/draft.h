@@ -9,6 +9,7 @@
 #include "model/desired.h"
 #include "model/observed.h"
 #include "model/plan.h"
+#include "plan/leavers.h"
 
 namespace slipway::plan {
 
@@ -36,10 +37,16 @@ struct Draft {
   Ids recorded;
   Ids etcd_ready;
   Ids api_ready;
+  std::vector<Leaver> leavers = LeaversOf(desired, observed);
+  // Updates of proxies come before any API server restarts, or after if only leavers would serve meanwhile.
+  Ids proxies_updated;
+  std::vector<model::Step> late_proxies;
 
   const model::HostReport& ReportOf(const std::string& host) const { return observed.hosts.at(host).report; }
   // Those of every host.
   Ids AllBringingUp(std::string_view component) const;
+  bool Loses(model::Role role) const;
+  std::vector<std::string> LeaversServing(std::string_view component) const;
 };
 
 // The step, if any, that makes the component true on the host. It lacks only its dependencies.
@@ -48,6 +55,10 @@ std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const m
 // Adds that step after `after`, or sets it aside if it disrupts something healthy.
 void PlanComponent(Draft& draft, const model::DesiredHost& host, std::string_view component,
                    const Ids& after);
+
+// As PlanComponent, but an update may be set aside until PlanLateProxies, which follows the restarts.
+void PlanProxy(Draft& draft, const model::DesiredHost& host);
+void PlanLateProxies(Draft& draft);
 
 // Forms, repairs or grows etcd, and marks the cluster as founded. Gives the reasons if that cannot be done.
 std::vector<model::Step> PlanEtcd(Draft& draft);

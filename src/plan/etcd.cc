@@ -1,5 +1,6 @@
 // Compares etcd's member list with what is on each member's disk.
 #include "base/text.h"
+#include "plan/departures.h"
 #include "plan/draft.h"
 #include "plan/refusals.h"
 
@@ -94,7 +95,7 @@ std::vector<model::Step> PlanEtcd(Draft& draft) {
   if (!draft.observed.etcd && draft.observed.record) {
     const auto voters =
         static_cast<size_t>(std::ranges::count_if(draft.observed.record->hosts, [](const auto& entry) {
-          return entry.second.host.Has(model::Role::kEtcd);
+          return entry.second.host.Has(model::Role::kEtcd) && !entry.second.retired;
         }));
     const size_t able = hosts[Standing::kMember].size() + hosts[Standing::kFounder].size();
     // The record lists a host before it has joined, so a lone founder among new hosts may well be a majority.
@@ -114,6 +115,7 @@ std::vector<model::Step> PlanEtcd(Draft& draft) {
     }
   }
   draft.etcd_ready = StartMembers(draft, hosts);
+  PlanDeadMembers(draft);
 
   // etcd takes one learner at a time, so the one that it has goes first.
   std::ranges::stable_partition(outsiders, [&](const model::DesiredHost* host) {

@@ -9,6 +9,7 @@ namespace {
 // These list what Slipway set, so that what leaves the file can be taken off again.
 constexpr std::string_view kOwnLabels = "slipway.dev/labels";
 constexpr std::string_view kOwnTaints = "slipway.dev/taints";
+constexpr std::string_view kOwnCordon = "slipway.dev/cordoned";
 
 std::string TaintName(const doc::Value& taint) { return taint["key"].text() + ":" + taint["effect"].text(); }
 
@@ -61,10 +62,30 @@ doc::Value NodePatch(const model::DesiredHost& host, const doc::Value& node) {
   }
   PatchLabels(host, node["metadata"], patch);
   PatchTaints(host, node, patch);
+  if (HasOurCordon(node)) {
+    patch.Member("metadata").Member("annotations").Set(kOwnCordon, {});
+    patch.Member("spec").Set("unschedulable", {});
+  }
   // The list of taints is replaced whole, so a taint that a controller has just added must not be lost.
   if (!patch["spec"]["taints"].is_null())
     patch.Member("metadata").Set("resourceVersion", node["metadata"]["resourceVersion"]);
   return patch;
+}
+
+doc::Value CordonPatch(const doc::Value& node) {
+  doc::Value patch;
+  if (node.is_null() || node["spec"]["unschedulable"].flag()) return patch;
+  patch.Member("metadata").Member("annotations").Set(kOwnCordon, "true");
+  patch.Member("spec").Set("unschedulable", true);
+  return patch;
+}
+
+bool HasOurCordon(const doc::Value& node) { return !node["metadata"]["annotations"][kOwnCordon].is_null(); }
+
+bool IsReady(const doc::Value& node) {
+  return std::ranges::any_of(node["status"]["conditions"].list(), [](const doc::Value& condition) {
+    return condition["type"].text() == "Ready" && condition["status"].text() == "True";
+  });
 }
 
 std::string NodeProblem(const doc::Value& node) {

@@ -9,6 +9,12 @@ namespace slipway::plan {
 // A JSON merge patch that makes the Node right, or null if it is. It fails if the Node changes meanwhile.
 doc::Value NodePatch(const model::DesiredHost& host, const doc::Value& node);
 
+// The patch that cordons the Node and marks that as ours, for NodePatch to lift. Null if there is no need.
+doc::Value CordonPatch(const doc::Value& node);
+bool HasOurCordon(const doc::Value& node);
+
+// Whether its kubelet reports, and says that all is well.
+bool IsReady(const doc::Value& node);
 // Empty if the Node is Ready, or else why not.
 std::string NodeProblem(const doc::Value& node);
 

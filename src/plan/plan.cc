@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/pki.h"
+#include "plan/departures.h"
 #include "plan/difference.h"
 #include "plan/draft.h"
 #include "plan/nodes.h"
@@ -26,11 +27,18 @@ Plan Refuse(const std::vector<Step>& refusals, const model::Observed& observed) 
 }
 
 // What a machine that is off holds cannot be known, so starting it is a plan of its own.
-Plan StartMachines(const model::Observed& observed) {
+Plan StartMachines(const model::Desired& desired, const model::Observed& observed) {
   Plan plan{.partial = true};
+  if (observed.replaced) return plan;
   for (const auto& [name, host] : observed.hosts) {
     if (!host.unknown() || !observed.machines || !observed.machines->contains(name)) continue;
     if (observed.machines->at(name).running && !host.may_be_booting) continue;
+    if (!desired.hosts.contains(name)) continue;
+    // A worker that is on and silent may never answer, and must not hold up a cluster that works.
+    if (observed.machines->at(name).running && observed.kubernetes && observed.record->hosts.contains(name) &&
+        desired.hosts.at(name).host.roles == std::vector{model::Role::kWorker}) {
+      continue;
+    }
     plan.Add({.action = Action::kStartMachine,
               .host = name,
               .impact = Impact::kLive,
@@ -51,6 +59,7 @@ model::Record NextRecord(const model::Desired& desired, const model::Observed& o
     model::RecordedHost& recorded = record.hosts[name];
     recorded.host = host.host;
     recorded.leaves = host.Leaves();
+    if (std::exchange(recorded.retired, false)) std::erase(record.revoked_identities, recorded.identity);
   }
   // An object that has left the file stays in the record until it is seen to be gone.
   std::erase_if(record.objects, [&](const auto& entry) {
@@ -105,17 +114,20 @@ Step RecordStep(const Draft& draft) {
 
 // Returns the steps after which every host has passed preflight.
 Ids PlanMachines(Draft& draft) {
+  const Ids emptied = PlanEmptying(draft);
+  const bool anew = draft.observed.replaced.has_value();
   Step preflight{.action = Action::kPreflight, .reason = "new machines can be checked only once they run"};
   for (const model::DesiredHost* host : draft.hosts) {
     if (draft.observed.hosts.at(host->host.name).presence != Presence::kAbsent) continue;
     preflight.items.push_back(host->host.name);
     preflight.after.push_back(draft.plan.Add({.action = Action::kCreateMachine,
                                               .host = host->host.name,
-                                              .impact = Impact::kLive,
-                                              .reason = "it does not exist",
-                                              .settings = {"pools." + host->host.pool}}));
+                                              .impact = anew ? Impact::kReplace : Impact::kLive,
+                                              .reason = anew ? "it is made anew" : "it does not exist",
+                                              .settings = {"pools." + host->host.pool},
+                                              .after = emptied}));
   }
-  return preflight.items.empty() ? Ids() : Ids{draft.plan.Add(preflight)};
+  return preflight.items.empty() ? emptied : Ids{draft.plan.Add(preflight)};
 }
 
 std::optional<Step> ArtifactStep(const model::DesiredHost& host, const model::HostReport& report) {
@@ -191,8 +203,9 @@ void PrepareHost(Draft& draft, const model::DesiredHost& host, const Ids& checke
 void PlanApiServers(Draft& draft) {
   for (const model::DesiredHost* host : draft.hosts)
     PlanComponent(draft, *host, model::kApiServer, draft.etcd_ready);
-  if (draft.observed.HostsWithHealthy(model::kApiServer).empty())
+  if (draft.observed.HostsWithHealthy(model::kApiServer) == draft.LeaversServing(model::kApiServer))
     draft.api_ready = draft.AllBringingUp(model::kApiServer);
+  if (draft.Loses(model::Role::kControlPlane)) return;  // It is published as they go.
   const bool grows = draft.observed.record && draft.observed.record->Holders() != draft.plan.record.Holders();
   if (draft.observed.machines && (draft.observed.api_needs_publishing || grows)) {
     draft.plan.Add({.action = Action::kPublishApi,
@@ -246,8 +259,7 @@ std::vector<std::string> NodeSettings(const model::DesiredHost& host, const doc:
 Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
   const std::string& name = host.host.name;
   auto& up = draft.brought_up[name];
-  // Proxies with no healthy server check often, and every failed check slows a starting server down.
-  PlanComponent(draft, host, model::kApiProxy, draft.api_ready);
+  PlanProxy(draft, host);
   const Ids api = draft.api_ready + up[model::kApiProxy];
   PlanComponent(draft, host, model::kControllerManager, api);
   PlanComponent(draft, host, model::kScheduler, api);
@@ -263,7 +275,9 @@ Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
         {.action = Action::kConfigureNode,
          .host = name,
          .impact = Impact::kLive,
-         .reason = "its Node does not have the pod range, labels and taints that the file gives",
+         .reason = HasOurCordon(node)
+                       ? "it was cordoned to be removed or rebuilt, and stays after all"
+                       : "its Node does not have the pod range, labels and taints that the file gives",
          .settings = NodeSettings(host, patch),
          .after = registered})};
   }
@@ -301,6 +315,7 @@ void PlanDns(Draft& draft, const Ids& after) {
 }
 
 void PlanPermit(Draft& draft) {
+  if (draft.observed.replaced) return PlanEndOfReplacement(draft);
   const std::optional<model::Permit> permit = draft.observed.LeftPermit();
   if (!permit || draft.plan.unreachable.contains(permit->host)) return;
   Step step{.action = Action::kReleasePermit,
@@ -349,7 +364,9 @@ void Append(std::vector<Step>& steps, const std::vector<Step>& more) {
 Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
   std::vector<Step> refusals = observed.record ? CheckEdits(desired, *observed.record) : std::vector<Step>();
   if (!refusals.empty()) return Refuse(refusals, observed);
-  if (Plan starts = StartMachines(observed); !starts.steps.empty()) return starts;
+  if (Plan starts = StartMachines(desired, observed); !starts.steps.empty()) return starts;
+  refusals = observed.replaced ? CheckReplacement(desired, observed) : CheckDepartures(desired, observed);
+  if (!refusals.empty()) return Refuse(refusals, observed);
 
   const std::vector<Finding> findings = Preflight(desired, observed.hosts);
   refusals = CheckIdentity(desired, observed);
@@ -364,7 +381,7 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
   for (const auto& [name, host] : desired.hosts) {
     if (observed.hosts.at(name).unknown()) {
       draft.plan.unreachable[name] = observed.hosts.at(name).problem;
-    } else {
+    } else if (!observed.replaced || observed.replaced->name == name) {
       draft.hosts.push_back(&host);
     }
   }
@@ -375,14 +392,16 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
   for (const model::DesiredHost* host : draft.hosts) PrepareHost(draft, *host, checked);
   refusals = PlanEtcd(draft);
   PlanApiServers(draft);
-  const Ids objects = PlanObjects(draft);
+  const Ids objects = observed.replaced ? Ids() : PlanObjects(draft);
   Ids ready = objects;
   for (const model::DesiredHost* host : draft.hosts) {
     if (host->host.is_node()) ready = std::move(ready) + PlanNode(draft, *host, objects);
   }
   Append(refusals, PlanRestarts(draft));
+  PlanLateProxies(draft);
   PlanDns(draft, ready);
   PlanPermit(draft);
+  if (!observed.replaced) PlanDepartures(draft);
   SettleRecordStep(draft);
 
   Append(refusals, AddFindings(draft.plan, findings));

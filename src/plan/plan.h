@@ -21,5 +21,8 @@ model::Plan MakeDestroyPlan(const std::string& name, const std::optional<std::st
 model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_machines);
 // Completes such a world for another file.
 void AssumeNewHostsAreEmpty(const model::Desired& desired, model::Observed& observed);
+// Makes the observation what it will be once that host is empty, from which MakePlan rebuilds it and touches
+// no other. Observed::replaced keeps the truth.
+void AssumeEmptied(const std::string& name, model::Observed& observed);
 
 }  // namespace slipway::plan

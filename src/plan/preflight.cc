@@ -203,6 +203,7 @@ std::vector<Finding> Preflight(const model::Desired& desired,
   std::string issuer;
   std::int64_t issuer_ahead_ms = 0;
   for (const auto& [name, host] : hosts) {
+    if (!desired.hosts.contains(name)) continue;
     if (desired.hosts.at(name).host.holds_record() && host.clock_ahead_ms > issuer_ahead_ms &&
         host.clock_ahead_ms <= model::kBackdateSeconds * 1000) {
       issuer = name;
@@ -212,7 +213,7 @@ std::vector<Finding> Preflight(const model::Desired& desired,
   std::vector<Finding> findings;
   std::map<std::string, std::string> boots;
   for (const auto& [name, host] : hosts) {
-    if (host.presence != model::Presence::kPresent) continue;
+    if (host.presence != model::Presence::kPresent || !desired.hosts.contains(name)) continue;
     HostChecks(desired, name, host, findings).Run(issuer, issuer_ahead_ms);
     const auto [twin, fresh] = boots.emplace(host.report.facts.boot_id, name);
     if (!fresh && !twin->first.empty())

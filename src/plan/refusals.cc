@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "doc/codec.h"
+#include "plan/leavers.h"
 #include "render/versions.h"
 #include "spec/settings.h"
 
@@ -73,19 +74,22 @@ void CheckEnoughAnswer(const model::Desired& desired, const model::Observed& obs
   const std::vector<std::string> holders = observed.record->Holders();
   const bool founding = PhaseOf(observed) == model::Phase::kFounding;
   std::vector<std::string> silent;
-  for (const auto& [name, host] : observed.hosts) {
-    const bool needed =
-        Contains(holders, name) || (founding && desired.hosts.at(name).host.Has(model::Role::kEtcd));
-    if (needed && host.unknown()) silent.push_back(name);
+  for (const auto& [name, wanted] : desired.hosts) {
+    const bool needed = Contains(holders, name) || (founding && wanted.host.Has(model::Role::kEtcd));
+    if (needed && observed.hosts.at(name).unknown()) silent.push_back(name);
+  }
+  for (const Leaver& leaver : LeaversOf(desired, observed)) {
+    if (leaver.Is(model::Role::kControlPlane) && !leaver.answers) silent.push_back(leaver.host.name);
   }
   if (!founding && holders.size() - silent.size() >= model::MajorityOf(holders.size())) return;
   for (const std::string& name : silent) {
+    const std::string& problem = observed.hosts.at(name).problem;
     refusals.push_back(
         Refusal(name, fmt::format("{}, and this one does not answer: {}",
                                   founding ? "founding takes every control-plane and etcd host"
                                            : fmt::format("a change takes {} of the {} control-plane hosts",
                                                          model::MajorityOf(holders.size()), holders.size()),
-                                  observed.hosts.at(name).problem)));
+                                  problem.empty() ? "it was wiped or deleted" : problem)));
   }
 }
 
@@ -119,14 +123,7 @@ bool Differs(const model::Desired& desired, const model::Record& record, std::st
 
 void CheckHostEdits(const model::Desired& desired, const model::Host& was, std::vector<Step>& refusals) {
   const auto found = desired.hosts.find(was.name);
-  if (found == desired.hosts.end()) {
-    refusals.push_back(
-        Refusal(was.name,
-                "it is in the cluster and not in the file, and this release does not remove hosts. "
-                "Put it back in the file",
-                {"pools." + was.pool}));
-    return;
-  }
+  if (found == desired.hosts.end()) return;
   const model::Host& now = found->second.host;
   const auto spelt = [](const auto& list) { return doc::ToJson(doc::Encode(list)); };
   if (now.roles != was.roles) {
@@ -178,6 +175,7 @@ std::vector<Step> CheckIdentity(const model::Desired& desired, const model::Obse
                 {"id"}));
   }
   for (const auto& [name, host] : observed.hosts) {
+    if (!desired.hosts.contains(name)) continue;
     CheckHost(record, name, host.report, refusals);
     // Once recorded, a mistyped address could not be taken back.
     if (host.unknown() && !record.hosts.contains(name)) {

@@ -45,7 +45,9 @@ void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals) 
   const bool etcd = step.target == model::kEtcd;
   if (!etcd && step.target != model::kApiServer) return;
 
-  const std::vector<std::string> all = draft.desired.HostsWith(etcd ? Role::kEtcd : Role::kControlPlane);
+  std::vector<std::string> all = draft.desired.HostsWith(etcd ? Role::kEtcd : Role::kControlPlane);
+  // Leavers go after the restarts, but their API servers count only while the proxies know them.
+  if (etcd || !draft.late_proxies.empty()) all = all + draft.LeaversServing(*step.target);
   const size_t needed = etcd ? model::MajorityOf(all.size()) : 1;
   if (all.size() <= needed) {
     step.reason += "; the API will be down meanwhile";
@@ -96,6 +98,7 @@ std::vector<model::Step> PlanRestarts(Draft& draft) {
     previous_host = *step.host;
     Guard(draft, step, refusals);
     step.after = step.after + lanes[lane];
+    if (step.target == model::kApiServer) step.after = step.after + draft.proxies_updated;
     lanes[lane] = {draft.plan.Add(step)};
     if (step.target == model::kKubelet || step.target == model::kContainerd) {
       lanes[lane] = {draft.plan.Add({.action = model::Action::kAwaitNode,

@@ -61,6 +61,10 @@ Status AllocateAddresses(const spec::Spec& spec, const model::Observed& observed
   for (const auto& [name, machine] : observed.machines.value_or(std::map<std::string, model::Machine>())) {
     taken.insert(machine.addresses.begin(), machine.addresses.end());
   }
+  if (observed.record) {
+    for (const auto& [name, recorded] : observed.record->hosts)
+      taken.insert(recorded.host.addresses.begin(), recorded.host.addresses.end());
+  }
   std::vector<model::Host*> hosts = InAllocationOrder(layout);
   std::erase_if(hosts, [](const model::Host* host) { return !host->addresses.empty(); });
   for (const IpRange& network : spec.Get(spec::kMachinesLocalNetwork)) {

@@ -17,14 +17,18 @@ const model::Lock::Reply* HeldByOther(const std::vector<model::Lock::Reply>& rep
   return held == replies.end() ? nullptr : &*held;
 }
 
+size_t Votes(const std::vector<std::string>& hosts, const std::vector<std::string>& voters) {
+  return std::ranges::count_if(hosts, [&](const std::string& host) { return Contains(voters, host); });
+}
+
 }  // namespace
 
 Writer::Writer(clients::Fleet& fleet, Quorum quorum, std::string description, Context run)
     : fleet_(fleet),
-      quorum_(std::move(quorum)),
       lock_{Hex(crypto::RandomBytes(16)), std::move(description)},
       run_(std::move(run)),
-      beating_(run_.Child()) {}
+      beating_(run_.Child()),
+      quorum_(std::move(quorum)) {}
 
 Writer::~Writer() {
   beating_.Cancel();
@@ -33,13 +37,16 @@ Writer::~Writer() {
 }
 
 Writer::Round Writer::LockAll(const Context& context) {
-  std::vector<Result<model::Lock::Reply>> replies(quorum_.hosts.size(), Error());
+  std::unique_lock held(mutex_);
+  const std::vector<std::string> hosts = quorum_.hosts;
+  held.unlock();
+  std::vector<Result<model::Lock::Reply>> replies(hosts.size(), Error());
   ForEachParallel(replies.size(), fleet_.width(), [&](size_t i) {
-    replies[i] = fleet_.Call(quorum_.hosts[i], lock_, context.WithTimeout(kLockTimeout));
+    replies[i] = fleet_.Call(hosts[i], lock_, context.WithTimeout(kLockTimeout));
   });
   Round round;
   for (size_t i = 0; i < replies.size(); ++i) {
-    const std::string& host = quorum_.hosts[i];
+    const std::string& host = hosts[i];
     if (replies[i].ok()) round.replies.push_back(*replies[i]);
     if (replies[i].ok() && replies[i]->granted) {
       round.granted.push_back(host);
@@ -48,23 +55,23 @@ Writer::Round Writer::LockAll(const Context& context) {
           host + ": " + (replies[i].ok() ? "held by " + replies[i]->held_by : replies[i].error().message));
     }
   }
-  const std::scoped_lock held(mutex_);
+  held.lock();
   if (!context.Cancelled()) answering_ = round.granted;
   return round;
 }
 
-void Writer::UnlockAll() {
-  const std::vector<std::string> hosts = std::exchange(answering_, {});
+void Writer::UnlockAll() { Unlock(std::exchange(answering_, {})); }
+
+void Writer::Unlock(const std::vector<std::string>& hosts) {
   // A lock that this misses ends with the session, or lapses.
   ForEachParallel(hosts.size(), fleet_.width(), [&](size_t i) {
     std::ignore = fleet_.Call(hosts[i], model::Unlock{lock_.owner}, run_.Detached().WithTimeout(5s));
   });
 }
 
-bool Writer::Enough(const std::vector<std::string>& hosts) const {
-  const auto votes =
-      std::ranges::count_if(hosts, [&](const std::string& host) { return Contains(quorum_.voters, host); });
-  return static_cast<size_t>(votes) >= quorum_.needed;
+void Writer::Include(const std::string& host) {
+  const std::scoped_lock held(mutex_);
+  if (!Contains(quorum_.hosts, host)) quorum_.hosts.push_back(host);
 }
 
 Status Writer::Acquire(const std::optional<model::Stamp>& basis,
@@ -99,7 +106,7 @@ Result<Writer::Round> Writer::Confirm(const Context& context) {
       return Refused("another apply has changed the cluster since this one was planned; plan again");
     }
   }
-  if (Enough(round.granted)) return round;
+  if (Votes(round.granted, quorum_.voters) >= quorum_.needed) return round;
   return Error{HeldByOther(round.replies) != nullptr ? ErrorKind::kRefused : ErrorKind::kUnavailable,
                fmt::format("the cluster's lock takes {} of its control-plane hosts: {}", quorum_.needed,
                            Join(round.problems, "; "))};
@@ -116,6 +123,11 @@ template <class Request>
 Status Writer::WriteAll(const Request& request, const Context& context) {
   TRY_ASSIGN(const Round round, Confirm(context));
   if constexpr (std::is_same_v<Request, model::WriteRecord>) {
+    const std::vector<std::string> holders = request.record.Holders();
+    if (Votes(round.granted, holders) < model::MajorityOf(holders.size())) {
+      return Unavailable("the record must reach a majority of {}, and only {} can be written to",
+                         Join(holders, ", "), Join(round.granted, ", "));
+    }
     const std::scoped_lock held(mutex_);
     newest_ = request.record.stamp;
   }
@@ -131,10 +143,23 @@ Status Writer::WriteAll(const Request& request, const Context& context) {
 }
 
 Status Writer::WriteRecord(const model::Record& record, const model::Values& values, const Context& context) {
-  return WriteAll(model::WriteRecord{lock_.owner, record, values}, context);
+  TRY(WriteAll(model::WriteRecord{lock_.owner, record, values}, context));
+  std::unique_lock held(mutex_);
+  quorum_.voters = record.Holders();
+  const size_t voters = quorum_.voters.size();
+  quorum_.needed = record.stamp.phase == model::Phase::kFounding ? voters : model::MajorityOf(voters);
+  const auto retired = [&](const std::string& host) { return !Contains(quorum_.voters, host); };
+  std::vector<std::string> let_go;
+  std::ranges::copy_if(answering_, std::back_inserter(let_go), retired);
+  std::erase_if(quorum_.hosts, retired);
+  std::erase_if(answering_, retired);
+  held.unlock();
+  Unlock(let_go);
+  return {};
 }
 
 Status Writer::AwaitHealthy(const std::string& host, const Context& context) {
+  if (!Contains(quorum_.staying, host)) return {};
   return WaitUntil(context.WithTimeout(kHealthTimeout), 1s, [&]() -> Status {
     const auto checked = fleet_.Call(host, model::CheckHealth(), context);
     if (checked.ok()) return {};

@@ -17,6 +17,7 @@ struct Quorum {
   std::vector<std::string> hosts;   // All that are to hold the record and may answer.
   std::vector<std::string> voters;  // The holders before this change. Only they count.
   size_t needed = 0;
+  std::vector<std::string> staying;  // All hosts of the file. A permit waits for the health of no other.
 };
 
 // Thread-safe. The locks are given up when it goes.
@@ -30,7 +31,10 @@ class Writer {
   // alive, or if the record has moved on from `basis`.
   Status Acquire(const std::optional<model::Stamp>& basis,
                  const std::function<void(const std::string&)>& note, const Context& context);
+  // Must reach a majority of the record's holders as well as of the voters, whose place those then take.
   Status WriteRecord(const model::Record& record, const model::Values& values, const Context& context);
+  // From now on this holder is locked and written to as well.
+  void Include(const std::string& host);
 
   // A permit that was left for another host is taken over only once that host is healthy.
   Status TakePermit(const std::string& host, const std::string& component, const Context& context);
@@ -45,7 +49,7 @@ class Writer {
   };
   Round LockAll(const Context& context);
   void UnlockAll();
-  bool Enough(const std::vector<std::string>& hosts) const;
+  void Unlock(const std::vector<std::string>& hosts);
   // Renews the locks, and fails unless no other writer can have come between.
   Result<Round> Confirm(const Context& context);
   template <class Request>
@@ -54,11 +58,11 @@ class Writer {
   void KeepAlive();
 
   clients::Fleet& fleet_;
-  const Quorum quorum_;
   const model::Lock lock_;
   const Context run_;
   const Context beating_;
   std::mutex mutex_;
+  Quorum quorum_;
   std::optional<model::Stamp> newest_;  // That this run has seen or tried to write.
   std::vector<std::string> answering_;
   std::jthread heartbeat_;

@@ -1,0 +1,104 @@
+// Steps that stop a host's part in the control plane, strike it from the record and clean it.
+#include "apply/effects.h"
+#include "base/text.h"
+
+namespace slipway::apply {
+namespace {
+
+// An API server first finishes its requests.
+constexpr Duration kStopTimeout = 10min;
+constexpr Duration kMembershipTimeout = 2min;
+constexpr Duration kCleanTimeout = 10min;
+
+Status Disrupt(Run& run, const model::Step& step, std::string_view component, const Context& context,
+               const std::function<Status()>& act) {
+  TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
+  if (!Contains(step.preconditions, model::Precondition::kPermit)) return act();
+  TRY(writer->TakePermit(*step.host, std::string(component), context));
+  Status status = CheckPreconditions(run, step, context).Within("it is not safe to stop");
+  if (status.ok()) status = act();
+  // A host that is rebuilt keeps the permit until it is healthy again.
+  if (run.observed.replaced || status.Is(ErrorKind::kOutcomeUnknown) || status.Is(ErrorKind::kCancelled))
+    return status;
+  const Status released = writer->ReleasePermit(*step.host, context);
+  return status.ok() ? released : status;
+}
+
+Status StopItems(Run& run, const model::Step& step, const Context& context) {
+  if (step.items.empty()) return {};
+  TRY(run.fleet.Call(*step.host, model::Stop{run.stamp(), step.items}, context, kStopTimeout));
+  return {};
+}
+
+// Looks before it acts, so it can be repeated from anywhere.
+Status RemoveMember(Run& run, const model::Step& step, const Context& context) {
+  const std::string& name = *step.host;
+  TRY_ASSIGN(Witness witness, FindWitness(run, name, context));
+  const model::EtcdView& view = witness.view;
+  const model::EtcdMember* member = view.MemberAt(run.HostNamed(name));
+  if (member == nullptr) return StopItems(run, step, context);
+
+  const std::vector<std::string> healthy = OtherHealthyVoters(run, view, name, context);
+  const auto voters =
+      static_cast<size_t>(std::ranges::count(view.members, false, &model::EtcdMember::learner));
+  const size_t remaining = voters - (member->learner ? 0 : 1);
+  if (healthy.size() < model::MajorityOf(remaining)) {
+    return Unavailable("only {} of the {} that would remain are healthy, and a quorum is {}", healthy.size(),
+                       Counted(remaining, "voter"), model::MajorityOf(remaining));
+  }
+  // Those that stay come first. A leader that cannot be asked is replaced by an election.
+  if (view.leader_id == member->id && !step.items.empty()) {
+    TRY(clients::Etcd(run.fleet, name).MoveLeader(view.MemberAt(run.HostNamed(healthy[0]))->id, context));
+    run.progress.Note(step, "handed etcd's leadership to " + healthy[0]);
+  }
+  // A member that is stopped sends its clients elsewhere, while one that is removed fails their requests. But
+  // one of two is needed to vote for its own removal.
+  const bool spare = healthy.size() >= model::MajorityOf(voters);
+  if (spare) TRY(StopItems(run, step, context));
+  TRY(witness.etcd.Remove(member->id, context));
+  return spare ? Status() : StopItems(run, step, context);
+}
+
+}  // namespace
+
+Status StopComponents(Run& run, const model::Step& step, const Context& context) {
+  return Disrupt(run, step, step.items.back(), context, [&] { return StopItems(run, step, context); });
+}
+
+Status LeaveEtcd(Run& run, const model::Step& step, const Context& context) {
+  return Disrupt(run, step, model::kEtcd, context, [&] {
+    return run.Retry(step, kMembershipTimeout, context, [&] { return RemoveMember(run, step, context); });
+  });
+}
+
+Status Retire(Run& run, const model::Step& step, const Context& context) {
+  return run.Amend(step, context, [&](model::Record& record) {
+    model::RecordedHost& host = record.hosts.at(*step.host);
+    host.retired = true;
+    host.leaves.clear();
+    if (!host.identity.empty()) record.revoked_identities.push_back(host.identity);
+  });
+}
+
+Status CleanHost(Run& run, const model::Step& step, const Context& context) {
+  TRY(run.Lock(step, context));
+  const model::Reset request{
+      .cluster_id = run.stamp().cluster_id, .host = *step.host, .keep_etcd_data = true};
+  TRY(run.fleet.Call(*step.host, request, context, kCleanTimeout));
+  // Its agent has removed its own program.
+  run.fleet.Close(*step.host);
+  return {};
+}
+
+Status DeleteMachine(Run& run, const model::Step& step, const Context& context) {
+  TRY(run.Lock(step, context));
+  // The session would hang, and not break, once its machine is gone.
+  run.fleet.Close(*step.host);
+  return run.world.provider.Delete(*step.host, context.WithTimeout(kCleanTimeout));
+}
+
+Status Forget(Run& run, const model::Step& step, const Context& context) {
+  return run.Amend(step, context, [&](model::Record& record) { record.hosts.erase(*step.host); });
+}
+
+}  // namespace slipway::apply

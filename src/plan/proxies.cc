@@ -1,0 +1,37 @@
+// When each host's proxy learns of a change to the API servers. It must know one that serves throughout.
+#include "plan/draft.h"
+
+namespace slipway::plan {
+
+void PlanProxy(Draft& draft, const model::DesiredHost& host) {
+  const std::string& name = host.host.name;
+  std::optional<model::Step> step = ComponentStep(host, *host.Find(model::kApiProxy), draft.ReportOf(name));
+  if (!step || step->action != model::Action::kUpdate) {
+    // Proxies with no healthy server check often, and every failed check slows a starting server down.
+    PlanComponent(draft, host, model::kApiProxy, draft.api_ready);
+    return;
+  }
+  const Ids servers = draft.AllBringingUp(model::kApiServer);
+  const bool one_stays = draft.desired.HostsWith(model::Role::kControlPlane).size() == 1;
+  if (one_stays && !draft.LeaversServing(model::kApiServer).empty()) {
+    step->after = draft.prepared[name] + draft.brought_up[name][model::kBase] + servers;
+    draft.late_proxies.push_back(std::move(*step));
+    return;
+  }
+  PlanComponent(draft, host, model::kApiProxy, servers);
+  draft.proxies_updated = std::move(draft.proxies_updated) + draft.brought_up[name][model::kApiProxy];
+}
+
+void PlanLateProxies(Draft& draft) {
+  Ids restarted;
+  for (const model::Step& step : draft.plan.steps) {
+    if (step.action == model::Action::kRestart && step.target == model::kApiServer)
+      restarted.push_back(step.id);
+  }
+  for (model::Step& step : draft.late_proxies) {
+    step.after = step.after + restarted;
+    draft.plan.Add(step);
+  }
+}
+
+}  // namespace slipway::plan
