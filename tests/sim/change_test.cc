@@ -187,8 +187,6 @@ TEST_F(Change, ForbiddenEditsAreRefusedWithTheirReason) {
   EXPECT_THAT(RefusalOf(file.With("kubernetes: {version: 1.32.3}")),
               HasSubstr("kubernetes.version cannot change"));
   EXPECT_THAT(RefusalOf(ClusterFile{.name = "renamed"}), HasSubstr("name cannot change"));
-  EXPECT_THAT(RefusalOf(ClusterFile{.workers = 1}),
-              HasSubstr("worker-2: it is in the cluster and not in the file"));
   EXPECT_THAT(RefusalOf(ClusterFile{.etcd = 1}), HasSubstr("cp-1: pools.cp.roles cannot change"));
 }
 

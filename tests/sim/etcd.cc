@@ -156,6 +156,26 @@ model::Http::Reply Promote(const World& world, EtcdCluster& cluster, EtcdMember&
   return Describe(cluster);
 }
 
+model::Http::Reply MoveLeader(const World& world, EtcdCluster& cluster, std::uint64_t asked,
+                              const model::Http& request) {
+  const std::uint64_t target = std::stoull((*doc::ParseJson(request.body))["targetID"].text());
+  if (asked != cluster.leader) return Failure(kFailedPrecondition, "not leader");
+  if (!IsVoter(cluster, target)) return Failure(kFailedPrecondition, "bad leader transferee");
+  if (HostOfMember(world, target) == nullptr) return Failure(kUnavailable, "request timed out");
+  cluster.leader = target;
+  return Describe(cluster);
+}
+
+// A member that is connected goes only if enough of the others have been so for a while.
+bool MayRemove(const World& world, const EtcdCluster& cluster, const EtcdMember& member) {
+  if (member.learner || HostOfMember(world, member.id) == nullptr) return true;
+  const auto steady =
+      static_cast<size_t>(std::ranges::count_if(cluster.members, [&](const EtcdMember& other) {
+        return !other.learner && HasRunFor(world, other.id, kHealthInterval);
+      }));
+  return steady > model::MajorityOf(CountVoters(cluster) - 1);
+}
+
 model::Http::Reply ChangeMembers(World& world, EtcdCluster& cluster, const model::Http& request) {
   const doc::Value body = doc::ParseJson(request.body).ValueOr({});
   if (request.target == "/v3/cluster/member/add") return AddMember(world, cluster, body);
@@ -165,6 +185,7 @@ model::Http::Reply ChangeMembers(World& world, EtcdCluster& cluster, const model
   if (member == nullptr) return Failure(kNotFound, "member not found");
   if (request.target == "/v3/cluster/member/promote") return Promote(world, cluster, *member);
   if (request.target != "/v3/cluster/member/remove") return Failure(kUnimplemented, "not simulated");
+  if (!MayRemove(world, cluster, *member)) return Failure(kUnavailable, "unhealthy cluster");
   BeforeMemberRemoval(world, cluster, id);
   std::erase_if(cluster.members, [&](const EtcdMember& other) { return other.id == id; });
   return Describe(cluster);
@@ -252,7 +273,9 @@ model::Http::Reply AnswerEtcdGateway(World& world, const Host& host, const model
   if (!IsVoter(cluster, process.etcd_member)) return Failure(kUnavailable, "rpc not supported for learner");
   if (cluster.leader == 0) return Failure(kUnavailable, "no leader");
   if (request.target == "/v3/cluster/member/list") return Describe(cluster);
-  model::Http::Reply reply = ChangeMembers(world, cluster, request);
+  model::Http::Reply reply = request.target == "/v3/maintenance/transfer-leadership"
+                                 ? MoveLeader(world, cluster, process.etcd_member, request)
+                                 : ChangeMembers(world, cluster, request);
   if (reply.status == 200) ++world.history.changes;
   RunEtcd(world);
   return reply;

@@ -52,7 +52,8 @@ void CheckDisruption(World& world, const Host& host, std::string_view component)
     other_servers += other.units.contains(model::kApiServer) ? 1 : 0;
     other_servers_ready += world.Problem(other, model::kApiServer).empty() ? 1 : 0;
     for (const auto& [other_component, unit] : other.units) {
-      if (!unit.disrupted) continue;
+      // What was stopped for good is on its way out.
+      if (!unit.disrupted || (other.on && !unit.wanted)) continue;
       Breach(world, host.name,
              fmt::format("{} was stopped while {} on {} was disrupted", component, other_component, name));
     }
@@ -73,6 +74,7 @@ bool Lists(const model::Step& step, const History::Stop& stop) {
   using enum model::Action;
   if (step.host != stop.host) return false;
   if (step.action == kReset) return true;
+  if (step.action == kStop || step.action == kLeaveEtcd) return Contains(step.items, stop.component);
   if (step.action == kFormEtcd || step.action == kJoinEtcd) return stop.component == model::kEtcd;
   return step.target == stop.component &&
          (step.action == kRestart || (step.action == kStart && !stop.was_healthy));
@@ -143,6 +145,27 @@ void NoteRecoveries(World& world) {
     for (auto& [component, unit] : host.units) {
       if (unit.disrupted && world.Problem(host, component).empty()) unit.disrupted = false;
     }
+  }
+}
+
+void CheckServing(World& world) {
+  if (!world.history.must_serve || !world.history.violations.empty()) return;
+  const EtcdCluster& etcd = world.etcds.begin()->second;
+  if (etcd.leader == 0) return Breach(world, "etcd", "it has no quorum");
+  std::vector<std::string> servers;
+  for (const auto& [name, host] : world.hosts) {
+    if (world.Problem(host, model::kApiServer).empty())
+      servers.push_back('"' + host.address.ToString() + ":");
+  }
+  for (const auto& [name, host] : world.hosts) {
+    const auto node = etcd.objects.find("/api/v1/nodes/" + name);
+    if (host.Running(model::kApiProxy) == nullptr || node == etcd.objects.end() ||
+        node->second["spec"]["unschedulable"].flag()) {
+      continue;
+    }
+    const std::string& config = host.disk.Text("/etc/slipway/slipway-proxy/config.json");
+    if (std::ranges::none_of(servers, [&](const std::string& server) { return Holds(config, server); }))
+      Breach(world, name, "its proxy knows no API server that is ready");
   }
 }
 

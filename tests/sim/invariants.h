@@ -17,6 +17,9 @@ void BeforeMemberRemoval(World& world, const EtcdCluster& cluster, std::uint64_t
 void BeforeStart(World& world, const Host& host, std::string_view component);
 void BeforeEtcdBootstrap(World& world, const Host& host);
 void NoteRecoveries(World& world);
+// With History::must_serve: etcd has a quorum, and the proxy of every node that takes pods knows a ready API
+// server.
+void CheckServing(World& world);
 
 // After a run.
 void CheckStopsWereListed(World& world, const model::Plan& plan, const std::vector<History::Stop>& stops);

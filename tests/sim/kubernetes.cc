@@ -51,17 +51,28 @@ bool ReachesApi(const World& world, const Host& host, std::string_view leaf,
   });
 }
 
-void RunKubelet(const World& world, const Host& host, EtcdCluster& storage,
+bool IsPod(const std::string& path) { return path.find("/pods/") != std::string::npos; }
+
+void EndEvictedPods(const Host& host, EtcdCluster& storage) {
+  if (host.Running(model::kKubelet) == nullptr) return;
+  std::erase_if(storage.objects, [&](const auto& entry) {
+    return IsPod(entry.first) && entry.second["spec"]["nodeName"].text() == host.name &&
+           !entry.second["metadata"]["deletionTimestamp"].is_null();
+  });
+}
+
+void RunKubelet(const World& world, Host& host, EtcdCluster& storage,
                 const std::vector<const Host*>& servers) {
   const std::string path = model::In(kNodesPath, host.name);
   const auto node = storage.objects.find(path);
   const bool ready = host.Running(model::kKubelet) != nullptr && host.Running(model::kContainerd) != nullptr;
+  if (node != storage.objects.end() && ready) host.registered_kubelet = host.Running(model::kKubelet)->id;
   if (node != storage.objects.end() && IsReady(node->second) == ready) return;
   const bool reports =
       world.Listening(host, model::kKubelet) && ReachesApi(world, host, "kubelet-client", servers);
   if (node != storage.objects.end()) {
     if (reports || !ready) SetReady(storage, path, node->second, ready);
-  } else if (reports) {
+  } else if (reports && host.registered_kubelet != host.Running(model::kKubelet)->id) {
     const doc::Value config = *doc::ParseYaml(host.disk.Text("/etc/slipway/kubelet/config.d/taints.conf"));
     const doc::Value labels = Object({{"kubernetes.io/hostname", host.name}});
     SetReady(storage, path,
@@ -122,6 +133,35 @@ model::Http::Reply List(const EtcdCluster& storage, const std::string& path) {
   return {200, doc::ToJson(Object({{"items", items}}))};
 }
 
+model::Http::Reply ListPodsOn(const EtcdCluster& storage, const std::string& node) {
+  doc::Value items = doc::Array();
+  for (const auto& [path, object] : storage.objects) {
+    if (IsPod(path) && object["spec"]["nodeName"].text() == node) items.Append(object);
+  }
+  return {200, doc::ToJson(Object({{"items", items}}))};
+}
+
+// A budget forbids it while its status says that no disruption is allowed.
+model::Http::Reply Evict(EtcdCluster& storage, const std::string& path) {
+  if (!storage.objects.contains(path)) return Failure(404, "not found");
+  doc::Value& metadata = storage.objects.at(path).Member("metadata");
+  for (const auto& [key, budget] : storage.objects) {
+    if (budget["status"]["disruptionsAllowed"] != doc::Value(0) ||
+        !doc::Includes(metadata["labels"], budget["spec"]["selector"]["matchLabels"])) {
+      continue;
+    }
+    const doc::Value cause =
+        Object({{"reason", "DisruptionBudget"},
+                {"message", "The disruption budget " + budget["metadata"]["name"].text() +
+                                " needs 1 healthy pods and has 1 currently"}});
+    return {429, doc::ToJson(
+                     Object({{"message", "Cannot evict pod as it would violate the pod's disruption budget."},
+                             {"details", Object({{"causes", doc::Array({cause})}})}}))};
+  }
+  metadata.Set("deletionTimestamp", "soon");
+  return {201, "{}"};
+}
+
 model::Http::Reply Patch(EtcdCluster& storage, const std::string& path, const model::Http& request) {
   const doc::Value patch = doc::ParseJson(request.body).ValueOr({});
   doc::Value object = storage.objects.contains(path) ? storage.objects.at(path) : doc::Value();
@@ -168,6 +208,7 @@ void RunKubernetes(World& world) {
     storage.encryption = servers[0]->Running(model::kApiServer)->FileAt("encryption-provider-config");
     for (auto& [name, host] : world.hosts) {
       RunKubelet(world, host, storage, servers);
+      EndEvictedPods(host, storage);
       RunPodNetwork(world, host, storage, servers);
     }
     RunDns(world, storage);
@@ -181,6 +222,10 @@ model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& 
   const std::string path = request.target.substr(0, request.target.find('?'));
   if (request.method != "GET") ++world.history.changes;
   if (request.method == "PATCH") return Patch(storage, path, request);
+  if (path.ends_with("/eviction")) return Evict(storage, path.substr(0, path.rfind('/')));
+  constexpr std::string_view kPodsOnNode = "/api/v1/pods?fieldSelector=spec.nodeName%3D";
+  if (request.target.starts_with(kPodsOnNode))
+    return ListPodsOn(storage, Split(request.target.substr(kPodsOnNode.size()), '&').at(0));
   if (path == kNodesPath || path.ends_with("/pods")) return List(storage, path);
   if (!storage.objects.contains(path)) return Failure(404, "not found");
   model::Http::Reply reply{200, doc::ToJson(storage.objects.at(path))};

@@ -1,4 +1,5 @@
-// Kubernetes as far as Slipway sees it: an API whose objects live in etcd, Nodes, and CoreDNS's availability.
+// Kubernetes as far as Slipway sees it: an API whose objects live in etcd, Nodes, evictions, and CoreDNS's
+// availability.
 #pragma once
 
 #include "sim/world.h"

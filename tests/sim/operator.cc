@@ -74,6 +74,13 @@ class MadeMachines final : public GivenHosts {
                                                     : world_.AddHost(host.name, host.addresses.at(0)));
     return {};
   }
+  Status Delete(const std::string& name, const Context& /*context*/) override {
+    if (!world_.hosts.contains(name)) return {};
+    world_.PowerOff(world_[name]);
+    world_.hosts.erase(name);
+    CheckServing(world_);
+    return {};
+  }
   // Sessions still refer to the hosts, so they go once the command has ended.
   Status DeleteAll(const Context& /*context*/) override {
     deleted = true;
@@ -172,7 +179,14 @@ class Command final : rollout::Progress {
   }
 
   Result<apply::Prepared> Prepare(bool destroy = false) {
-    auto prepared = (destroy ? apply::PrepareDestroy : apply::Prepare)(spec_, outside_, context_);
+    return Shown((destroy ? apply::PrepareDestroy : apply::Prepare)(spec_, outside_, context_));
+  }
+
+  Result<apply::Prepared> PrepareReplace(const std::string& host) {
+    return Shown(apply::PrepareReplace(spec_, host, outside_, context_));
+  }
+
+  Result<apply::Prepared> Shown(Result<apply::Prepared> prepared) {
     if (prepared.ok()) {
       Show(prepared->plan);
     } else {
@@ -270,6 +284,7 @@ class Command final : rollout::Progress {
     const int changes = history.changes;
     const Duration began = world_.now;
     auto reply = call();
+    if (history.changes != changes) CheckServing(world_);
     request.step = step_;
     request.changed = history.changes != changes;
     request.waited = world_.now != began;
@@ -326,6 +341,12 @@ Report Operator::Apply(const spec::Spec& spec) const {
     const auto prepared = command.Prepare();
     if (!prepared.ok() || !command.Execute(*prepared) || !prepared->plan.partial) break;
   }
+  return command.Finish();
+}
+
+Report Operator::Replace(const spec::Spec& spec, const std::string& host) const {
+  Command command(*this, spec);
+  if (const auto prepared = command.PrepareReplace(host); prepared.ok()) command.Execute(*prepared);
   return command.Finish();
 }
 

@@ -57,6 +57,7 @@ struct Operator {
 
   Report Plan(const spec::Spec& spec) const;
   Report Apply(const spec::Spec& spec) const;
+  Report Replace(const spec::Spec& spec, const std::string& host) const;
   Report Destroy(const spec::Spec& spec) const;
   // A plan, and much later its effects.
   Result<apply::Prepared> Prepare(const spec::Spec& spec) const;

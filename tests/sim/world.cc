@@ -162,6 +162,7 @@ void World::Advance(Duration duration) {
   RunEtcd(*this);
   RunKubernetes(*this);
   NoteRecoveries(*this);
+  CheckServing(*this);
 }
 
 void World::Settle() {

@@ -53,7 +53,8 @@ struct Host {
   bool on = false;
   int boots = 0;
   Duration booted{};
-  int operations = 0;  // The changes to files and services that agents have asked for.
+  int registered_kubelet = 0;  // The process that has had its Node. It does not register again.
+  int operations = 0;          // The changes to files and services that agents have asked for.
 
   // Faults.
   bool reachable = true;  // By SSH. The other hosts reach it all the same.
@@ -96,7 +97,8 @@ struct History {
   Texts founded_values;  // The digests of the keys that it was founded with.
   Texts secrets;         // A telling piece of every secret that has been made, and its name.
   bool destroying = false;
-  int changes = 0;  // Anything that outlasts a session counts.
+  bool must_serve = false;  // Set by a story in which the API may not be out of reach for a moment.
+  int changes = 0;          // Anything that outlasts a session counts.
   std::vector<std::string> violations;
 };
 
