@@ -13,6 +13,7 @@
 #include "node/reconciler.h"
 #include "node/reset.h"
 #include "node/signer.h"
+#include "node/uninstall.h"
 
 namespace slipway::node {
 
@@ -25,8 +26,8 @@ class Agent::Handlers {
     using namespace model;
     return Dispatch<ReadClock, model::Inspect, Identify, Lock, Unlock, WriteRecord, WritePermit, ReadValues,
                     Enrol, PutArtifact, Sign, model::RequestLeaves, model::InstallLeaves, SignUser,
-                    model::Converge, model::SetEtcdDataAside, model::CheckHealth, Http, ReadLogs,
-                    model::Reset>(method, arguments, {body, context});
+                    model::Converge, model::Uninstall, model::Stop, model::SetEtcdDataAside,
+                    model::CheckHealth, Http, ReadLogs, model::Reset>(method, arguments, {body, context});
   }
 
   void Disconnect(const Context& context) {
@@ -105,6 +106,10 @@ class Agent::Handlers {
   Status Answer(const model::Converge& request, const Call& call) {
     return Converge(system_, request, call.context);
   }
+  Status Answer(const model::Uninstall& request, const Call& call) {
+    return Uninstall(system_, request, call.context);
+  }
+  Status Answer(const model::Stop& request, const Call& call) { return Stop(system_, request, call.context); }
   Status Answer(const model::CheckHealth& request, const Call& call) {
     return CheckHealth(system_, request, call.context);
   }
@@ -137,12 +142,20 @@ class Agent::Handlers {
 
   Result<std::string> Answer(const model::SetEtcdDataAside& request, const Call& call) {
     TRY_ASSIGN(const auto guard, LockComponent(system_.files, model::kEtcd, call.context));
-    TRY(HostStore(system_.files).Admit(request.stamp, call.context));
-    return SetEtcdDataAside(system_, call.context);
+    TRY_ASSIGN(const auto enrolment, HostStore(system_.files).Admit(request.stamp, call.context));
+    return SetEtcdDataAside(system_, EtcdFolderOf(enrolment), call.context);
   }
 
-  Result<model::Http::Reply> Answer(const model::Http& request, const Call& call) {
-    TRY_ASSIGN(const model::Values values, HostStore(system_.files).Values());
+  Result<model::Http::Reply> Answer(model::Http request, const Call& call) {
+    HostStore store(system_.files);
+    TRY_ASSIGN(const model::Values values, store.Values());
+    if (request.endpoint.leaf == model::kAgentApiLeaf) {
+      // The API server may be bound to the host's own address alone.
+      TRY_ASSIGN(const StoredComponent stored, store.LoadComponent(std::string(model::kApiServer)));
+      const model::Component* server = stored.restart_owed && stored.good ? &*stored.good : stored.current();
+      if (server != nullptr && server->service && server->service->health.endpoint)
+        request.endpoint.address = server->service->health.endpoint->address;
+    }
     return SendAsHost(system_, values, request, call.context);
   }
 

@@ -16,6 +16,7 @@
 #include "node/agent.h"
 #include "node/linux/linux.h"
 #include "node/network/daemon.h"
+#include "node/pod/supervisor.h"
 #include "node/serve.h"
 
 namespace slipway::node {
@@ -92,7 +93,8 @@ Status RunNodeCommand(const std::vector<std::string>& args, const Context& conte
   if (args.size() == 1 && args[0] == "session") return RunSession(context);
   if (args.size() == 2 && args[0] == "network") return RunNetwork(args[1], context);
   if (args.size() == 2 && args[0] == "proxy") return RunProxy(args[1], context);
-  return Refused("usage: slipway node session | network FILE | proxy FILE");
+  if (args.size() == 2 && args[0] == "pod") return SupervisePod(args[1], ThisPodHost(), context);
+  return Refused("usage: slipway node session | network FILE | proxy FILE | pod MANIFEST");
 }
 
 }  // namespace slipway::node

@@ -1,5 +1,6 @@
 #include "node/etcd_data.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "node/host_store.h"
 
@@ -53,9 +54,15 @@ std::optional<Message> TakeRecord(std::string_view& input) {
   return ParseMessage(record);
 }
 
-std::string MemberFolder() { return model::In(model::kEtcdDataFolder, "member"); }
+constexpr std::string_view kMember = "member";
+constexpr std::string_view kAsidePrefix = "member.aside-";
 
 }  // namespace
+
+std::string EtcdFolderOf(const std::optional<model::Enrolment>& enrolment) {
+  if (enrolment && !enrolment->etcd_folder.empty()) return enrolment->etcd_folder;
+  return std::string(model::kEtcdDataFolder);
+}
 
 std::optional<model::EtcdData> ParseWalHeader(std::string_view bytes) {
   constexpr std::uint64_t kTypeField = 1;
@@ -70,26 +77,46 @@ std::optional<model::EtcdData> ParseWalHeader(std::string_view bytes) {
   return model::EtcdData{std::to_string(metadata->numbers[1]), std::to_string(metadata->numbers[2])};
 }
 
-Result<std::optional<model::EtcdData>> ReadEtcdData(Files& files) {
-  const std::string folder = MemberFolder() + "/wal";
-  TRY_ASSIGN(auto names, ListOrNothing(files, folder));
+Result<std::optional<model::EtcdData>> ReadEtcdData(Files& files, const std::string& folder) {
+  const std::string log = model::In(folder, kMember) + "/wal";
+  TRY_ASSIGN(auto names, ListOrNothing(files, log));
   std::erase_if(names, [](const std::string& name) { return !name.ends_with(".wal"); });
   if (names.empty()) return std::nullopt;
   // The newest, since etcd may be deleting the oldest.
-  TRY_ASSIGN(const std::string start, files.ReadStart(model::In(folder, names.back()), 256));
+  TRY_ASSIGN(const std::string start, files.ReadStart(model::In(log, names.back()), 256));
   return ParseWalHeader(start).value_or(model::EtcdData());
 }
 
-Result<std::string> SetEtcdDataAside(const System& system, const Context& context) {
+Status CheckFounding(Files& files, const std::string& folder, std::string_view first_start) {
+  if (!Contains(Lines(first_start), "ETCD_INITIAL_CLUSTER_STATE=new")) return {};
+  const std::string member = model::In(folder, kMember);
+  TRY_ASSIGN(const auto names, ListOrNothing(files, member));
+  if (names.empty()) return {};
+  return Refused(
+      "{} holds the data of an earlier etcd, and nothing was changed; move it away to found a new cluster",
+      member);
+}
+
+Result<std::string> SetEtcdDataAside(const System& system, const std::string& folder,
+                                     const Context& context) {
   TRY(system.services.Stop({model::UnitOf(model::kEtcd)}, context));
-  const auto found = system.files.Stat(MemberFolder());
+  const std::string member = model::In(folder, kMember);
+  const auto found = system.files.Stat(member);
   if (found.Is(ErrorKind::kNotFound)) return "";
   TRY(found);
-  const std::string stem = MemberFolder() + ".aside-" + FormatTime(context.clock().UnixSeconds());
+  const std::string stem = model::In(folder, kAsidePrefix) + FormatTime(context.clock().UnixSeconds());
   std::string aside = stem;
   for (int n = 2; system.files.Stat(aside).ok(); ++n) aside = fmt::format("{}-{}", stem, n);
-  TRY(system.files.Rename(MemberFolder(), aside));
+  TRY(system.files.Rename(member, aside));
   return aside;
+}
+
+Status RemoveEtcdData(Files& files, const std::string& folder) {
+  TRY_ASSIGN(const auto names, ListOrNothing(files, folder));
+  for (const std::string& name : names) {
+    if (name == kMember || name.starts_with(kAsidePrefix)) TRY(files.Remove(model::In(folder, name)));
+  }
+  return {};
 }
 
 }  // namespace slipway::node

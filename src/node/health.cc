@@ -23,6 +23,8 @@ std::string FailingChecks(const std::string& page) {
 
 Status ProbeOnce(const System& system, const model::Values& values, const model::Probe& probe,
                  const Context& context) {
+  // Every caller has just seen the unit run.
+  if (probe.kind == model::ProbeKind::kRunning) return {};
   if (probe.kind == model::ProbeKind::kSocket) return system.machine.CanConnectToSocket(probe.path, context);
   if (probe.kind == model::ProbeKind::kFile) {
     return system.files.Stat(probe.path).ok() ? Status()
@@ -41,6 +43,7 @@ Status ProbeOnce(const System& system, const model::Values& values, const model:
 
 Result<model::Http::Reply> SendAsHost(const System& system, const model::Values& values,
                                       const model::Http& request, const Context& context) {
+  if (request.credentials) return system.machine.Send(request, *request.credentials, context);
   const model::Endpoint& endpoint = request.endpoint;
   Credentials credentials;
   if (endpoint.trust) {

@@ -13,6 +13,14 @@ std::string ComponentFile(const std::string& name) { return model::In(kComponent
 
 }  // namespace
 
+std::vector<const model::Component*> StoredComponent::States() const {
+  std::vector<const model::Component*> states;
+  if (good) states.push_back(&*good);
+  for (const model::Component& state : abandoned) states.push_back(&state);
+  if (pending) states.push_back(&*pending);
+  return states;
+}
+
 Status CheckCluster(const model::Stamp& known, const std::string& cluster_id) {
   if (known.cluster_id == cluster_id) return {};
   return Refused("the host belongs to another cluster, {} ({})", known.cluster_name, known.cluster_id);
@@ -93,11 +101,24 @@ Result<StoredComponent> HostStore::LoadComponent(const std::string& name) {
   if (stored) return std::move(*stored);
   if (damaged_.size() == damaged_before) return StoredComponent();
   // Nothing is known of what runs, so it reads as a change that was cut short.
-  return StoredComponent{.pending = model::Component{.name = name}, .restart_owed = true};
+  return StoredComponent{.pending = model::Component{.name = name}, .restart_owed = true, .damaged = true};
 }
 
 Status HostStore::SaveComponent(const std::string& name, const StoredComponent& stored) {
   return Save(ComponentFile(name), stored);
+}
+
+Status HostStore::RemoveComponent(const std::string& name) {
+  return files_.Remove(PathOf(ComponentFile(name)));
+}
+
+Result<std::map<std::string, StoredComponent>> HostStore::LoadComponents() {
+  TRY_ASSIGN(const auto names, ComponentNames());
+  std::map<std::string, StoredComponent> components;
+  for (const std::string& name : names) {
+    TRY_ASSIGN(components[name], LoadComponent(name));
+  }
+  return components;
 }
 
 Result<std::vector<std::string>> HostStore::IntactArtifacts() {

@@ -19,13 +19,21 @@ struct StoredComponent {
   int format = kFormat;
   std::optional<model::Component> good;     // The last one that was seen healthy.
   std::optional<model::Component> pending;  // Being written, or written and not yet seen healthy.
+  // Were pending once, and what they put on the host may still be there.
+  std::vector<model::Component> abandoned;
   bool restart_owed = false;
+  bool reload_owed = false;  // systemd has not read its files.
+  bool was_running = false;  // A user's unit that ran before Slipway took it over.
+  bool damaged = false;      // Not stored: the note could not be read.
 
   // nullptr if nothing is installed.
   const model::Component* current() const { return pending ? &*pending : good ? &*good : nullptr; }
+  // All that may have left something on the host.
+  std::vector<const model::Component*> States() const;
   static void Fields(auto& self, auto&& field) {
     field("format", self.format), field("good", self.good), field("pending", self.pending);
-    field("restartOwed", self.restart_owed);
+    field("abandoned", self.abandoned), field("restartOwed", self.restart_owed);
+    field("reloadOwed", self.reload_owed), field("wasRunning", self.was_running);
   }
 };
 
@@ -83,6 +91,9 @@ class HostStore {
   Result<std::vector<std::string>> ComponentNames();
   Result<StoredComponent> LoadComponent(const std::string& name);
   Status SaveComponent(const std::string& name, const StoredComponent& stored);
+  Status RemoveComponent(const std::string& name);
+  // By name.
+  Result<std::map<std::string, StoredComponent>> LoadComponents();
 
   // The digests of the artifacts whose content is right. A file is read only if it was touched since
   // NoteIntact.

@@ -1,9 +1,14 @@
 #include "node/reconciler.h"
 
 #include "base/text.h"
+#include "node/disk.h"
 #include "node/edits.h"
+#include "node/etcd_data.h"
+#include "node/given.h"
 #include "node/health.h"
 #include "node/host_store.h"
+#include "node/leftovers.h"
+#include "node/originals.h"
 
 namespace slipway::node {
 namespace {
@@ -13,15 +18,21 @@ constexpr Duration kLongestChange = 12min;
 
 // The kubelet, for one, says that it is healthy before it has read the settings that it may exit on.
 constexpr Duration kTrial = 10s;
+// A user's service has no probe, so only staying up for a moment tells that it works.
+constexpr Duration kFirstTrial = 2s;
+
+bool RunsOnce(const model::Component& component) { return component.service && component.service->runs_once; }
 
 class Reconciler {
  public:
-  Reconciler(const System& system, std::string name, StoredComponent stored, model::Values values)
+  Reconciler(const System& system, std::string name, StoredComponent stored, model::Values values,
+             const model::Values& sent)
       : system_(system),
         store_(system.files),
         name_(std::move(name)),
         stored_(std::move(stored)),
-        values_(std::move(values)) {}
+        values_(std::move(values)),
+        sent_(sent) {}
 
   Status Run(const model::Converge& request, const Context& caller) {
     const model::Component& wanted = request.component;
@@ -30,10 +41,18 @@ class Reconciler {
     const Context context = can_undo ? caller.Detached().WithTimeout(kLongestChange) : caller;
 
     TRY_ASSIGN(const bool running, IsRunning(wanted, context));
-    const Work work = FindWork(wanted);
-    if (work.restarts && running && !request.may_restart) {
+    TRY(CheckGiven(system_.files, wanted, sent_));
+    TRY_ASSIGN(const Work work, FindWork(wanted, running));
+    // No report shows a unit that is not yet ours, so installing it is all that a plan can list.
+    const bool takes_over = stored_.current() == nullptr && model::IsUsersUnit(name_);
+    if (takes_over) {
+      TRY_ASSIGN(const std::string run, system_.services.Invocation(wanted.unit(), context));
+      stored_.was_running = !run.empty();
+    } else if (work.restarts && running && !request.may_restart) {
       return Refused("{} now needs a restart that the plan did not list; plan again", name_);
     }
+    // Before its unit is written, which would mount it at the next boot even if it was refused.
+    if (wanted.disk && (work.restarts || !running)) TRY(PrepareDisk(system_, name_, *wanted.disk, context));
     if (!request.etcd_first_start.empty()) {
       TRY(system_.files.Write(std::string(model::kEtcdFirstStartFile), request.etcd_first_start, 0600));
     }
@@ -49,29 +68,34 @@ class Reconciler {
 
  private:
   struct Work {
-    std::vector<Edit> edits;
-    std::vector<std::string> removals;
+    Leftovers leftovers;
     bool restarts = false;
+    bool reloads = false;
   };
 
   Result<bool> IsRunning(const model::Component& component, const Context& context) const {
     if (!component.service) return false;
+    if (RunsOnce(component)) return stored_.good && !stored_.pending;
     TRY_ASSIGN(const std::string run, system_.services.Invocation(component.unit(), context));
     return !run.empty();
   }
 
-  Work FindWork(const model::Component& wanted) const {
-    Work work{.edits = FindEdits(system_, values_, wanted), .restarts = stored_.restart_owed};
-    for (const Edit& edit : work.edits) work.restarts |= edit.drift.restarts;
-    const auto kept = OwnedPaths(wanted);
-    for (const auto* earlier : {&stored_.good, &stored_.pending}) {
-      if (!*earlier) continue;
-      for (const auto& [path, restarts] : OwnedPaths(**earlier)) {
-        if (kept.contains(path) || !system_.files.Stat(path).ok()) continue;
-        work.removals.push_back(path);
-        work.restarts |= restarts;
-      }
+  std::vector<Edit> FileEdits(const model::Component& wanted) const {
+    return FindFileEdits(system_, WithGiven(system_.files, values_, wanted, sent_), wanted);
+  }
+
+  Result<Work> FindWork(const model::Component& wanted, bool running) const {
+    Work work{.restarts = stored_.restart_owed, .reloads = stored_.reload_owed};
+    for (const Edit& edit : FileEdits(wanted)) {
+      work.restarts |= edit.drift.restarts;
+      work.reloads |= edit.reloads;
     }
+    TRY_ASSIGN(work.leftovers, FindLeftovers(system_.files, stored_.States(), wanted));
+    for (const auto& [path, owned] : work.leftovers.paths) {
+      work.restarts |= owned.restarts;
+      work.reloads |= IsSystemds(path);
+    }
+    work.restarts |= running && RunsOldProgram(system_.services, wanted);
     work.restarts &= wanted.service.has_value();
     return work;
   }
@@ -79,30 +103,59 @@ class Reconciler {
   // Writes the files and starts or restarts the service, without waiting for it.
   Status Make(const model::Component& wanted, const Work& work, bool running, const Context& context) {
     const bool first_time = stored_.current() == nullptr;
-    const bool starts = wanted.service && (work.restarts || !running);
-    if (first_time || starts || stored_.current()->Digest() != wanted.Digest()) {
+    const bool has_run = RunsOnce(wanted) && !first_time && !stored_.restart_owed;
+    const bool starts = wanted.service && (work.restarts || !(running || has_run));
+    const bool reloads = starts ? !first_time || SystemdMayKnow(wanted) : work.reloads;
+    const bool differs = first_time || stored_.current()->Digest() != wanted.Digest();
+    if (differs || starts || reloads) {
+      if (differs && stored_.pending && !Contains(stored_.abandoned, *stored_.pending))
+        stored_.abandoned.push_back(*stored_.pending);
       stored_.pending = wanted;
       stored_.restart_owed = starts;
+      stored_.reload_owed = reloads;
       TRY(Save());
     }
-    for (const std::string& path : work.removals) TRY(system_.files.Remove(path));
-    for (const std::string& module : wanted.modules) TRY(system_.machine.LoadModule(module, context));
-    for (const Edit& edit : work.edits) TRY(edit.make(context));
-    if (!starts) return {};
-    if (!first_time || DistributionHas(wanted.unit())) TRY(system_.services.Reload(context));
-    TRY(system_.services.Restart(wanted.unit(), context));
-    stored_.restart_owed = false;
-    restarted_ = true;
+    TRY(Write(wanted, work.leftovers, context));
+    if (reloads) TRY(system_.services.Reload(context));
+    if (!starts && !reloads && stored_.abandoned.empty()) return {};
+    if (starts) {
+      TRY(RunsOnce(wanted) ? system_.services.RunOnce(wanted.unit(), context)
+                           : system_.services.Restart(wanted.unit(), context));
+      restarted_ = true;
+    }
+    stored_.restart_owed = stored_.reload_owed = false;
+    stored_.abandoned.clear();
     return Save();
+  }
+
+  // The note now names all that `wanted` has, so no other component's change will take any of it away.
+  // Until then one may have, which is why the edits are found again.
+  Status Write(const model::Component& wanted, const Leftovers& leftovers, const Context& context) {
+    TRY(KeepGiven(system_.files, wanted, sent_, context));
+    TRY(RememberOriginals(system_, wanted, context));
+    TRY(ClearLeftovers(system_, name_, leftovers, context));
+    for (const Edit& edit : FileEdits(wanted)) TRY(edit.make(context));
+    TRY(InstallPackages(system_, wanted.packages, context));
+    for (const std::string& module : wanted.modules) TRY(system_.machine.LoadModule(module, context));
+    // A module brings its own sysctls.
+    if (!wanted.modules.empty()) TRY(RememberOriginals(system_, wanted, context));
+    for (const Edit& edit : FindSettingEdits(system_, wanted)) TRY(edit.make(context));
+    return {};
+  }
+
+  // How long the service must stay healthy.
+  Duration TrialOf(const model::Component& wanted) const {
+    const bool thorough_probe = name_ == model::kEtcd || name_ == model::kApiServer;
+    const bool has_process = !wanted.disk && wanted.unit().ends_with(".service");
+    if (!restarted_ || thorough_probe || !has_process) return Duration::zero();
+    if (stored_.good && stored_.good->Digest() != wanted.Digest()) return kTrial;
+    return model::IsUsersUnit(name_) ? kFirstTrial : Duration::zero();
   }
 
   // Waits for health, and then makes `wanted` the last good state.
   Status Settle(const model::Component& wanted, const Context& context) {
-    const bool on_trial = restarted_ && stored_.good && stored_.good->Digest() != wanted.Digest();
-    const bool thorough_probe = name_ == model::kEtcd || name_ == model::kApiServer;
-    const Duration steady = on_trial && !thorough_probe ? kTrial : Duration::zero();
-    if (wanted.service)
-      TRY(AwaitHealthy(system_, values_, wanted, steady, context).Within(name_ + " is not healthy"));
+    if (wanted.service && !RunsOnce(wanted))
+      TRY(AwaitHealthy(system_, values_, wanted, TrialOf(wanted), context).Within(name_ + " is not healthy"));
     for (const model::Artifact& image : wanted.images) {
       if (stored_.good && Contains(stored_.good->images, image)) continue;
       TRY(system_.machine.LoadImage(model::In(model::kStoreFolder, image.sha256), context)
@@ -113,39 +166,30 @@ class Reconciler {
     const std::optional<model::Component> before = std::exchange(stored_.good, wanted);
     stored_.pending.reset();
     TRY(Save());
-    return before ? DropUnusedArtifacts(*before) : Status();
+    TRY(DropUnusedGiven(system_.files, context));
+    return before ? DropUnusedArtifacts(system_.files, before->Artifacts()) : Status();
   }
 
   // Says how it went, as the end of a sentence.
   std::string Undo(const Context& context) {
     const model::Component good = *stored_.good;
-    Status status = Make(good, FindWork(good), IsRunning(good, context).ValueOr(false), context);
+    const bool running = IsRunning(good, context).ValueOr(false);
+    const Result<Work> work = FindWork(good, running);
+    Status status = work.ok() ? Make(good, *work, running, context) : work.error();
     if (status.ok()) status = Settle(good, context);
     if (status.ok()) return "; its last good state was put back and is healthy";
     return "; putting back its last good state failed too: " + status.error().message;
   }
 
-  Status DropUnusedArtifacts(const model::Component& before) {
-    std::set<std::string> unused;
-    for (const model::Artifact& artifact : before.Artifacts()) unused.insert(artifact.sha256);
-    TRY_ASSIGN(const auto names, store_.ComponentNames());
-    for (const std::string& name : names) {
-      TRY_ASSIGN(const StoredComponent other, store_.LoadComponent(name));
-      for (const auto* state : {&other.good, &other.pending}) {
-        if (!*state) continue;
-        for (const model::Artifact& artifact : (*state)->Artifacts()) unused.erase(artifact.sha256);
-      }
-    }
-    for (const std::string& sha256 : unused)
-      TRY(system_.files.Remove(model::In(model::kStoreFolder, sha256)));
-    return {};
-  }
-
-  // systemd may already have read that unit, and would start it in place of ours.
-  bool DistributionHas(const std::string& unit) const {
-    return std::ranges::any_of(
-        std::array{"/usr/lib/systemd/system", "/lib/systemd/system", "/usr/local/lib/systemd/system"},
-        [&](const char* folder) { return system_.files.Stat(model::In(folder, unit)).ok(); });
+  // Whether systemd may already have read a unit of that name, and would start it in place of ours, or may
+  // miss the drop-ins.
+  bool SystemdMayKnow(const model::Component& wanted) const {
+    const std::string drop_ins = model::In(model::kUnitFolder, wanted.unit() + ".d");
+    return model::IsUsersUnit(name_) || !FindUnitFile(system_.files, wanted.unit()).empty() ||
+           system_.files.Stat(drop_ins).ok() ||
+           std::ranges::any_of(wanted.files, [&](const model::File& file) {
+             return IsSystemds(file.path) && file.path != model::In(model::kUnitFolder, wanted.unit());
+           });
   }
 
   std::string LastLogLines(const model::Component& component, const Context& context) const {
@@ -161,6 +205,7 @@ class Reconciler {
   std::string name_;
   StoredComponent stored_;
   model::Values values_;
+  const model::Values& sent_;  // Given values, by digest.
   bool restarted_ = false;
 };
 
@@ -180,9 +225,12 @@ Status Converge(const System& system, const model::Converge& request, const Cont
     return Refused("no API server may start before the cluster is founded");
   }
   TRY_ASSIGN(StoredComponent stored, store.LoadComponent(name));
+  if (name == model::kEtcd && stored.current() == nullptr)
+    TRY(CheckFounding(system.files, EtcdFolderOf(enrolment), request.etcd_first_start));
   TRY_ASSIGN(const model::Values values, store.Values());
   TRY_ASSIGN(const model::Facts facts, system.machine.ReadFacts());
-  return Reconciler(system, name, std::move(stored), WithHostValues(values, facts, enrolment.address))
+  return Reconciler(system, name, std::move(stored), WithHostValues(values, facts, enrolment.address),
+                    request.given)
       .Run(request, context);
 }
 

@@ -1,60 +1,79 @@
 #include "node/reset.h"
 
 #include "base/text.h"
-#include "model/kernel_files.h"
-#include "node/edits.h"
+#include "node/etcd_data.h"
 #include "node/host_store.h"
+#include "node/leftovers.h"
+#include "node/originals.h"
 
 namespace slipway::node {
 namespace {
 
-// What each component writes by itself while it runs.
-const std::map<std::string_view, std::vector<std::string_view>>& DataFolders() {
-  static const std::map<std::string_view, std::vector<std::string_view>> folders{
-      {model::kEtcd, {model::kEtcdDataFolder}},
-      {model::kContainerd, {model::kContainerdDataFolder, "/run/containerd"}},
-      {model::kPodNetwork, {model::kPodAddressFolder}},
-      {model::kKubelet, {"/var/lib/kubelet", "/var/log/pods", "/var/log/containers"}},
-  };
-  return folders;
+using Components = std::map<std::string, StoredComponent>;
+
+bool Has(const Components& components, std::string_view name) {
+  return components.contains(std::string(name));
 }
 
-// What a component puts outside Slipway's own folders, for when its note is too damaged to say.
-model::Component OutlineOf(const std::string& name) {
-  model::Component outline{.name = name};
-  if (name == model::kBase) {
-    outline.files = {{std::string(model::kSysctlFile)}, {std::string(model::kModulesFile)}};
-  } else if (name != model::kCni) {
-    outline.files = {{model::In(model::kUnitFolder, outline.unit())}};
-    outline.service.emplace();
-  }
-  return outline;
-}
-
-Status RemoveComponents(const System& system, HostStore& store, const Context& context) {
-  TRY_ASSIGN(const auto names, store.ComponentNames());
-  if (names.empty()) return {};
+std::vector<std::string> UnitsToStop(const Components& components, bool disks) {
   std::vector<std::string> units;
-  std::vector<std::string> paths;
-  for (const std::string& name : names) {
-    TRY_ASSIGN(const StoredComponent stored, store.LoadComponent(name));
-    for (const auto* state : {&stored.good, &stored.pending}) {
-      if (!*state) continue;
-      for (const auto& owned : OwnedPaths(**state)) paths.push_back(owned.first);
-    }
-    const model::Component outline = OutlineOf(name);
-    for (const auto& owned : OwnedPaths(outline)) paths.push_back(owned.first);
-    if (outline.service) units.push_back(outline.unit());
-    if (DataFolders().contains(name))
-      paths.insert(paths.end(), DataFolders().at(name).begin(), DataFolders().at(name).end());
+  for (const auto& [name, stored] : components) {
+    if (name.starts_with(model::kDiskPrefix) == disks && HasUnit(stored) && !stored.was_running)
+      units.push_back(model::UnitOf(name));
   }
+  return units;
+}
+
+Status StopAllButDisks(const System& system, const Components& components, const Context& context) {
   // The API server would otherwise wait for an etcd that has already stopped.
-  if (Contains(names, model::kApiServer))
+  if (Has(components, model::kApiServer))
     TRY(system.services.Stop({model::UnitOf(model::kApiServer)}, context));
-  TRY(system.services.Stop(units, context));
-  if (Contains(names, model::kContainerd)) TRY(system.machine.RemovePods(context));
-  for (const std::string& path : paths) TRY(system.files.Remove(path));
+  TRY(system.services.Stop(UnitsToStop(components, false), context));
+  return Has(components, model::kContainerd) ? system.machine.RemovePods(context) : Status();
+}
+
+Status RemoveFiles(const System& system, const Components& components, const Context& context) {
+  TRY_ASSIGN(const Originals originals, LoadOriginals(system.files));
+  for (const auto& [name, stored] : components) {
+    const model::Component outline = OutlineOf(name);
+    for (const model::Component* state : stored.damaged ? std::vector{&outline} : stored.States()) {
+      for (const auto& [path, owned] : OwnedPaths(*state)) {
+        if (!owned.foreign && !originals.files.contains(path)) TRY(system.files.Remove(path));
+      }
+    }
+  }
+  for (const auto& [path, original] : originals.files) TRY(PutBack(system.files, path, original));
+  for (const auto& [name, value] : originals.sysctls) {
+    // Whatever else has come to route through this host would be cut off.
+    const bool routes = name == "net.ipv4.ip_forward" || name == "net.ipv6.conf.all.forwarding" ||
+                        name.starts_with("net.bridge.bridge-nf-call-");
+    if (!routes) TRY(PutBackSysctl(system.machine, name, value));
+  }
   return system.services.Reload(context);
+}
+
+Status RemoveComponents(const System& system, const model::Reset& request, const std::string& etcd_folder,
+                        const Context& context) {
+  TRY_ASSIGN(const Components components, HostStore(system.files).LoadComponents());
+  if (components.empty()) return {};
+  TRY(StopAllButDisks(system, components, context));
+  const bool has_etcd = Has(components, model::kEtcd);
+  if (has_etcd && request.keep_etcd_data) TRY(SetEtcdDataAside(system, etcd_folder, context));
+  if (has_etcd && !request.keep_etcd_data) TRY(RemoveEtcdData(system.files, etcd_folder));
+  const std::vector<std::string> disks = UnitsToStop(components, true);
+  if (!disks.empty()) TRY(system.services.Stop(disks, context));
+
+  std::vector<std::string_view> folders;
+  if (has_etcd && !request.keep_etcd_data && etcd_folder == model::kEtcdDataFolder)
+    folders.push_back(model::kEtcdDataFolder);
+  for (const auto& entry : components)
+    std::ranges::copy(DataFoldersOf(entry.first), std::back_inserter(folders));
+  TRY(RemoveDataFolders(system, folders, !disks.empty()));
+  TRY(RemoveFiles(system, components, context));
+  for (const auto& [name, stored] : components) {
+    if (stored.was_running) TRY(ResumeOriginalUnit(system.services, name, context));
+  }
+  return {};
 }
 
 }  // namespace
@@ -65,7 +84,9 @@ Status Reset(const System& system, const model::Reset& request, const Context& c
   TRY_ASSIGN(const auto record, store.Load<model::Record>(HostStore::kRecord));
   if (enrolment) TRY(CheckCluster(enrolment->stamp, request.cluster_id));
   if (record) TRY(CheckCluster(record->stamp, request.cluster_id));
-  TRY(RemoveComponents(system, store, context));
+  if (enrolment && !request.host.empty() && enrolment->host != request.host)
+    return Refused("the host is enrolled as {}, not as {}", enrolment->host, request.host);
+  TRY(RemoveComponents(system, request, EtcdFolderOf(enrolment), context));
   TRY(system.files.Remove(std::string(model::kConfigFolder)));
   TRY(system.files.Remove(std::string(model::kInstallFolder)));
   TRY_ASSIGN(const auto stored, ListOrNothing(system.files, model::kStateFolder));

@@ -13,11 +13,13 @@
 namespace slipway::node {
 
 struct FileInfo {
-  enum class Kind { kFile, kFolder, kLink };
+  enum class Kind { kFile, kFolder, kLink, kSpecial };
   Kind kind = Kind::kFile;
   int mode = 0;
   std::string link_target;
   std::string version;  // Differs whenever the content may have changed.
+  std::int64_t owner = 0;
+  std::int64_t group = 0;
 };
 
 // A file that appears under its name only when committed.
@@ -50,6 +52,8 @@ class Files {
   virtual Result<std::unique_ptr<Upload>> BeginUpload(const std::string& path, int mode) = 0;
   virtual Status Link(const std::string& path, const std::string& target) = 0;
   virtual Status MakeFolder(const std::string& path, int mode) = 0;
+  // Of a file. The mode is set afterwards, since a change of owner clears the set-ID bits.
+  virtual Status SetOwner(const std::string& path, std::int64_t owner, std::int64_t group, int mode) = 0;
   virtual Status Rename(const std::string& from, const std::string& to) = 0;
   // A file, a link or a tree; absent is success. It never descends into a mount: it empties `path` if that is
   // itself one, and refuses if one lies below.
@@ -69,12 +73,28 @@ class Services {
   // Stops the unit if it runs, then starts it. Returns once the new process exists. A unit file that is new
   // needs no Reload first.
   virtual Status Restart(const std::string& unit, const Context& context) = 0;
+  // Runs a oneshot unit to its end, and never a second time if it fails.
+  virtual Status RunOnce(const std::string& unit, const Context& context) = 0;
+  // The path of the program of each process of the unit, containerd's shims aside. Empty if any cannot be
+  // told. Starts no process.
+  virtual std::vector<std::string> Programs(const std::string& unit) = 0;
   // Unknown units are passed over.
   virtual Status Stop(const std::vector<std::string>& units, const Context& context) = 0;
   virtual Result<model::ReadLogs::Reply> Logs(const model::ReadLogs& request, const Context& context) = 0;
 };
 
 using model::Credentials;
+
+// What a block device holds.
+struct DeviceInfo {
+  std::string identity;   // Tells it from another that gets its name after a reboot.
+  std::string signature;  // As blkid names it, such as ext4 or LVM2_member.
+  std::string uuid;
+  std::string partition_table;
+  bool unfinished = false;  // Its filesystem says that it is still being made.
+  bool zeroed = false;      // Its first and last MiB.
+  bool in_use = false;
+};
 
 class Machine {
  public:
@@ -85,6 +105,21 @@ class Machine {
   virtual Status LoadModule(const std::string& name, const Context& context) = 0;
   virtual Result<std::string> ReadSysctl(const std::string& name) = 0;
   virtual Status WriteSysctl(const std::string& name, const std::string& value) = 0;
+
+  // Of the distribution's packages, those that are not installed. Cheap.
+  virtual Result<std::vector<std::string>> MissingPackages(const std::vector<std::string>& names,
+                                                           const Context& context) = 0;
+  virtual Status InstallPackages(const std::vector<std::string>& names, const Context& context) = 0;
+  // One that is absent, or that another package needs, is passed over.
+  virtual Status RemovePackages(const std::vector<std::string>& names, const Context& context) = 0;
+
+  // Refuses what is not a block device.
+  virtual Result<DeviceInfo> ExamineDevice(const std::string& device, const Context& context) = 0;
+  // Overwrites whatever is there.
+  virtual Status Format(const model::Disk& disk, const std::string& uuid, const Context& context) = 0;
+  // What is mounted on this very folder, or empty. With `device`, that name if it is that device.
+  virtual Result<std::string> MountedOn(const std::string& folder, const std::string& device) = 0;
+
   // Loads an archive into Kubernetes' namespace of containerd, safe from the kubelet's garbage collection.
   virtual Status LoadImage(const std::string& archive, const Context& context) = 0;
   // With the kubelet and containerd stopped: ends the pods' processes and undoes their mounts, and removes

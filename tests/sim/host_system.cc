@@ -28,7 +28,12 @@ const std::map<int, std::string_view>& Listeners() {
   return listeners;
 }
 
-std::string ComponentOf(const std::string& unit) { return unit.substr(0, unit.rfind('.')); }
+std::string ComponentOf(const std::string& unit) {
+  return unit.ends_with(".service") ? unit.substr(0, unit.rfind('.')) : unit;
+}
+
+// A package is installed if this file exists.
+std::string PackageFile(const std::string& name) { return "/var/lib/dpkg/info/" + name; }
 
 class BufferedUpload final : public node::Upload {
  public:
@@ -95,6 +100,10 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     host_.disk.MakeFolder(path, mode);
     return {};
   }
+  Status SetOwner(const std::string& path, std::int64_t /*owner*/, std::int64_t /*group*/,
+                  int /*mode*/) override {
+    return BeginChange(path);
+  }
   Status Rename(const std::string& from, const std::string& to) override {
     TRY(Stat(from));
     TRY(BeginChange(from));
@@ -130,6 +139,13 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     TRY(Stop({unit}, context));
     return world_.Start(host_, ComponentOf(unit));
   }
+  Status RunOnce(const std::string& unit, const Context& /*context*/) override {
+    TRY(BeginChange());
+    if (host_.broken.contains(unit)) return Refused("cannot run {}: {}", unit, host_.broken.at(unit));
+    return {};
+  }
+  // A simulated process does not know its program.
+  std::vector<std::string> Programs(const std::string& /*unit*/) override { return {}; }
   Status Stop(const std::vector<std::string>& units, const Context& /*context*/) override {
     TRY(BeginChange());
     for (const std::string& unit : units) {
@@ -171,6 +187,36 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     TRY(BeginChange());
     host_.sysctls[name] = value;
     return {};
+  }
+  Result<std::vector<std::string>> MissingPackages(const std::vector<std::string>& names,
+                                                   const Context& /*context*/) override {
+    TRY(CheckPower());
+    std::vector<std::string> missing = names;
+    std::erase_if(missing, [&](const std::string& name) { return host_.disk.Has(PackageFile(name)); });
+    return missing;
+  }
+  Status InstallPackages(const std::vector<std::string>& names, const Context& /*context*/) override {
+    for (const std::string& name : names) TRY(Write(PackageFile(name), "", 0644));
+    return {};
+  }
+  Status RemovePackages(const std::vector<std::string>& names, const Context& /*context*/) override {
+    for (const std::string& name : names) TRY(Remove(PackageFile(name)));
+    return {};
+  }
+  // A simulated device is a file that is empty, or holds its signature and UUID. Nothing is ever mounted.
+  Result<node::DeviceInfo> ExamineDevice(const std::string& device, const Context& /*context*/) override {
+    TRY_ASSIGN(const std::string content, Read(device));
+    std::vector<std::string> words = Words(content);
+    words.resize(2);
+    return node::DeviceInfo{
+        .identity = device, .signature = words[0], .uuid = words[1], .zeroed = content.empty()};
+  }
+  Status Format(const model::Disk& disk, const std::string& uuid, const Context& /*context*/) override {
+    return Write(disk.device, disk.filesystem + " " + uuid, 0600);
+  }
+  Result<std::string> MountedOn(const std::string& /*folder*/, const std::string& /*device*/) override {
+    TRY(CheckPower());
+    return "";
   }
   // A simulated archive starts with the name of its image.
   Status LoadImage(const std::string& archive, const Context& context) override {

@@ -85,7 +85,10 @@ class RealFiles final : public Files {
     }
     FileInfo file{.mode = static_cast<int>(info.st_mode & 07777),
                   .version = fmt::format("{}-{}-{}.{}-{}.{}", info.st_ino, info.st_size, info.st_mtim.tv_sec,
-                                         info.st_mtim.tv_nsec, info.st_ctim.tv_sec, info.st_ctim.tv_nsec)};
+                                         info.st_mtim.tv_nsec, info.st_ctim.tv_sec, info.st_ctim.tv_nsec),
+                  .owner = info.st_uid,
+                  .group = info.st_gid};
+    if (!S_ISREG(info.st_mode)) file.kind = FileInfo::Kind::kSpecial;
     if (S_ISDIR(info.st_mode)) file.kind = FileInfo::Kind::kFolder;
     if (S_ISLNK(info.st_mode)) {
       file.kind = FileInfo::Kind::kLink;
@@ -146,6 +149,15 @@ class RealFiles final : public Files {
     TRY(MakeDurableFolder(root_ + path, mode));
     if (chmod((root_ + path).c_str(), static_cast<mode_t>(mode)) != 0) {
       return SystemError("cannot set the mode of " + path);
+    }
+    return {};
+  }
+
+  Status SetOwner(const std::string& path, std::int64_t owner, std::int64_t group, int mode) override {
+    const Fd fd(open((root_ + path).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+    if (!fd.valid() || fchown(fd.get(), static_cast<uid_t>(owner), static_cast<gid_t>(group)) != 0 ||
+        fchmod(fd.get(), static_cast<mode_t>(mode)) != 0 || fsync(fd.get()) != 0) {
+      return SystemError("cannot set the owner of " + path);
     }
     return {};
   }

@@ -8,8 +8,10 @@
 #include "model/paths.h"
 #include "net/http.h"
 #include "net/socket.h"
+#include "node/linux/devices.h"
 #include "node/linux/facts.h"
 #include "node/linux/linux.h"
+#include "node/linux/packages.h"
 #include "node/linux/paths.h"
 #include "node/linux/pods.h"
 
@@ -45,6 +47,27 @@ class RealMachine final : public Machine {
     if (!fd.valid()) return SystemError("cannot set " + name);
     return WriteAll(fd.get(), value + "\n", Context())
         .Within(fmt::format("cannot set {} to {}", name, value));
+  }
+
+  Result<std::vector<std::string>> MissingPackages(const std::vector<std::string>& names,
+                                                   const Context& context) override {
+    return MissingHostPackages(root_, names, context);
+  }
+  Status InstallPackages(const std::vector<std::string>& names, const Context& context) override {
+    return InstallHostPackages(root_, names, context);
+  }
+  Status RemovePackages(const std::vector<std::string>& names, const Context& context) override {
+    return RemoveHostPackages(root_, names, context);
+  }
+
+  Result<DeviceInfo> ExamineDevice(const std::string& device, const Context& context) override {
+    return ExamineBlockDevice(root_, device, context);
+  }
+  Status Format(const model::Disk& disk, const std::string& uuid, const Context& context) override {
+    return MakeFilesystem(root_, disk, uuid, context);
+  }
+  Result<std::string> MountedOn(const std::string& folder, const std::string& device) override {
+    return SourceMountedOn(root_, folder, device);
   }
 
   Status LoadImage(const std::string& archive, const Context& context) override {

@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "node/linux/linux.h"
 
 namespace slipway::node {
 namespace {
@@ -51,14 +52,35 @@ bool IsBelow(std::string_view path, std::string_view folder) {
   return path.size() > folder.size() + 1 && path.starts_with(folder) && path[folder.size()] == '/';
 }
 
-Result<std::vector<std::string>> MountPoints(const std::string& root) {
+std::string FindProgram(const std::string& root, std::string_view name) {
+  for (const std::string& folder : Split(kProgramPath, ':')) {
+    std::string path = fmt::format("{}{}/{}", root, folder, name);
+    if (access(path.c_str(), X_OK) == 0) return path;
+  }
+  return "";
+}
+
+Result<std::vector<Mount>> Mounts(const std::string& root) {
+  constexpr size_t kDeviceField = 2;
   constexpr size_t kMountPointField = 4;
   TRY_ASSIGN(const std::string table, ReadFile(root + "/proc/self/mountinfo"));
-  std::vector<std::string> points;
+  std::vector<Mount> mounts;
   for (const std::string& line : Lines(table)) {
     const std::vector<std::string> fields = Split(line, ' ');
-    if (fields.size() > kMountPointField) points.push_back(WithoutOctalEscapes(fields[kMountPointField]));
+    if (fields.size() <= kMountPointField) continue;
+    // After the dash come the type and the source.
+    const auto dash = std::ranges::find(fields, "-");
+    mounts.push_back({WithoutOctalEscapes(fields[kMountPointField]), fields[kDeviceField],
+                      fields.end() - dash > 2 ? WithoutOctalEscapes(dash[2]) : ""});
   }
+  return mounts;
+}
+
+Result<std::vector<std::string>> MountPoints(const std::string& root) {
+  TRY_ASSIGN(const std::vector<Mount> mounts, Mounts(root));
+  std::vector<std::string> points;
+  points.reserve(mounts.size());
+  for (const Mount& mount : mounts) points.push_back(mount.point);
   return points;
 }
 

@@ -1,5 +1,6 @@
 #include <mutex>
 
+#include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "node/linux/linux.h"
@@ -33,11 +34,13 @@ Status Succeeded(const Finished& finished, std::string_view action) {
 
 class Systemd final : public Services {
  public:
-  explicit Systemd(std::string root) : state_folder_(std::move(root) + "/run/systemd/units") {}
+  explicit Systemd(std::string root) : root_(std::move(root)), state_folder_(root_ + "/run/systemd/units") {}
 
   // systemd removes the link whenever a unit becomes inactive or failed, and a unit that has crashed passes
   // through one of those states before it waits to be restarted.
   Result<std::string> Invocation(const std::string& unit, const Context& context) override {
+    // Only a unit that runs a process gets a link.
+    if (!WithSuffix(unit).ends_with(".service")) return AskForInvocation(unit, context);
     Result<std::string> id = LinkTarget(state_folder_ + "/invocation:" + WithSuffix(unit));
     if (!id.Is(ErrorKind::kNotFound)) return id;
     return Exists(state_folder_) ? std::string() : AskForInvocation(unit, context);
@@ -67,6 +70,29 @@ class Systemd final : public Services {
     }
     TRY_ASSIGN(const Finished second, Systemctl("restart", {unit}, context));
     return Succeeded(second, "start " + unit);
+  }
+
+  Status RunOnce(const std::string& unit, const Context& context) override {
+    TRY(Systemctl("reset-failed", {unit}, context));
+    TRY_ASSIGN(const Finished finished, Systemctl("restart", {unit}, context));
+    return Succeeded(finished, "run " + unit);
+  }
+
+  std::vector<std::string> Programs(const std::string& unit) override {
+    constexpr std::string_view kDeleted = " (deleted)";
+    const std::string list =
+        fmt::format("{}/sys/fs/cgroup/system.slice/{}/cgroup.procs", root_, WithSuffix(unit));
+    std::vector<std::string> programs;
+    for (const std::string& id : Lines(ReadFile(list).ValueOr(""))) {
+      const std::string process = root_ + "/proc/" + id;
+      // Only a shim takes this flag.
+      if (Contains(Split(ReadFile(process + "/cmdline").ValueOr(""), '\0'), "-namespace")) continue;
+      std::string program = LinkTarget(process + "/exe").ValueOr("");
+      if (program.empty()) return {};
+      if (program.ends_with(kDeleted)) program.resize(program.size() - kDeleted.size());
+      programs.push_back(std::move(program));
+    }
+    return programs;
   }
 
   Status Stop(const std::vector<std::string>& units, const Context& context) override {
@@ -110,11 +136,13 @@ class Systemd final : public Services {
     if (!Contains(lines, "ActiveState=active") && !Contains(lines, "ActiveState=reloading"))
       return std::string();
     for (const std::string& line : lines) {
-      if (line.starts_with(kIdPrefix)) return line.substr(kIdPrefix.size());
+      if (line.starts_with(kIdPrefix) && line != kIdPrefix) return line.substr(kIdPrefix.size());
     }
-    return Refused("systemd gives no invocation ID for {}", unit);
+    // Such as a mount that systemd only found.
+    return "active";
   }
 
+  std::string root_;
   std::string state_folder_;
   std::atomic<std::uint64_t> reloads_asked_ = 0;
   std::timed_mutex reloading_;

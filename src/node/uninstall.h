@@ -1,0 +1,14 @@
+// Stopping single components, and taking them off the host.
+#pragma once
+
+#include "model/protocol.h"
+#include "node/system.h"
+
+namespace slipway::node {
+
+// The component's note goes last, so that it is reported until all else is gone. etcd's data stays, and so
+// does all that is on a disk.
+Status Uninstall(const System& system, const model::Uninstall& request, const Context& context);
+Status Stop(const System& system, const model::Stop& request, const Context& context);
+
+}  // namespace slipway::node
