@@ -108,8 +108,7 @@ class Reconciler {
     const bool reloads = starts ? !first_time || SystemdMayKnow(wanted) : work.reloads;
     const bool differs = first_time || stored_.current()->Digest() != wanted.Digest();
     if (differs || starts || reloads) {
-      if (differs && stored_.pending && !Contains(stored_.abandoned, *stored_.pending))
-        stored_.abandoned.push_back(*stored_.pending);
+      if (differs && stored_.pending) stored_.abandoned.push_back(*stored_.pending);
       stored_.pending = wanted;
       stored_.restart_owed = starts;
       stored_.reload_owed = reloads;
