@@ -1,19 +1,25 @@
-// plan, apply and destroy.
+// plan, apply, replace and destroy.
 #include <unistd.h>
 
 #include <array>
+#include <functional>
 
 #include "apply/apply.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/cluster.h"
 #include "cli/commands.h"
+#include "cli/folding.h"
+#include "cli/plan_markdown.h"
 #include "cli/plan_view.h"
 #include "cli/progress_view.h"
-#include "crypto/digest.h"
+#include "cli/saved_plan.h"
 #include "doc/codec.h"
 #include "observe/desire.h"
+#include "plan/only.h"
 #include "plan/plan.h"
+#include "render/layout.h"
+#include "spec/suggest.h"
 
 namespace slipway::cli {
 namespace {
@@ -37,33 +43,6 @@ void ShowPlan(const Options& options, const model::Plan& plan) {
   for (const Passage& passage : DescribePlan(plan)) Tell(options, passage.text, passage.colour);
 }
 
-// Equal for two plans that would do the same things to the same cluster.
-std::string Fingerprint(const apply::Prepared& prepared) {
-  crypto::Hasher hasher;
-  hasher.Add(doc::ToJson(doc::Encode(prepared.plan.basis)));
-  for (const model::Step& step : prepared.plan.steps) {
-    hasher.Add(doc::ToJson(doc::Array({step.id, doc::NameOf(step.impact), step.items, step.details})));
-  }
-  for (const auto& [name, host] : prepared.desired.hosts) {
-    hasher.Add(doc::ToJson(doc::Array({doc::Encode(host.host), doc::Encode(host.labels), host.taints})));
-    for (const model::Component& component : host.components) hasher.Add(component.Digest());
-  }
-  for (const model::Object& object : prepared.desired.objects) hasher.Add(doc::ToJson(object.body));
-  return hasher.Finish();
-}
-
-Result<std::string> SavedFingerprint(const std::string& path) {
-  TRY_ASSIGN(const std::string text, ReadFile(path));
-  const doc::Value saved = doc::ParseJson(text).ValueOr({});
-  if (!saved["fingerprint"].is_text()) {
-    return Refused("{} is not a plan that `slipway plan --out` saved\nhint: a cluster file is given with -f",
-                   path);
-  }
-  if (saved["format"].integer() > model::Plan::kFormat)
-    return Refused("{} was saved by a newer Slipway", path);
-  return saved["fingerprint"].text();
-}
-
 Result<apply::Prepared> CompareFiles(const std::string& old_file, const spec::Spec& spec,
                                      const Context& context) {
   TRY_ASSIGN(const spec::Spec old_spec, LoadSpec(old_file));
@@ -76,6 +55,23 @@ Result<apply::Prepared> CompareFiles(const std::string& old_file, const spec::Sp
   prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);
   prepared.plan.basis.reset();
   return prepared;
+}
+
+// Cuts the plan down to what is named, and counts the unreachable hosts that this is about.
+Result<size_t> Narrow(apply::Prepared& prepared, const std::vector<std::string>& only) {
+  model::Plan& plan = prepared.plan;
+  if (only.empty() || !plan::IsDivisible(plan)) return plan.unreachable.size();
+  TRY_ASSIGN(const plan::Selection selection, plan::Select(only, prepared.desired, plan).Within("--only"));
+  plan = plan::Only(plan, selection);
+  return static_cast<size_t>(std::ranges::count_if(
+      plan.unreachable, [&](const auto& entry) { return selection.hosts.contains(entry.first); }));
+}
+
+Status CheckImpact(const Options& options, const model::Plan& plan) {
+  const auto ceiling = doc::EnumNamed<Impact>(options.max_impact);
+  if (!ceiling || plan.impact() <= *ceiling) return {};
+  return Refused("the plan's impact is {}, which is above {}", doc::NameOf(plan.impact()),
+                 options.max_impact);
 }
 
 Status CheckAllowed(const Options& options, const model::Plan& plan) {
@@ -110,10 +106,19 @@ rollout::Outcome CarryOut(const apply::Prepared& prepared, const Cluster& cluste
   return outcome;
 }
 
-// Says how it ended, and gives the exit status.
-int Conclude(const Options& options, const model::Plan& plan, const rollout::Outcome& outcome,
+std::string HowToGoOn(const Options& options) {
+  if (options.command == "replace") {
+    return fmt::format("Run `slipway replace {}` again, or `slipway apply` to bring the host back as it is.",
+                       options.subject);
+  }
+  return fmt::format("Running `slipway {}{}` again goes on from here.", options.command,
+                     options.only.empty() ? "" : " --only " + Join(options.only, ","));
+}
+
+// Says how it ended, and gives the exit status. `missed` counts the hosts that it was for and did not reach.
+int Conclude(const Options& options, const model::Plan& plan, size_t missed, const rollout::Outcome& outcome,
              Duration took) {
-  const bool ok = outcome.ok() && !plan.forbidden() && plan.unreachable.empty();
+  const bool ok = outcome.ok() && !plan.forbidden() && missed == 0;
   if (options.json()) {
     doc::Value result = plan.ToValue();
     result.Set("ok", ok);
@@ -124,16 +129,54 @@ int Conclude(const Options& options, const model::Plan& plan, const rollout::Out
     PrintJson(result);
   }
   if (!outcome.ok()) {
-    Say(fmt::format("Stopped: {} of {} done. Running `slipway {}` again goes on from here.\n", outcome.done,
-                    Counted(plan.steps.size(), "step"), options.command),
+    Say(fmt::format("Stopped: {} of {} done. {}\n", outcome.done, Counted(plan.steps.size(), "step"),
+                    HowToGoOn(options)),
         Colour::kRed);
   } else if (outcome.done > 0) {
     Tell(options, fmt::format("Done: {} in {}s.\n", Counted(outcome.done, "step"), took / 1s),
          Colour::kGreen);
   }
-  if (!plan.unreachable.empty())
-    Fail(Refused("{} could not be reached", Counted(plan.unreachable.size(), "host")));
+  if (missed > 0) Fail(Refused("{} could not be reached", Counted(missed, "host")));
   return ok ? 0 : 1;
+}
+
+// Plans, shows, asks and carries out. With a fingerprint, it does that plan or nothing, and does not ask.
+Result<int> Change(const Options& options, const Cluster& cluster, const std::string& fingerprint,
+                   const std::function<Result<apply::Prepared>()>& prepare, const Context& context) {
+  const bool saved = !fingerprint.empty();
+  for (bool first = true;; first = false) {
+    TRY_ASSIGN(apply::Prepared prepared, prepare());
+    const Result<size_t> narrowed = Narrow(prepared, options.only);
+    if (saved && (!narrowed.ok() || fingerprint != Fingerprint(prepared))) {
+      return Refused("the cluster or the file has changed since {} was saved; plan again", options.subject);
+    }
+    TRY(narrowed);
+    if (options.stage) prepared.plan = plan::OnlyStaging(prepared.plan);
+    const model::Plan& plan = prepared.plan;
+    ShowPlan(options, plan);
+    if (plan.forbidden() || plan.steps.empty()) return Conclude(options, plan, *narrowed, {}, {});
+    TRY(CheckImpact(options, plan));
+    TRY(CheckAllowed(options, plan));
+    if (!options.yes && !saved) TRY(Confirm("Carry this out? [y/N] ", {"y", "yes"}, context));
+    const Duration started = context.clock().Monotonic();
+    const rollout::Outcome outcome = CarryOut(prepared, cluster, context);
+    // Machines that were off are up now, and what they need gets a plan of its own.
+    if (plan.partial && outcome.ok() && first && !saved) continue;
+    const int status = Conclude(options, plan, *narrowed, outcome, context.clock().Monotonic() - started);
+    if (status == 0 && plan.partial)
+      return Refused("only machines were started; {} again for the rest", options.command);
+    return status;
+  }
+}
+
+Status CheckListed(const spec::Spec& spec, const std::string& host) {
+  std::vector<std::string> names;
+  for (const auto& entry : render::ListedHosts(spec)) names.push_back(entry.first);
+  if (Contains(names, host)) return {};
+  const auto closest = spec::Closest(host, names);
+  return NotFound(
+      "{} has no host named '{}'\nhint: {}", spec.file_name(), host,
+      closest ? fmt::format("did you mean '{}'?", *closest) : "it has " + NameSome(names, kFewHosts));
 }
 
 }  // namespace
@@ -141,56 +184,43 @@ int Conclude(const Options& options, const model::Plan& plan, const rollout::Out
 Result<int> Plan(const Options& options, const Context& context) {
   TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
   const Cluster cluster(spec);
-  TRY_ASSIGN(const apply::Prepared prepared, options.from.empty()
-                                                 ? apply::Prepare(spec, cluster.world(), context)
-                                                 : CompareFiles(options.from, spec, context));
+  TRY_ASSIGN(apply::Prepared prepared, options.from.empty() ? apply::Prepare(spec, cluster.world(), context)
+                                                            : CompareFiles(options.from, spec, context));
+  TRY_ASSIGN(const size_t missed, Narrow(prepared, options.only));
   const model::Plan& plan = prepared.plan;
   if (options.json()) {
     PrintJson(plan.ToValue());
+  } else if (options.output == "markdown") {
+    Print(PlanAsMarkdown(plan));
   } else {
     ShowPlan(options, plan);
   }
   if (plan.forbidden()) return 1;
-  if (const auto ceiling = doc::EnumNamed<Impact>(options.max_impact); ceiling && plan.impact() > *ceiling) {
-    return Refused("the plan's impact is {}, which is above {}", doc::NameOf(plan.impact()),
-                   options.max_impact);
-  }
-  if (!options.out.empty()) {
-    doc::Value saved = plan.ToValue();
-    saved.Set("fingerprint", Fingerprint(prepared));
-    TRY(WriteFileAtomically(options.out, doc::ToPrettyJson(saved), 0644));
-  }
-  if (!plan.unreachable.empty())
-    return Refused("{} could not be reached", Counted(plan.unreachable.size(), "host"));
+  TRY(CheckImpact(options, plan));
+  if (!options.out.empty()) TRY(SavePlan(options.out, prepared, options.only));
+  if (missed > 0) return Refused("{} could not be reached", Counted(missed, "host"));
   return options.detailed_exitcode && !plan.steps.empty() ? 2 : 0;
 }
 
 Result<int> Apply(const Options& options, const Context& context) {
   TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
-  std::string saved;
+  Options chosen = options;
+  SavedPlan saved;
   if (!options.subject.empty()) {
-    TRY_ASSIGN(saved, SavedFingerprint(options.subject));
+    TRY_ASSIGN(saved, ReadSavedPlan(options.subject));
+    chosen.only = saved.only;
   }
   const Cluster cluster(spec);
-  for (bool first = true;; first = false) {
-    TRY_ASSIGN(apply::Prepared prepared, apply::Prepare(spec, cluster.world(), context));
-    if (!saved.empty() && saved != Fingerprint(prepared)) {
-      return Refused("the cluster or the file has changed since {} was saved; plan again", options.subject);
-    }
-    if (options.stage) prepared.plan = plan::OnlyStaging(prepared.plan);
-    const model::Plan& plan = prepared.plan;
-    ShowPlan(options, plan);
-    if (plan.forbidden() || plan.steps.empty()) return Conclude(options, plan, {}, {});
-    TRY(CheckAllowed(options, plan));
-    if (!options.yes && saved.empty()) TRY(Confirm("Carry this out? [y/N] ", {"y", "yes"}, context));
-    const Duration started = context.clock().Monotonic();
-    const rollout::Outcome outcome = CarryOut(prepared, cluster, context);
-    // Machines that were off are up now, and what they need gets a plan of its own.
-    if (plan.partial && outcome.ok() && first && saved.empty()) continue;
-    const int status = Conclude(options, plan, outcome, context.clock().Monotonic() - started);
-    if (status == 0 && plan.partial) return Refused("only machines were started; apply again for the rest");
-    return status;
-  }
+  const auto prepare = [&] { return apply::Prepare(spec, cluster.world(), context); };
+  return Change(chosen, cluster, saved.fingerprint, prepare, context);
+}
+
+Result<int> Replace(const Options& options, const Context& context) {
+  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+  TRY(CheckListed(spec, options.subject));
+  const Cluster cluster(spec);
+  const auto prepare = [&] { return apply::PrepareReplace(spec, options.subject, cluster.world(), context); };
+  return Change(options, cluster, "", prepare, context);
 }
 
 Result<int> Destroy(const Options& options, const Context& context) {
@@ -203,14 +233,14 @@ Result<int> Destroy(const Options& options, const Context& context) {
   } else {
     ShowPlan(options, plan);
   }
-  if (plan.forbidden() || plan.steps.empty()) return Conclude(options, plan, {}, {});
+  if (plan.forbidden() || plan.steps.empty()) return Conclude(options, plan, plan.unreachable.size(), {}, {});
   const std::string name = spec.Get(spec::kName);
   if (!options.yes)
     TRY(Confirm(fmt::format("This cannot be undone. To go on, type the cluster's name ({}): ", name), {name},
                 context));
   const Duration started = context.clock().Monotonic();
   const rollout::Outcome outcome = CarryOut(prepared, cluster, context);
-  return Conclude(options, plan, outcome, context.clock().Monotonic() - started);
+  return Conclude(options, plan, plan.unreachable.size(), outcome, context.clock().Monotonic() - started);
 }
 
 }  // namespace slipway::cli

@@ -55,6 +55,7 @@ Result<int> Dispatch(const std::vector<std::string>& arguments, const Context& c
       {"render", Render},
       {"plan", Plan},
       {"apply", Apply},
+      {"replace", Replace},
       {"destroy", Destroy},
       {"status", ShowStatus},
       {"logs", Logs},

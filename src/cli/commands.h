@@ -21,6 +21,7 @@ Result<int> Render(const Options& options, const Context& context);
 // change_commands.cc
 Result<int> Plan(const Options& options, const Context& context);
 Result<int> Apply(const Options& options, const Context& context);
+Result<int> Replace(const Options& options, const Context& context);
 Result<int> Destroy(const Options& options, const Context& context);
 
 // status_command.cc

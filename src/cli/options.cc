@@ -25,18 +25,30 @@ void Declare(CLI::App& app, Options& options) {
   const auto command = [&](const char* name, const char* what) {
     return file(app.add_subcommand(name, what));
   };
-  const auto report = [&](const char* name, const char* what) {
+  const auto report = [&](const char* name, const char* what,
+                          const std::vector<std::string>& formats = {"text", "json"}) {
     CLI::App* added = command(name, what);
-    added->add_option("-o,--output", options.output, "How to print the result")
-        ->check(OneOf({"text", "json"}));
+    added->add_option("-o,--output", options.output, "How to print the result")->check(OneOf(formats));
     return added;
+  };
+  const auto max_impact = [&](CLI::App* on) {
+    on->add_option("--max-impact", options.max_impact, "Fail if any step costs more than this")
+        ->check(OneOf({impacts.begin(), impacts.end()}));
+  };
+  // Split here, since the library drops empty names, and `--only "$UNSET"` must not come to mean everything.
+  const auto only = [&](CLI::App* on) {
+    const auto add = [&options](const std::string& list) {
+      for (std::string& name : Split(list, ',')) options.only.push_back(std::move(name));
+    };
+    return on->add_option("--only", "Only this host, pool or component; may be repeated")
+        ->type_name("NAME")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->each(add);
   };
   const auto change = [&](const char* name, const char* what) {
     CLI::App* added = report(name, what);
     added->add_flag("-y,--yes", options.yes, "Do not ask");
-    added
-        ->add_option("--allow", options.allow,
-                     "Permit apply's steps of this class, which --yes alone does not")
+    added->add_option("--allow", options.allow, "Permit steps of this class, which --yes alone does not")
         ->check(OneOf({"replace", "delete"}))
         ->allow_extra_args(false)
         ->delimiter(',');
@@ -56,12 +68,13 @@ void Declare(CLI::App& app, Options& options) {
       ->add_option("--out", options.out, "The folder to write")
       ->required();
 
-  CLI::App* plan = report("plan", "Show what apply would do, and what it would cost");
+  CLI::App* plan =
+      report("plan", "Show what apply would do, and what it would cost", {"text", "json", "markdown"});
   CLI::Option* from =
       plan->add_option("--from", options.from, "Compare with this older file instead of the cluster");
   plan->add_option("--out", options.out, "Save the plan, for `apply PLAN`")->excludes(from);
-  plan->add_option("--max-impact", options.max_impact, "Fail if any step costs more than this")
-      ->check(OneOf({impacts.begin(), impacts.end()}));
+  max_impact(plan);
+  only(plan);
   plan->add_flag("--detailed-exitcode", options.detailed_exitcode, "Exit with 2 if there is something to do");
 
   CLI::App* apply = change("apply", "Show the plan, ask, and carry it out");
@@ -69,6 +82,11 @@ void Declare(CLI::App& app, Options& options) {
       apply->add_option("PLAN", options.subject, "A saved plan: do exactly that, or nothing");
   apply->add_flag("--stage", options.stage, "Only make the machines and send them their programs")
       ->excludes(saved);
+  max_impact(apply);
+  only(apply)->excludes(saved);
+  change("replace", "Take a host out of the cluster, wipe it, and bring it back")
+      ->add_option("HOST", options.subject, "The host's name")
+      ->required();
   change("destroy", "Remove the cluster and all its data");
 
   report("status", "Show the cluster's health and when its certificates expire");

@@ -20,6 +20,7 @@ struct Options {
   std::string from;
   std::string max_impact;
   std::vector<std::string> allow;
+  std::vector<std::string> only;
   std::string ttl = "24h";
   std::string server;
   int lines = 100;

@@ -1,4 +1,4 @@
-// A plan for people.
+// A plan for a terminal.
 #pragma once
 
 #include <string>
@@ -14,7 +14,6 @@ struct Passage {
   Colour colour = Colour::kPlain;
 };
 
-// Steps that are the same on several hosts are shown once.
 std::vector<Passage> DescribePlan(const model::Plan& plan);
 
 }  // namespace slipway::cli

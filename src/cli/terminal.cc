@@ -8,6 +8,7 @@
 #include "base/fd.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "doc/json.h"
 
 namespace slipway::cli {
@@ -20,6 +21,12 @@ bool IsCapableTerminal(int fd) {
 void Write(std::FILE* stream, const std::string& text) {
   // A failure is remembered by the stream, and reported by FlushOutput.
   std::ignore = std::fwrite(text.data(), 1, text.size(), stream);
+}
+
+// Marks of direction and of no width, and Unicode's own line breaks.
+bool IsInvisible(char32_t c) {
+  return c == 0x61c || (c >= 0x200b && c <= 0x200f) || (c >= 0x2028 && c <= 0x202e) ||
+         (c >= 0x2060 && c <= 0x2069) || c == 0xfeff;
 }
 
 }  // namespace
@@ -64,6 +71,22 @@ Result<std::string> Ask(std::string_view question, const Context& context) {
     if (count == 0 || c == '\n') break;
   }
   return std::string(Trim(answer));
+}
+
+std::string OneLine(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const auto first = static_cast<unsigned char>(text[0]);
+    const std::optional<char32_t> character = TakeUtf8(text);
+    if (!character || *character == '\n') {
+      safe += fmt::format("\\x{:02x}", first);
+    } else if (IsInvisible(*character)) {
+      safe += fmt::format("\\u{:04x}", static_cast<unsigned>(*character));
+    } else {
+      AppendUtf8(safe, *character);
+    }
+  }
+  return Printable(safe);
 }
 
 std::string Table(const std::vector<std::vector<std::string>>& rows) {

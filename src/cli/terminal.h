@@ -30,6 +30,8 @@ std::string Paint(int fd, std::string_view text, Colour colour);
 // Asks on standard error, and reads a line from standard input.
 Result<std::string> Ask(std::string_view question, const Context& context);
 
+// With escapes for all that could start a line, steer a terminal, or hide or reorder the text around it.
+std::string OneLine(std::string_view text);
 // Columns lined up, two spaces apart.
 std::string Table(const std::vector<std::vector<std::string>>& rows);
 // Every line but the first starts with `indent`.

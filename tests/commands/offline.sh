@@ -30,7 +30,7 @@ expect_exit 1 "$slipway" init -f other.yaml --name Not_A_Name
 step "every command refuses a bad file, with all of its mistakes"
 cp "$ROOT/examples/ssh.yaml" old.yaml
 sed 's/maxPods/maxPod/; s/name: cp-2/name: CP-2/' old.yaml >bad.yaml
-for command in validate plan 'apply --yes' 'destroy --yes' status kubeconfig 'render --out out' 'ssh cp-1' 'logs cp-1'; do
+for command in validate plan 'apply --yes' 'destroy --yes' 'replace cp-1' status kubeconfig 'render --out out' 'ssh cp-1' 'logs cp-1'; do
   read -ra words <<<"$command"
   expect_exit 1 "$slipway" "${words[@]}" -f bad.yaml
   expect_text output "bad.yaml:" "maxPods" "cp-2" "has 2 errors"
@@ -73,6 +73,76 @@ expect_exit 1 "$slipway" plan -f new.yaml --from old.yaml -o json
 sed 's/^  provider: local/&\n  local: {memory: 3Gi}/' cluster.yaml >new.yaml
 expect_exit 0 "$slipway" plan -f new.yaml --from cluster.yaml
 expect_text output "new-hosts-only" "machines.local.memory changed"
+
+step "--only keeps what is named, and lists the rest"
+sed 's/maxPods: 110/maxPods: 100/; s/event-ttl: 2h/event-ttl: 3h/; s/tier: general/tier: other/' old.yaml >new.yaml
+compare() { "$slipway" plan -f new.yaml --from old.yaml "$@"; }
+restarts() { compare -o json "$@" | jq -r '[.steps[] | select(.action == "restart") | .host + ":" + .target] | join(" ")'; }
+expect_equal "a host" "$(restarts --only worker-2)" "worker-2:kubelet"
+expect_equal "a pool and a host" "$(restarts --only workers,cp-2)" \
+  "cp-2:kube-apiserver cp-2:kubelet worker-1:kubelet worker-2:kubelet"
+expect_equal "both kinds" "$(restarts --only kube-apiserver --only host/cp-3)" "cp-3:kube-apiserver"
+expect_equal "nothing is lost" "$(compare -o json --only cp-1 | jq '.steps + .deferred | length')" \
+  "$(compare -o json | jq '.steps | length')"
+expect_equal "one at a time" \
+  "$(compare -o json --only cp-1,cp-3 | jq '.steps[] | select(.id == "cp-3/restart/kube-apiserver") |
+    any(.after[]; . == "cp-1/await-node/kubelet")')" true
+expect_exit 2 compare --only worker-1 --detailed-exitcode
+expect_text output "Deferred:" "restart kube-apiserver on cp-1, cp-2, cp-3" "1 restart: kubelet on 1 host."
+expect_exit 0 compare --only etcd --detailed-exitcode --max-impact none
+expect_exit 1 compare --only worker-1 --max-impact live
+expect_exit 1 compare --only kublet
+expect_text output "did you mean 'kubelet'?"
+expect_exit 1 compare --only ''
+expect_exit 1 compare --only ,
+sed -i 's/^  workers:/  kubelet:/' new.yaml
+expect_exit 1 compare --only kubelet
+expect_text output "pool/kubelet or component/kubelet"
+expect_exit 1 "$slipway" apply -f old.yaml saved.json --only cp-1
+expect_text output excludes
+sed 's/10.96.0.0/10.97.0.0/' old.yaml >new.yaml
+expect_exit 1 compare --only worker-1
+expect_text output "network.services cannot change"
+
+step "-o markdown is for plan alone, and a user's text stays in its fence"
+sed 's/event-ttl: 2h/&\n    audit-log-path: "\/a|```<b>@all"/' old.yaml >new.yaml
+expect_exit 0 compare -o markdown
+# shellcheck disable=SC2016  # The backticks are Markdown's.
+expect_text output '### Slipway plan: impact `restart`' '| restart | ' '<details>' '````diff' '@all'
+# shellcheck disable=SC2016  # The backticks are Markdown's.
+sed '/^````diff$/,/^````$/d' output >outside
+expect_no_text outside '@all' '<b>'
+expect_exit 1 "$slipway" apply -f old.yaml -o markdown
+expect_text output "is not one of text, json"
+
+step "a plan for 500 hosts fits two screens"
+# large WORKERS: a cluster file.
+large() {
+  sed 's|10.244.0.0/16|10.128.0.0/12|; /worker-1/,$d' old.yaml
+  for ((n = 1; n <= $1; n++)); do echo "      - {name: worker-$n, address: 198.18.$((n / 200)).$((n % 200 + 1))}"; done
+  sed 's|10.244.0.0/16|10.128.0.0/12|; 1,/worker-2/d' old.yaml
+}
+expect_short() { (($(wc -l <output) <= 100 && $(wc -c <output) <= 12000)) || fail "the plan is too long"; }
+large 497 >500.yaml
+large 297 >300.yaml
+sed 's/maxPods: 110/maxPods: 100/' 500.yaml >new.yaml
+expect_exit 0 "$slipway" plan -f new.yaml --from 500.yaml
+expect_short
+expect_text output "500 restarts: kubelet on 500 hosts." "maxPods" "--only HOST"
+expect_exit 0 "$slipway" plan -f new.yaml --from 500.yaml --only worker-321
+expect_short
+expect_text output "restart kubelet on worker-321: "
+expect_exit 0 "$slipway" plan -f 500.yaml --from 300.yaml
+expect_short
+expect_text output "and 197 more" "Nothing restarts."
+expect_exit 1 "$slipway" plan -f 500.yaml
+expect_short
+expect_text output "and 497 more" "No route to host"
+
+step "replace names a host of the file"
+expect_exit 1 "$slipway" replace wroker-1 -f old.yaml --yes --allow replace
+expect_text output "did you mean 'worker-1'?"
+expect_exit 1 "$slipway" replace -f old.yaml
 
 step "flags that would be ignored, or would stop the API server, are refused"
 { sed 's/event-ttl: 2h/oidc-client-id: a/' old.yaml && echo 'kubeProxy: {extraArgs: {masquerade-all: true, v: 2}}
