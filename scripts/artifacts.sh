@@ -69,5 +69,6 @@ parts+=("$(component cni-plugins "$CNI_PLUGINS_VERSION")")
 parts+=("$(component pause "$PAUSE_VERSION")")
 parts+=("$(component coredns "$COREDNS_VERSION")")
 parts+=("$(component busybox)")
+parts+=("$(component node-exporter)")
 parts+=("$(component lab "$kernel" "$root_image")")
 cached artifacts "" assemble "${parts[@]}"

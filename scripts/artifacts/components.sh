@@ -27,6 +27,14 @@ containerd_component() {
     debian/usr/bin/{containerd,containerd-shim-runc-v2,ctr}
 }
 
+node_exporter_component() {
+  local out=$1 version
+  unpack_debian_packages "$LAB_SUITE" debian prometheus-node-exporter
+  version=$(debian_package_version prometheus-node-exporter)
+  mv debian/usr/bin/prometheus-node-exporter node_exporter
+  publish_programs "$out" node-exporter "$version" node_exporter
+}
+
 runc_component() {
   local out=$1 version=$2
   unpack_conda_packages conda "runc==$version"

@@ -35,6 +35,15 @@ expect_no_text() {
   done
 }
 
+# expect_json FILE CONDITION...: each condition is a jq expression.
+expect_json() {
+  local file=$1 condition
+  shift
+  for condition; do
+    [[ $(jq "$condition" "$file") == true ]] || fail "$file does not meet '$condition':"$'\n'"$(head -c 4000 "$file")"
+  done
+}
+
 # expect_exit STATUS COMMAND...: leaves all that the command printed in ./output.
 expect_exit() {
   local expected=$1 status=0

@@ -5,8 +5,13 @@ CONTROL=(control-1 control-2 control-3)
 WORKERS=(workers-1 workers-2)
 HOSTS=("${CONTROL[@]}" "${WORKERS[@]}")
 KUBECTL=$(artifact kubectl)
+# This computer in the lab's network.
+# shellcheck disable=SC2034 # For the scenarios' servers.
+BRIDGE=192.168.77.1
 
 slipway() { "$SLIPWAY" "$@"; }
+in_lab() { "$SLIPWAY" lab exec -- "$@"; }
+lab_curl() { in_lab curl -sS --noproxy '*' --max-time 60 "$@"; }
 kubectl() { timeout 400 "$KUBECTL" --kubeconfig "$WORK/cluster/admin.conf" --cache-dir "$WORK/kubectl" "$@"; }
 
 # on HOST COMMAND: runs a shell command there.
@@ -21,6 +26,14 @@ no_cluster() {
   destroy_labs
   rm -rf "$WORK"/cluster/*
   cp "$ROOT/examples/local.yaml" cluster.yaml
+}
+
+# cluster_file NAME: prints that file of tests/lab/clusters, with what only the artifact folder knows filled in.
+cluster_file() {
+  jq -jR --slurp --slurpfile index "$SLIPWAY_ARTIFACTS/index.json" --arg folder "$SLIPWAY_ARTIFACTS" '
+    def field($name; $field): [$index[0].artifacts[] | select(.name == $name)] | last | .[$field] // error("no \($name)");
+    gsub("@(?<field>version|sha256) (?<name>[a-z_-]+)@"; field(.name; .field)) | gsub("@artifacts@"; $folder | tojson)' \
+    "$ROOT/tests/lab/clusters/$1.yaml"
 }
 
 # Leaves a healthy cluster of the example file, which an earlier scenario may have made.
@@ -42,6 +55,14 @@ expect_converged() {
   expect_exit 0 slipway plan --detailed-exitcode
   expect_exit 0 slipway status
 }
+
+expect_no_changes() {
+  expect_exit 0 slipway apply --yes
+  expect_json applied.json '.steps == []'
+}
+
+# command_line HOST UNIT: the arguments of its running process, one a line.
+command_line() { on "$1" "cat /proc/\$(systemctl show --value -p MainPID $2)/cmdline" | tr '\0' '\n'; }
 
 # Names the current run of each of the cluster's services, on the given hosts or all.
 service_runs() {

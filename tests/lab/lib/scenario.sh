@@ -4,14 +4,15 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../../../scripts/lib/common.sh"
 source "$ROOT/tests/lab/lib/workspace.sh"
 source "$ROOT/tests/lab/lib/checks.sh"
+source "$ROOT/tests/lab/lib/parts.sh"
 source "$ROOT/tests/lab/lib/cluster.sh"
+source "$ROOT/tests/lab/lib/restarts.sh"
 source "$ROOT/tests/lab/lib/workloads.sh"
 source "$ROOT/tests/lab/lib/steady.sh"
 
 set -E
 trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
-# shellcheck disable=SC2046 # One argument for each job.
-trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+trap end_jobs EXIT
 
 mkdir -p "$WORK/cluster"
 cd "$WORK/cluster" || exit

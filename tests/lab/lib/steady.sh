@@ -5,7 +5,8 @@
 STEADY=$ROOT/build/steady-client
 STEADY_HOST=workers-1
 STEADY_NODE=workers-2
-LEDGER=192.168.77.1:7999
+LEDGER=$BRIDGE:7999
+STEADY_SECONDS=1500
 
 steady_has_written() { grep -q "\"host\"" ledger && grep -q "\"pod\"" ledger; }
 steady_has_ended() {
@@ -16,9 +17,14 @@ steady_has_ended() {
 start_steady_client() {
   local host
   "$ROOT/scripts/build.sh" steady-client
+  # Those of a run that failed would write to this ledger.
+  on "$STEADY_HOST" '! systemctl -q is-active steady || systemctl kill -s KILL steady'
+  kubectl delete pods -A --field-selector metadata.name=steady --grace-period=1
   STEADY_NAMESPACE=steady-$RANDOM
   : >ledger
-  "$SLIPWAY" lab exec -- timeout 1800 "$STEADY" ledger --listen "$LEDGER" --out ledger &
+  : >leader-changes
+  : >cuts
+  "$SLIPWAY" lab exec -- timeout $((STEADY_SECONDS + 300)) "$STEADY" ledger --listen "$LEDGER" --out ledger &
   LEDGER_PID=$!
   kubectl create namespace "$STEADY_NAMESPACE"
   kubectl -n "$STEADY_NAMESPACE" create serviceaccount steady
@@ -27,10 +33,10 @@ start_steady_client() {
   for host in "$STEADY_HOST" "$STEADY_NODE"; do
     on "$host" 'rm -rf /opt/steady; mkdir /opt/steady; cat >/opt/steady/client; chmod 755 /opt/steady/client' <"$STEADY"
   done
-  kubectl -n "$STEADY_NAMESPACE" create token steady | on "$STEADY_HOST" 'cat >/opt/steady/token'
+  kubectl -n "$STEADY_NAMESPACE" create token steady --duration=3h | on "$STEADY_HOST" 'cat >/opt/steady/token'
   on "$STEADY_HOST" "systemd-run --collect --unit steady /opt/steady/client run --name host --ledger $LEDGER \
     --server 127.0.0.1:7445 --ca /etc/slipway/kubelet/kubernetes-ca.crt --token-file /opt/steady/token \
-    --namespace $STEADY_NAMESPACE --stop-file /opt/steady/stop --max-seconds 1500"
+    --namespace $STEADY_NAMESPACE --stop-file /opt/steady/stop --max-seconds $STEADY_SECONDS"
   kubectl -n "$STEADY_NAMESPACE" apply -f - <<YAML
 apiVersion: v1
 kind: Pod
@@ -45,12 +51,45 @@ spec:
       image: $IMAGE
       imagePullPolicy: Never
       volumeMounts: [{name: steady, mountPath: /steady}]
-      command: [/steady/client, run, --name, pod, --ledger, "$LEDGER", --stop-file, /steady/stop, --max-seconds, "1500"]
+      command: [/steady/client, run, --name, pod, --ledger, "$LEDGER", --stop-file, /steady/stop, --max-seconds, "$STEADY_SECONDS"]
 YAML
   wait_for 120 steady_has_written
 }
 
-# Fails on any failed request or lost write.
+# note_leader_changes HOST...: lets the judge count apart the retryable errors after those that these members have seen.
+note_leader_changes() {
+  local host
+  for host; do
+    on "$host" 'journalctl -u etcd -o short-unix --no-pager | grep -E "(elected|changed|lost) leader|transfer leadership" || true' |
+      awk '{ printf "%.0f\n", $1 * 1000 }' >>leader-changes
+  done
+}
+
+# steady_was_quiet SINCE: both clients were served, and without a failure, in the last 10 s. A request that a cut at
+# that Unix time left hanging has had its 30 s.
+steady_was_quiet() {
+  ((EPOCHSECONDS > $1 + 35)) && tail -n 1000 ledger | head -n -1 | jq -se '
+    map(select(.arrived > (now - 10) * 1000)) | all((.error // "") == "") and (map(.client) | unique | length) == 2'
+}
+
+# unplanned COMMAND...: a fault, such as a power cut. Requests may fail from then until the clients are served again.
+unplanned() {
+  local from=$EPOCHSECONDS
+  "$@"
+  wait_for 240 steady_was_quiet "$from"
+  echo "[${from}000, ${EPOCHSECONDS}000]" >>cuts
+}
+
+# The ledger with each failure during a fault made a plain read, which the judge expects nothing of.
+ledger_without_cuts() {
+  jq -c --slurpfile cuts cuts '. as $entry
+    | if (.error // "") != "" and any($cuts[]; .[0] <= $entry.arrived and $entry.arrived <= .[1])
+      then .error = "" | .kind = "read" else . end' ledger
+}
+
+failures_in() { jq -n '[inputs | select((.error // "") != "")] | length' "$1"; }
+
+# Fails on any lost write, and on any failed request outside the unplanned faults.
 judge_steady_client() {
   local line
   on "$STEADY_HOST" 'touch /opt/steady/stop'
@@ -59,6 +98,9 @@ judge_steady_client() {
   kill "$LEDGER_PID"
   wait "$LEDGER_PID" || true
   kubectl -n "$STEADY_NAMESPACE" get configmaps -o name >stored
-  expect_exit 0 "$STEADY" judge --ledger ledger --stored stored --clients host,pod --min-rate 10
+  ledger_without_cuts >judged
+  [[ ! -s cuts ]] || figure "$(($(failures_in ledger) - $(failures_in judged))) requests failed during unplanned faults"
+  expect_exit 0 "$STEADY" judge --ledger judged --stored stored --leader-changes leader-changes --clients host,pod \
+    --min-rate 10
   while read -r line; do figure "$line"; done <output
 }

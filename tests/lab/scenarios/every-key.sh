@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# The files in tests/lab/clusters are valid, and between them set every key away from its default. Needs no machine.
+
+# A key here also stands for those under it.
+NOT_SET=(
+  # They need provider ssh, which the scenario ssh-hosts runs.
+  machines.provider machines.ssh 'pools.NAME.hosts[].sshAddress'
+  # The only other choice is XFS, which the lab's kernel lacks.
+  'os.disks[].filesystem' 'pools.NAME.disks[].filesystem' 'pools.NAME.hosts[].disks[].filesystem'
+)
+
+mkdir -p "$WORK/keys"
+cd "$WORK/keys" || exit
+slipway schema >schema.json
+for file in "$ROOT"/tests/lab/clusters/*.yaml; do
+  name=$(basename "$file" .yaml)
+  cluster_file "$name" >"$name.yaml"
+  slipway validate -f "$name.yaml" >&2
+  # kubectl turns any YAML that has a kind into JSON.
+  { echo 'kind: File' && cat "$name.yaml"; } | "$KUBECTL" patch --kubeconfig /dev/null --local -f - --type merge -p '{}' -o json
+done >files.json
+
+jq -r --slurpfile files files.json -f "$ROOT/tests/lab/fixtures/unset-keys.jq" schema.json >unset-keys
+expect_equal "keys that no file sets" "$(jq -Rr '. as $key | first($ARGS.positional[] | select(. as $excused |
+  $key + "." | startswith($excused + "."))) // $key' --args "${NOT_SET[@]}" <unset-keys | sort -u)" \
+  "$(printf '%s\n' "${NOT_SET[@]}" | sort)"
