@@ -65,13 +65,14 @@ Status Cordon(Run& run, const model::Step& step, const Context& context) {
 
 Status Drain(Run& run, const model::Step& step, const Context& context) {
   TRY(run.Lock(step, context));
+  Status last;
   Status status = run.Retry(step, run.desired.drain_timeout, context,
-                            [&] { return EvictPods(run, *step.host, context); });
+                            [&] { return last = EvictPods(run, *step.host, context); });
   if (!status.Is(ErrorKind::kUnavailable)) return status;
   return Unavailable(
       "it is not empty after {} (nodes.drainTimeout): {}\nIt stays cordoned until it has gone, or until a "
       "file that lists it is applied",
-      FormatDuration(run.desired.drain_timeout), status.error().message);
+      FormatDuration(run.desired.drain_timeout), (last.ok() ? status : last).error().message);
 }
 
 Status DeleteNode(Run& run, const model::Step& step, const Context& context) {

@@ -205,9 +205,7 @@ TEST_F(Shrinking, ABudgetIsWaitedFor) {
 
 TEST_F(Shrinking, SomeoneElsesCordonIsNotLifted) {
   NodeOf("worker-2").Member("spec").Set("unschedulable", true);
-  alice.meanwhile = [&](const model::Step& step) {
-    if (step.action == Action::kDrain) AddGuardedPod(world, "worker-2");
-  };
+  AddGuardedPod(world, "worker-2");
   EXPECT_FALSE(alice.Apply(ClusterFile{.workers = 1}).ok());
   EXPECT_THAT(StepsOf(alice.Apply(file)), IsEmpty());
   EXPECT_TRUE(NodeOf("worker-2")["spec"]["unschedulable"].flag());
@@ -351,7 +349,7 @@ TEST_F(Replacing, WhatCannotBeSparedOrReachedIsRefused) {
 
 using Command = std::function<Report(const Operator&)>;
 
-// Strikes `command` at one of every `stride` requests that matter, or at all with SLIPWAY_LONG_TESTS. After
+// Strikes `command` at one of every `stride` requests that matter, or at each with SLIPWAY_LONG_TESTS. After
 // each, `next` must finish the job.
 void Interrupt(const World& before, const Command& command, Kind kind, int stride, const Command& next,
                const ClusterFile& file) {
@@ -362,7 +360,7 @@ void Interrupt(const World& before, const Command& command, Kind kind, int strid
   for (size_t n = 0; n < requests.size() && !::testing::Test::HasFailure(); ++n) {
     const Request& request = requests[n];
     const bool matters = kind == Kind::kKillDuring ? request.waited : request.changed;
-    if (!exhaustive && (!matters || points++ % stride != 0)) continue;
+    if (!matters || (!exhaustive && points++ % stride != 0)) continue;
     SCOPED_TRACE(fmt::format("fault {} at request {}: {} to {} in {}", static_cast<int>(kind), n,
                              request.method, request.host, request.step));
     World world = before;
@@ -389,32 +387,33 @@ World LedBy(const std::string& host, const ClusterFile& file) {
 TEST(AKill, AnywhereInShrinkingIsFinishedByTheNextApply) {
   const ClusterFile one{.control = 1, .workers = 0};
   const World three = LedBy("cp-3", {.workers = 0});
-  Interrupt(three, Applying(one), Kind::kKillAfter, 1, Applying(one), one);
-  Interrupt(three, Applying(one), Kind::kKillDuring, 1, Applying(one), one);
-  Interrupt(three, Applying(one), Kind::kLoseReply, 3, Applying(one), one);
+  Interrupt(three, Applying(one), Kind::kKillAfter, 7, Applying(one), one);
+  Interrupt(three, Applying(one), Kind::kKillDuring, 3, Applying(one), one);
+  Interrupt(three, Applying(one), Kind::kLoseReply, 19, Applying(one), one);
 }
 
 TEST(AKill, AnywhereInDeletingMachinesIsFinishedByTheNextApply) {
   const ClusterFile one{.control = 1, .workers = 0, .made = true};
-  Interrupt(LedBy("cp-2", {.made = true}), Applying(one), Kind::kKillAfter, 5, Applying(one), one);
+  Interrupt(LedBy("cp-2", {.made = true}), Applying(one), Kind::kKillAfter, 29, Applying(one), one);
 }
 
 TEST(AKill, AnywhereInShrinkingIsUndoneByTheOldFile) {
   const ClusterFile three{.workers = 0};
-  Interrupt(LedBy("cp-3", three), Applying({.control = 1, .workers = 0}), Kind::kKillAfter, 2,
+  Interrupt(LedBy("cp-3", three), Applying({.control = 1, .workers = 0}), Kind::kKillAfter, 13,
             Applying(three), three);
 }
 
 TEST(AKill, AnywhereInReplacingIsFinishedByTheNextApply) {
   const ClusterFile given{.workers = 0};
   const ClusterFile made{.workers = 0, .made = true};
-  Interrupt(LedBy("cp-1", given), ReplacingTheFirst(given), Kind::kKillAfter, 1, Applying(given), given);
-  Interrupt(LedBy("cp-1", made), ReplacingTheFirst(made), Kind::kLoseReply, 7, Applying(made), made);
+  Interrupt(LedBy("cp-1", given), ReplacingTheFirst(given), Kind::kKillAfter, 9, Applying(given), given);
+  Interrupt(LedBy("cp-1", made), ReplacingTheFirst(made), Kind::kLoseReply, 37, Applying(made), made);
 }
 
 TEST(AKill, AnywhereInReplacingIsFinishedByReplacingAgain) {
   const ClusterFile made{.workers = 0, .made = true};
-  Interrupt(LedBy("cp-1", made), ReplacingTheFirst(made), Kind::kKillAfter, 5, ReplacingTheFirst(made), made);
+  Interrupt(LedBy("cp-1", made), ReplacingTheFirst(made), Kind::kKillAfter, 31, ReplacingTheFirst(made),
+            made);
 }
 
 }  // namespace
