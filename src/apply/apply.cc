@@ -74,8 +74,8 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
       return Forget(run, step, context);
     case kDeleteMachines:
       return DeleteMachines(run, step, context);
-    default:
-      break;
+    case kUninstall:
+      return Uninstall(run, step, context);
   }
   return Refused("unknown action");
 }

@@ -57,6 +57,8 @@ Status SendConverge(Run& run, const std::string& host, std::string_view componen
                     const Context& context) {
   request.component = *run.desired.hosts.at(host).Find(component);
   request.stamp = run.stamp();
+  for (const auto& [name, digest] : request.component.given)
+    request.given[digest] = run.desired.given.at(digest);
   TRY(run.fleet.Call(host, request, context, kConvergeTimeout));
   return {};
 }
@@ -85,6 +87,11 @@ Status ConvergeComponent(Run& run, const model::Step& step, const Context& conte
   if (status.Is(ErrorKind::kOutcomeUnknown) || status.Is(ErrorKind::kCancelled)) return status;
   const Status released = writer->ReleasePermit(*step.host, context);
   return status.ok() ? released : status;
+}
+
+Status Uninstall(Run& run, const model::Step& step, const Context& context) {
+  TRY(run.fleet.Call(*step.host, model::Uninstall{run.stamp(), *step.target}, context, kConvergeTimeout));
+  return {};
 }
 
 Status ReleasePermit(Run& run, const model::Step& step, const Context& context) {

@@ -21,6 +21,7 @@ Status IssueCertificates(Run& run, const model::Step& step, const Context& conte
 
 // components.cc
 Status ConvergeComponent(Run& run, const model::Step& step, const Context& context);
+Status Uninstall(Run& run, const model::Step& step, const Context& context);
 Status ReleasePermit(Run& run, const model::Step& step, const Context& context);
 // Waits a while for those of the step's that are about other hosts.
 Status CheckPreconditions(Run& run, const model::Step& step, const Context& context);
@@ -58,6 +59,10 @@ Status Retire(Run& run, const model::Step& step, const Context& context);
 Status CleanHost(Run& run, const model::Step& step, const Context& context);
 Status DeleteMachine(Run& run, const model::Step& step, const Context& context);
 Status Forget(Run& run, const model::Step& step, const Context& context);
+
+// external_etcd.cc
+// Gives the ID of an etcd that Slipway does not run. While founding, it must hold nothing under the prefix.
+Result<std::string> AdmitExternalEtcd(Run& run, const Context& context);
 
 // kubernetes.cc
 Status ApplyObject(Run& run, const model::Step& step, const Context& context);

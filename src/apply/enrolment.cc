@@ -62,8 +62,10 @@ Status WriteRecord(Run& run, const model::Step& step, const Context& context) {
 
 Status Enrol(Run& run, const model::Step& step, const Context& context) {
   const model::Host& host = run.HostOf(step).host;
-  model::Enrol request{
-      .enrolment = {.host = host.name, .address = host.addresses.at(0), .stamp = run.stamp()}};
+  model::Enrol request{.enrolment = {.host = host.name,
+                                     .address = host.addresses.at(0),
+                                     .stamp = run.stamp(),
+                                     .etcd_folder = host.etcd_folder}};
   for (const std::string& name : step.items) {
     if (!run.values.contains(name)) return Refused("the cluster has no {}", name);
     request.values[name] = run.values.at(name);

@@ -147,6 +147,10 @@ Status JoinEtcd(Run& run, const model::Step& step, const Context& context) {
 Status MarkFounded(Run& run, const model::Step& step, const Context& context) {
   model::Record record = run.record();
   TRY(run.Retry(step, kMembershipTimeout, context, [&]() -> Status {
+    if (run.desired.external_etcd) {
+      TRY_ASSIGN(record.etcd_cluster_id, AdmitExternalEtcd(run, context));
+      return {};
+    }
     TRY_ASSIGN(const Witness witness, FindWitness(run, "", context));
     record.etcd_cluster_id = witness.view.cluster_id;
     return {};

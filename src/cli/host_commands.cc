@@ -71,7 +71,9 @@ Result<HostPort> ChooseServer(const Options& options, const spec::Spec& spec, co
   TRY_ASSIGN(const auto published, cluster.world().provider.PublishedApi());
   if (published) return *published;
   spec::Reader reader(spec);
-  return spec::ApiEndpoint(reader).value_or(signer.At(port));
+  const std::optional<IpAddress> floating = spec.Get(spec::kApiServerVirtualAddress);
+  return spec::ApiEndpoint(reader).value_or(floating ? HostPort{floating->ToString(), port}
+                                                     : signer.At(port));
 }
 
 }  // namespace
@@ -132,11 +134,13 @@ Result<int> Kubeconfig(const Options& options, const Context& context) {
   TRY_ASSIGN(const auto issued,
              cluster.world().fleet.Call(signer.first, request, context).Within(signer.first));
   const std::string name = spec.Get(spec::kName);
-  Print(doc::ToYaml(render::Kubeconfig(
-      name, name + "-admin",
-      doc::Object({{"server", server.Url()}, {"certificate-authority-data", Base64(issued.trust)}}),
-      doc::Object({{"client-certificate-data", Base64(issued.certificate)},
-                   {"client-key-data", Base64(key.ToPem())}}))));
+  doc::Value api =
+      doc::Object({{"server", server.Url()}, {"certificate-authority-data", Base64(issued.trust)}});
+  // The server's own name may bring a named certificate, which is not from the cluster's CA.
+  if (!spec.Get(spec::kApiServerNamedCertificates).empty()) api.Set("tls-server-name", "kubernetes");
+  Print(doc::ToYaml(render::Kubeconfig(name, name + "-admin", api,
+                                       doc::Object({{"client-certificate-data", Base64(issued.certificate)},
+                                                    {"client-key-data", Base64(key.ToPem())}}))));
   return 0;
 }
 

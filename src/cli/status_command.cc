@@ -27,14 +27,15 @@ class Survey {
     }
     if (record_.stamp.phase != model::Phase::kFounded)
       problems_.emplace_back("creation has not finished; run `slipway apply`");
-    if (!observed_.etcd) problems_.emplace_back("etcd has no quorum");
+    const bool own_etcd = spec.Get(spec::kEtcdExternalEndpoints).empty();
+    if (own_etcd && !observed_.etcd) problems_.emplace_back("etcd has no quorum");
     if (!observed_.kubernetes) problems_.emplace_back("no API server answers");
     const std::string dns(model::kDnsDeploymentPath);
     if (observed_.kubernetes && !(observed_.kubernetes->objects.contains(dns) &&
                                   plan::IsAvailable(observed_.kubernetes->objects.at(dns)))) {
       problems_.emplace_back("no CoreDNS pod is ready");
     }
-    if (network_policies > 0) {
+    if (network_policies > 0 && spec.Get(spec::kNetworkPlugin) == "builtin") {
       warnings_.push_back(fmt::format(
           "the builtin pod network enforces no NetworkPolicy, and the cluster has {}", network_policies));
     }

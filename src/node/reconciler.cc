@@ -106,6 +106,9 @@ class Reconciler {
     const bool has_run = RunsOnce(wanted) && !first_time && !stored_.restart_owed;
     const bool starts = wanted.service && (work.restarts || !(running || has_run));
     const bool reloads = starts ? !first_time || SystemdMayKnow(wanted) : work.reloads;
+    // A user's unit that nothing wants any longer.
+    if (!wanted.service && stored_.good && stored_.good->service)
+      TRY(system_.services.Stop({wanted.unit()}, context));
     const bool differs = first_time || stored_.current()->Digest() != wanted.Digest();
     if (differs || starts || reloads) {
       if (differs && stored_.pending) stored_.abandoned.push_back(*stored_.pending);

@@ -45,15 +45,46 @@ Status Describe(const std::set<model::Artifact>& wanted, clients::ArtifactSource
   return problems.empty() ? Status() : NotFound("{}", Join(problems, "\n"));
 }
 
+// Validation could not do this for a version that the file leaves open.
+Status CheckNames(const spec::Spec& spec, const model::Catalog& catalog) {
+  const auto version = [&](const std::string& component) {
+    return Version::Parse(catalog.versions.at(component)).ValueOr({});
+  };
+  std::vector<std::string> problems;
+  for (const spec::NameUse& name : spec.names()) {
+    if (const auto problem = name.Check(version("kubernetes"), version("etcd"))) {
+      problems.push_back(fmt::format("{}: {}; {}", name.key, problem->message, problem->hint));
+    }
+  }
+  return problems.empty() ? Status() : Refused("{}", Join(problems, "\n"));
+}
+
 }  // namespace
+
+Status CheckDigests(const spec::Spec& spec, const model::Catalog& catalog) {
+  const spec::Labels pins = spec.Get(spec::kArtifactsDigests);
+  for (const model::Artifact& artifact : catalog.artifacts) {
+    const std::string& name = artifact.image.empty() ? artifact.name : artifact.component;
+    auto pin = pins.find(name + "/" + artifact.arch);
+    if (pin == pins.end()) pin = pins.find(name);
+    if (pin == pins.end() || Lower(pin->second) == artifact.sha256) continue;
+    return Refused("artifacts.digests pins {} to {}, but {} {} for {} has the digest {}", pin->first,
+                   pin->second, name, artifact.version, artifact.arch, artifact.sha256);
+  }
+  return {};
+}
 
 Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& observed,
                               clients::ArtifactSource& artifacts, const Context& context) {
+  if (!spec.absent().empty()) return NotFound("{}", Join(spec.absent(), "\n"));
   std::vector<model::Artifact> index;
-  if (!observed.record || HasNewArchitecture(observed)) {
+  if (!observed.record || HasNewArchitecture(observed) ||
+      (render::WantsNodeExporter(spec) &&
+       !observed.record->catalog.versions.contains(std::string(model::kNodeExporter)))) {
     TRY_ASSIGN(index, artifacts.Index(context));
   }
   TRY_ASSIGN(render::Layout layout, LayOut(spec, observed, index));
+  TRY(CheckNames(spec, layout.catalog));
 
   // The agent is always this Slipway's own, whatever the cluster had before.
   std::set<model::Artifact> wanted;
@@ -74,8 +105,10 @@ Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& obs
   // Nothing is fetched for a plan that will be refused, or that only starts machines.
   const bool moot = (observed.record && !plan::CheckEdits(desired, *observed.record).empty()) ||
                     !plan::CheckIdentity(desired, observed).empty();
-  if (wanted.empty() || moot) return desired;
+  if (moot) return desired;
   TRY(Describe(wanted, artifacts, layout.catalog, context));
+  TRY(CheckDigests(spec, layout.catalog));
+  if (wanted.empty()) return desired;
   return render::Render(spec, layout);
 }
 

@@ -13,7 +13,10 @@ namespace slipway::observe {
 Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& observed,
                               clients::ArtifactSource& artifacts, const Context& context);
 
-// The same from an index alone, which may be empty. Artifacts have no digests.
+// Fails unless the artifacts have the digests that the file pins.
+Status CheckDigests(const spec::Spec& spec, const model::Catalog& catalog);
+
+// As Desire, from an index alone, which may be empty. Artifacts have no digests.
 Result<model::Desired> DesireOffline(const spec::Spec& spec, const model::Observed& observed,
                                      const std::vector<model::Artifact>& index);
 

@@ -31,7 +31,8 @@ model::HostReport AppliedReport(const model::DesiredHost& wanted, const model::R
   if (host.holds_record()) report.record = record;
   if (host.Has(model::Role::kEtcd)) report.etcd_data = {host.name, record.etcd_cluster_id};
   for (const model::Component& component : wanted.components) {
-    report.components[component.name] = {.current = component, .settled = true, .running = true};
+    report.components[component.name] = {
+        .current = component, .settled = true, .running = component.service.has_value()};
   }
   for (const model::Leaf& leaf : wanted.Leaves())
     report.leaves[leaf.name] = {leaf, 0, model::kLeafLifetimeSeconds};

@@ -27,6 +27,10 @@ void ListMissing(const std::vector<std::string>& lines, const std::vector<std::s
 void Explain(const model::File& before, const model::File& after, Difference& difference) {
   ListMissing(ComparableLines(before), ComparableLines(after), '-', difference);
   ListMissing(ComparableLines(after), ComparableLines(before), '+', difference);
+  if (before.mode != after.mode) {
+    difference.details.push_back(fmt::format("  - mode {:04o}", before.mode));
+    difference.details.push_back(fmt::format("  + mode {:04o}", after.mode));
+  }
   difference.restarts |= after.restarts && before.content != after.content;
 }
 
@@ -45,6 +49,8 @@ void CompareByPath(const std::vector<Item>& before, const std::vector<Item>& aft
     const auto old = std::ranges::find(before, item.path, &Item::path);
     if (old == before.end()) {
       difference.details.push_back("add " + item.path);
+      if constexpr (std::is_same_v<Item, model::File>)
+        ListMissing(ComparableLines(item), {}, '+', difference);
       difference.restarts |= item.restarts;
     } else if (*old != item) {
       difference.details.push_back("change " + item.path);
@@ -58,12 +64,37 @@ void CompareByPath(const std::vector<Item>& before, const std::vector<Item>& aft
   }
 }
 
+// A file can be the same and yet get other content, from the operator's files or environment.
+void CompareGiven(const model::Component& before, const model::Component& after, Difference& difference) {
+  for (const model::File& file : after.files) {
+    std::set<std::string> changed;
+    for (const model::Piece& piece : file.content) {
+      const auto old = before.given.find(piece.reference);
+      if (old != before.given.end() && old->second != after.given.at(piece.reference))
+        changed.insert(piece.reference);
+    }
+    if (changed.empty()) continue;
+    difference.details.push_back("change " + file.path);
+    for (const std::string& name : changed) {
+      difference.details.push_back(fmt::format("  - <{}> (hidden)", name));
+      difference.details.push_back(fmt::format("  + <{}> (hidden)", name));
+    }
+    difference.restarts |= file.restarts;
+  }
+}
+
 }  // namespace
 
 Difference Compare(const model::Component& before, const model::Component& after) {
   Difference difference;
   CompareByPath(before.binaries, after.binaries, difference);
   CompareByPath(before.files, after.files, difference);
+  CompareGiven(before, after, difference);
+  if (before.packages != after.packages) {
+    difference.details.emplace_back("change its packages");
+    ListMissing(before.packages, after.packages, '-', difference);
+    ListMissing(after.packages, before.packages, '+', difference);
+  }
   const auto note = [&](bool differs, const char* what) {
     if (differs) difference.details.push_back(std::string("change its ") + what);
   };
@@ -71,6 +102,7 @@ Difference Compare(const model::Component& before, const model::Component& after
   note(before.modules != after.modules || before.sysctls != after.sysctls, "kernel settings");
   note(before.leaves != after.leaves, "certificates");
   note(before.service != after.service, "health check");
+  note(before.traits != after.traits && difference.empty(), "description");
   difference.restarts &= after.service.has_value();
   return difference;
 }

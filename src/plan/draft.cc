@@ -35,13 +35,21 @@ std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const m
   const model::ComponentReport* found = report.Find(component.name);
   if (found == nullptr) {
     step.reason = "it is not installed";
-    step.settings = {"pools." + host.host.pool};
+    // On a host that is in the cluster already, it is a setting that brings the component.
+    step.settings =
+        report.components.empty() ? std::vector<std::string>() : ChangedSettings({}, component.settings);
+    if (step.settings.empty()) step.settings = {"pools." + host.host.pool};
+    if (component.disk) {
+      step.details = {fmt::format("mount {} on {}, formatted as {} only if it is blank",
+                                  component.disk->device, component.disk->folder,
+                                  component.disk->filesystem)};
+    }
     return step;
   }
 
   Difference difference = Compare(found->current, component);
   std::vector<std::string> reasons;
-  const bool damaged = found->current.files.empty() && found->current.binaries.empty();
+  const bool damaged = found->damaged;
   if (damaged) {
     difference.details.clear();
     reasons.emplace_back("the host's note of what it installed is damaged");
@@ -56,7 +64,7 @@ std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const m
     reasons.emplace_back("it has drifted");
   }
   for (const model::Drift& drift : found->drift) {
-    difference.details.push_back("drift: " + drift.what);
+    step.drift.push_back(drift.what);
     difference.restarts |= drift.restarts;
   }
   step.details = difference.details;
@@ -64,6 +72,11 @@ std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const m
   if (component.service && !found->running) {
     step.action = Action::kStart;
     reasons.emplace_back("it is not running");
+    if (found->settled && found->current.service) step.drift.emplace_back("it is not running");
+  } else if (!component.service && found->current.service && found->running) {
+    step.action = Action::kRestart;
+    step.impact = Impact::kRestart;
+    reasons.emplace_back("it is stopped");
   } else if (component.service && (difference.restarts || found->restart_owed)) {
     step.action = Action::kRestart;
     step.impact = Impact::kRestart;
@@ -84,6 +97,7 @@ std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const m
 void PlanComponent(Draft& draft, const model::DesiredHost& host, std::string_view component,
                    const Ids& after) {
   const std::string& name = host.host.name;
+  if (!draft.planned.emplace(name, component).second) return;
   const model::Component* wanted = host.Find(component);
   std::optional<model::Step> step =
       wanted != nullptr ? ComponentStep(host, *wanted, draft.ReportOf(name)) : std::nullopt;

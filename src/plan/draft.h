@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,8 @@ struct Draft {
   // For each host and component, the steps that bring it up. Restarts are not among them: none of them
   // waits for a restart, which keeps the graph free of cycles.
   std::map<std::string, std::map<std::string_view, Ids>> brought_up;
+  std::set<std::pair<std::string_view, std::string_view>>
+      planned;  // The hosts and components that were looked at.
   // Restarts of what is healthy. They are put in order, and added, last.
   std::vector<model::Step> restarts;
   Ids recorded;
@@ -55,6 +58,12 @@ std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const m
 // Adds that step after `after`, or sets it aside if it disrupts something healthy.
 void PlanComponent(Draft& draft, const model::DesiredHost& host, std::string_view component,
                    const Ids& after);
+
+// What all else on the host waits for: `base`, the data disks and, where pods are to run etcd or the control
+// plane, the kubelet. All count as bringing up `base`.
+void PlanGroundwork(Draft& draft, const model::DesiredHost& host);
+// The components that the file may add to a host, and the removal of those that it no longer gives.
+void PlanExtras(Draft& draft, const model::DesiredHost& host);
 
 // As PlanComponent, but an update may be set aside until PlanLateProxies, which follows the restarts.
 void PlanProxy(Draft& draft, const model::DesiredHost& host);

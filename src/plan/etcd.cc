@@ -92,7 +92,7 @@ std::vector<model::Step> PlanEtcd(Draft& draft) {
   }
   std::vector<const model::DesiredHost*>& outsiders = hosts[Standing::kOutsider];
 
-  if (!draft.observed.etcd && draft.observed.record) {
+  if (!draft.observed.etcd && draft.observed.record && !draft.desired.external_etcd) {
     const auto voters =
         static_cast<size_t>(std::ranges::count_if(draft.observed.record->hosts, [](const auto& entry) {
           return entry.second.host.Has(model::Role::kEtcd) && !entry.second.retired;

@@ -9,6 +9,7 @@
 #include "plan/nodes.h"
 #include "plan/preflight.h"
 #include "plan/refusals.h"
+#include "spec/spec.h"
 
 namespace slipway::plan {
 namespace {
@@ -95,12 +96,14 @@ Step RecordStep(const Draft& draft) {
     if (report.record != draft.observed.record || !LackedValues(draft, name, all_values).empty())
       behind.push_back(name);
   }
+  const auto& now = draft.plan.record.for_new_hosts;
+  if (draft.observed.record)
+    step.settings = ChangedSettings(spec::WithDefaults(draft.observed.record->for_new_hosts, now), now);
   if (!draft.observed.record) {
     step.impact = Impact::kLive;
     step.reason = "there is no cluster on these hosts, so one is founded with new keys";
-  } else if (draft.plan.record.for_new_hosts != draft.observed.record->for_new_hosts) {
+  } else if (!step.settings.empty()) {
     step.impact = Impact::kNewHostsOnly;
-    step.settings = ChangedSettings(draft.observed.record->for_new_hosts, draft.plan.record.for_new_hosts);
     step.reason = Join(step.settings, ", ") + " changed, which only hosts that are made from now on get";
   } else if (!step.items.empty()) {
     step.reason = "the record does not have the identity of " + Join(step.items, ", ");
@@ -197,7 +200,7 @@ void PrepareHost(Draft& draft, const model::DesiredHost& host, const Ids& checke
     step->after = checked;
     prepared.push_back(draft.plan.Add(*step));
   }
-  PlanComponent(draft, host, model::kBase, {});
+  PlanGroundwork(draft, host);
 }
 
 void PlanApiServers(Draft& draft) {
@@ -228,6 +231,8 @@ Ids PlanObjects(Draft& draft) {
                                           : "it does not exist";
     } else if (!seen->objects.contains(object.path)) {
       step.reason = "it does not exist";
+      if (!draft.observed.record->objects.contains(object.path))
+        step.settings = ChangedSettings({}, object.settings);
     } else if (!doc::Includes(seen->objects.at(object.path), object.body)) {
       step.settings = ChangedSettings(draft.observed.record->objects.at(object.path), object.settings);
       step.reason = step.settings.empty() ? "it differs from what the file gives"
@@ -243,6 +248,7 @@ Ids PlanObjects(Draft& draft) {
                     .target = entry.first,
                     .impact = Impact::kLive,
                     .reason = "the file no longer gives it",
+                    .settings = ChangedSettings(entry.second, {}),
                     .after = after});
   }
   return steps;
@@ -250,9 +256,32 @@ Ids PlanObjects(Draft& draft) {
 
 std::vector<std::string> NodeSettings(const model::DesiredHost& host, const doc::Value& patch) {
   std::vector<std::string> keys;
-  if (!patch["metadata"]["labels"].is_null()) keys.push_back("pools." + host.host.pool + ".labels");
-  if (!patch["spec"]["taints"].is_null()) keys.push_back("pools." + host.host.pool + ".taints");
+  const std::string pool = "pools." + host.host.pool;
+  if (!patch["metadata"]["labels"].is_null())
+    keys.insert(keys.end(), {"nodes.labels", pool + ".hosts", pool + ".labels"});
+  if (!patch["spec"]["taints"].is_null()) keys.insert(keys.end(), {"nodes.taints", pool + ".taints"});
   return keys;
+}
+
+std::vector<std::string> NodeDetails(const doc::Value& node, const doc::Value& patch) {
+  std::vector<std::string> details;
+  if (node.is_null()) return details;
+  if (!patch["metadata"]["labels"].is_null()) details.emplace_back("change its labels");
+  for (const auto& [name, value] : patch["metadata"]["labels"].map()) {
+    const doc::Value& old = node["metadata"]["labels"][name];
+    if (!old.is_null()) details.push_back(fmt::format("  - {}={}", name, old.text()));
+    if (!value.is_null()) details.push_back(fmt::format("  + {}={}", name, value.text()));
+  }
+  if (patch["spec"]["taints"].is_null()) return details;
+  details.emplace_back("change its taints");
+  for (const auto& [sign, from, other] : {std::tuple('-', &node, &patch), std::tuple('+', &patch, &node)}) {
+    for (const doc::Value& taint : (*from)["spec"]["taints"].list()) {
+      if (Contains((*other)["spec"]["taints"].list(), taint)) continue;
+      details.push_back(fmt::format("  {} {}={}:{}", sign, taint["key"].text(), taint["value"].text(),
+                                    taint["effect"].text()));
+    }
+  }
+  return details;
 }
 
 // Returns the step after which the node is Ready, if there is one.
@@ -279,6 +308,7 @@ Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
                        ? "it was cordoned to be removed or rebuilt, and stays after all"
                        : "its Node does not have the pod range, labels and taints that the file gives",
          .settings = NodeSettings(host, patch),
+         .details = NodeDetails(node, patch),
          .after = registered})};
   }
   PlanComponent(draft, host, model::kPodNetwork, registered + objects);
@@ -286,11 +316,13 @@ Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
   PlanComponent(draft, host, model::kKubeProxy, registered);
   const std::string problem = NodeProblem(node);
   if (problem.empty()) return {};
+  if (!draft.desired.pod_network) return registered;
   return {
       draft.plan.Add({.action = Action::kAwaitNode, .host = name, .reason = problem, .after = registered})};
 }
 
 void PlanDns(Draft& draft, const Ids& after) {
+  if (!draft.desired.pod_network) return;
   const auto& seen = draft.observed.kubernetes;
   const std::string path(model::kDnsDeploymentPath);
   if (seen && seen->objects.contains(path) && IsAvailable(seen->objects.at(path))) return;
@@ -376,7 +408,7 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
     return refused;
   }
 
-  Draft draft{desired, observed, Plan{.record = NextRecord(desired, observed)}};
+  Draft draft{desired, observed, Plan{.warnings = desired.warnings, .record = NextRecord(desired, observed)}};
   if (observed.record) draft.plan.basis = observed.record->stamp;
   for (const auto& [name, host] : desired.hosts) {
     if (observed.hosts.at(name).unknown()) {
@@ -396,6 +428,10 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
   Ids ready = objects;
   for (const model::DesiredHost* host : draft.hosts) {
     if (host->host.is_node()) ready = std::move(ready) + PlanNode(draft, *host, objects);
+  }
+  for (const model::DesiredHost* host : draft.hosts) {
+    PlanExtras(draft, *host);
+    Append(refusals, CheckTransitions(*host, draft.ReportOf(host->host.name)));
   }
   Append(refusals, PlanRestarts(draft));
   PlanLateProxies(draft);

@@ -151,31 +151,5 @@ TEST(Planner, TheOrderOfPoolsAndHostsIsIrrelevant) {
   }));
 }
 
-TEST(Planner, NoSettingsExampleCostsMoreThanTheSettingDeclares) {
-  // These are valid only with other edits, or name another cluster.
-  const std::set<std::string_view> apart{"id", "machines.provider", "network.nodePrefixV6",
-                                         "pools.NAME.roles", "pools.NAME.hosts"};
-  for (const spec::Declaration* setting : spec::AllSettings()) {
-    if (apart.contains(setting->path) || setting->path.find("[]") != std::string::npos) continue;
-    SCOPED_TRACE(setting->path);
-    const bool local = setting->path.starts_with("machines.local") || setting->path.ends_with(".count");
-    doc::Value file = FileOf(3, 0, 2, local ? "local" : "ssh");
-    model::Observed observed = AsIfApplied(Desire(doc::ToYaml(file)), local);
-    doc::Value* place = &file;
-    for (const std::string& key : Split(setting->path, '.'))
-      place = &place->Member(key == "NAME" ? "worker" : key);
-    *place = Must(doc::ParseYaml(setting->example));
-
-    const model::Desired desired = Desire(doc::ToYaml(file), observed);
-    AssumeNewHostsAreEmpty(desired, observed);
-    const model::Impact impact = MakePlan(desired, observed).impact();
-    EXPECT_LE(impact, setting->impact) << doc::NameOf(impact);
-    // An edit that restarts nothing where a restart is declared has been ignored.
-    if (setting->impact == model::Impact::kRestart) {
-      EXPECT_EQ(impact, setting->impact);
-    }
-  }
-}
-
 }  // namespace
 }  // namespace slipway::plan

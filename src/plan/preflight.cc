@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/daemon_config.h"
 #include "model/paths.h"
 #include "model/pki.h"
 
@@ -40,6 +41,7 @@ class HostChecks {
     CheckSystem();
     CheckPorts();
     CheckDisk();
+    if (wanted_.Find(model::kVirtualAddress) != nullptr) CheckVirtualAddress(*desired_.virtual_address);
     if (!observed_.report.Claim() && observed_.report.components.empty() && !facts_.cluster_traces.empty()) {
       Block("it already runs, or has run, part of another cluster: " + Join(facts_.cluster_traces, "; ") +
             ". Remove that first");
@@ -72,8 +74,11 @@ class HostChecks {
     if (!facts_.firewall.empty() && IsNew(model::kBase)) {
       Warn(fmt::format(
           "{} is on, and Slipway does not open it. It must forward pods' traffic, and let the other hosts "
-          "reach {}/tcp, 2379/tcp, 2380/tcp, 10250/tcp and 4789/udp",
-          facts_.firewall, desired_.api_port));
+          "reach {}/tcp, 2379/tcp, 2380/tcp, 10250/tcp and {}/udp{}",
+          facts_.firewall, desired_.api_port, desired_.wireguard ? model::kWireGuardPort : model::kVxlanPort,
+          desired_.virtual_address
+              ? fmt::format(", and {}/udp for the virtual address", model::kVirtualAddressPort)
+              : ""));
     }
     for (const IpAddress& address : wanted_.host.addresses) {
       if (std::ranges::count(facts_.addresses, address, &model::LinkAddress::address) > 0) continue;
@@ -90,12 +95,32 @@ class HostChecks {
 
   void CheckPorts() {
     for (const model::Component& component : wanted_.components) {
-      if (!component.service || !IsNew(component.name)) continue;
+      const model::ComponentReport* found = observed_.report.Find(component.name);
+      if (!component.service || (found != nullptr && !found->current.service)) continue;
       for (const int port : component.service->ports) {
-        if (Contains(facts_.listening_ports, port)) {
+        const bool has_it =
+            found != nullptr && (!found->settled || Contains(found->current.service->ports, port));
+        if (!has_it && Contains(facts_.listening_ports, port)) {
           Block(fmt::format("port {} is in use, and {} needs it", port, component.name));
         }
       }
+    }
+  }
+
+  void CheckVirtualAddress(const IpAddress& floating) {
+    for (const model::LinkAddress& own : facts_.addresses) {
+      if (own.address == floating && own.prefix != floating.bits()) {
+        Block(fmt::format("{} is one of its own addresses, and cannot be apiServer.virtualAddress",
+                          floating.ToString()));
+      }
+      if (!Contains(wanted_.host.addresses, own.address) || own.address.family() != floating.family())
+        continue;
+      const IpRange link = IpRange::Around(own.address, std::clamp(own.prefix, 0, own.address.bits()));
+      if (link.Contains(floating)) continue;
+      Block(fmt::format(
+          "apiServer.virtualAddress {} is not on its link, {}. Where the control-plane hosts share no "
+          "link, use a load balancer",
+          floating.ToString(), link.ToString()));
     }
   }
 
@@ -158,10 +183,12 @@ class HostChecks {
   void CheckFirewall() {
     const bool nftables = desired_.nftables;
     const std::string program = nftables ? "nft" : "iptables";
-    if (!Contains(facts_.programs, program)) {
-      Block(fmt::format(
-          "{} is not installed, and Services need it. Install {}, or choose the other kubeProxy.mode",
-          program, nftables ? "nftables" : "iptables"));
+    const std::string package = nftables ? "nftables" : "iptables";
+    if (!Contains(facts_.programs, program) && !Contains(wanted_.Find(model::kBase)->packages, package)) {
+      Block(
+          fmt::format("{} is not installed, and Services need it. Install {}, which os.packages can do, or "
+                      "choose the other kubeProxy.mode",
+                      program, package));
     }
     if (nftables && KernelVersion(facts_.kernel) < kOldestKernelForNftables) {
       Block(fmt::format(

@@ -4,7 +4,7 @@
 #include "doc/codec.h"
 #include "plan/leavers.h"
 #include "render/versions.h"
-#include "spec/settings.h"
+#include "spec/spec.h"
 
 namespace slipway::plan {
 namespace {
@@ -110,15 +110,17 @@ void CheckKeysExist(const model::Observed& observed, std::vector<Step>& refusals
 }
 
 Step FixedRefusal(const std::string& key, const std::string& was, const std::string& now) {
+  if (key == spec::kExternalEtcdKey) {
+    return Refusal(
+        {},
+        "a cluster cannot move between its own etcd and an external one, since its data would stay "
+        "behind. Create a new cluster and move the workloads to it",
+        {key});
+  }
   const spec::Declaration* setting = spec::FindSetting(key);
   return Refusal(
       {}, fmt::format("{} cannot change from {} to {}. {}", key, was, now, setting ? setting->why_fixed : ""),
       {key});
-}
-
-bool Differs(const model::Desired& desired, const model::Record& record, std::string_view setting) {
-  const std::string key(setting);
-  return record.fixed.contains(key) && record.fixed.at(key) != desired.fixed.at(key);
 }
 
 void CheckHostEdits(const model::Desired& desired, const model::Host& was, std::vector<Step>& refusals) {
@@ -131,12 +133,12 @@ void CheckHostEdits(const model::Desired& desired, const model::Host& was, std::
     refusals.back().host = was.name;
   }
   if (now.addresses != was.addresses) {
-    refusals.push_back(
-        Refusal(was.name,
-                fmt::format("its address cannot change from {} to {}, since etcd and the other nodes "
-                            "know it by that. Add the new address as a host with another name",
-                            spelt(was.addresses), spelt(now.addresses)),
-                {"pools." + now.pool + ".hosts"}));
+    refusals.push_back(Refusal(
+        was.name,
+        fmt::format("its address cannot change from {} to {}, since etcd and the other nodes "
+                    "know it by that. Add the new address as a host with another name, and remove this one",
+                    spelt(was.addresses), spelt(now.addresses)),
+        {"pools." + now.pool + ".hosts"}));
   }
 }
 
@@ -190,17 +192,21 @@ std::vector<Step> CheckIdentity(const model::Desired& desired, const model::Obse
 
 std::vector<Step> CheckEdits(const model::Desired& desired, const model::Record& record) {
   std::vector<Step> refusals;
+  const auto recorded_settings = spec::WithDefaults(record.fixed, desired.fixed);
+  const auto differs = [&](const std::string& key) {
+    return recorded_settings.at(key) != desired.fixed.at(key);
+  };
   for (const auto& [key, now] : desired.fixed) {
     // A pool's own settings are judged host by host, so that a pool can be renamed.
-    if (key.starts_with("pools.") || !Differs(desired, record, key)) continue;
+    if (key.starts_with("pools.") || !differs(key)) continue;
     // It follows from the service range, which is refused by itself.
-    if (key == spec::kNetworkDnsAddress.path && Differs(desired, record, spec::kNetworkServices.path))
-      continue;
-    refusals.push_back(FixedRefusal(key, record.fixed.at(key), now));
+    if (key == spec::kNetworkDnsAddress.path && differs(std::string(spec::kNetworkServices.path))) continue;
+    refusals.push_back(FixedRefusal(key, recorded_settings.at(key), now));
   }
   for (const auto& [component, was] : record.catalog.versions) {
     const std::string key(render::VersionKey(component));
     if (key.empty() || desired.catalog.versions.at(component) == was) continue;
+    if (spec::FindSetting(key)->impact != model::Impact::kForbidden) continue;
     refusals.push_back(FixedRefusal(key, was, desired.catalog.versions.at(component)));
   }
   for (const auto& [name, recorded] : record.hosts) CheckHostEdits(desired, recorded.host, refusals);

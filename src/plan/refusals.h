@@ -19,6 +19,9 @@ std::vector<model::Step> CheckIdentity(const model::Desired& desired, const mode
 // Edits that cannot be made to a cluster that exists.
 std::vector<model::Step> CheckEdits(const model::Desired& desired, const model::Record& record);
 
+// Edits that cannot be rolled out from what the host runs.
+std::vector<model::Step> CheckTransitions(const model::DesiredHost& host, const model::HostReport& report);
+
 // The record's phase, unless a host knows better.
 model::Phase PhaseOf(const model::Observed& observed);
 

@@ -1,6 +1,7 @@
 // The order in which healthy services are restarted.
 #include "base/text.h"
 #include "plan/draft.h"
+#include "plan/nodes.h"
 #include "plan/refusals.h"
 
 namespace slipway::plan {
@@ -14,6 +15,11 @@ constexpr size_t kWorkersPerLane = 10;
 
 bool OnlyWorks(const Draft& draft, const std::string& host) {
   return draft.desired.hosts.at(host).host.roles == std::vector{Role::kWorker};
+}
+
+bool CanBeReady(const Draft& draft, const std::string& host) {
+  const auto& seen = draft.observed.kubernetes;
+  return draft.desired.pod_network || (seen && seen->nodes.contains(host) && IsReady(seen->nodes.at(host)));
 }
 
 // Sorts first what is already half done, then etcd with its leader last, then host by host.
@@ -76,11 +82,12 @@ std::vector<model::Step> PlanRestarts(Draft& draft) {
   const auto changes = [&](std::string_view key) {
     return std::ranges::any_of(steps, [&](const model::Step& step) { return Contains(step.settings, key); });
   };
-  if (changes("network.routing")) {
+  const bool rerouted = changes("network.routing") || changes("network.encryption");
+  if (rerouted) {
     draft.plan.warnings.emplace_back(
         "until every node has switched its routing, pods on different nodes may not reach each other");
   }
-  if (changes("network.routing") || changes("network.mtu")) {
+  if (rerouted || changes("network.mtu")) {
     draft.plan.warnings.emplace_back("pods that are running keep their MTU until they are replaced");
   }
 
@@ -100,7 +107,8 @@ std::vector<model::Step> PlanRestarts(Draft& draft) {
     step.after = step.after + lanes[lane];
     if (step.target == model::kApiServer) step.after = step.after + draft.proxies_updated;
     lanes[lane] = {draft.plan.Add(step)};
-    if (step.target == model::kKubelet || step.target == model::kContainerd) {
+    if ((step.target == model::kKubelet || step.target == model::kContainerd) &&
+        CanBeReady(draft, *step.host)) {
       lanes[lane] = {draft.plan.Add({.action = model::Action::kAwaitNode,
                                      .host = step.host,
                                      .target = step.target,

@@ -40,7 +40,8 @@ void AddPair(Flags& flags, const std::string& certificate_flag, const std::strin
 void AddEtcd(Builder& builder, Flags& flags) {
   std::vector<std::string> urls;
   const std::vector<HostPort> external = ExternalEtcdMembers(builder.reader());
-  const auto members = external.empty() ? builder.AddressesOf(builder.cluster().etcd_hosts, model::kEtcdClientPort) : external;
+  const auto members =
+      external.empty() ? builder.AddressesOf(builder.cluster().etcd_hosts, model::kEtcdClientPort) : external;
   urls.reserve(members.size());
   for (const HostPort& member : members) urls.push_back(member.Url());
   flags["etcd-servers"] = Join(urls, ",");
@@ -50,10 +51,13 @@ void AddEtcd(Builder& builder, Flags& flags) {
     return;
   }
   builder.component().traits.emplace(model::kExternalEtcdTrait, Join(urls, " "));
-  flags["etcd-cafile"] = builder.AddContent("etcd-ca.crt", spec::kEtcdExternalCa, builder.Get(spec::kEtcdExternalCa));
+  flags["etcd-cafile"] =
+      builder.AddContent("etcd-ca.crt", spec::kEtcdExternalCa, builder.Get(spec::kEtcdExternalCa));
   if (const auto certificate = builder.Get(spec::kEtcdExternalCertificate)) {
-    flags["etcd-certfile"] = builder.AddContent("etcd-client.crt", spec::kEtcdExternalCertificate, *certificate);
-    flags["etcd-keyfile"] = builder.AddContent("etcd-client.key", spec::kEtcdExternalKey, *builder.Get(spec::kEtcdExternalKey));
+    flags["etcd-certfile"] =
+        builder.AddContent("etcd-client.crt", spec::kEtcdExternalCertificate, *certificate);
+    flags["etcd-keyfile"] =
+        builder.AddContent("etcd-client.key", spec::kEtcdExternalKey, *builder.Get(spec::kEtcdExternalKey));
   }
 }
 
@@ -65,10 +69,12 @@ void AddNamedCertificates(Builder& builder, ApiServerFlags& api) {
     // The server reads both again when they change.
     const auto add = [&](const auto& member, const std::string& ending) {
       const std::string file = Join(Split(names.front(), '*'), "_") + ending;
-      return builder.AddFile({"named/" + file, {builder.Give(key, file, member, spec::MemberOf(named, member))}, 0600, false});
+      return builder.AddFile(
+          {"named/" + file, {builder.Give(key, file, member, spec::MemberOf(named, member))}, 0600, false});
     };
     const std::string chain = add(spec::kNamedCertificateChain, ".crt");
-    arguments.insert(fmt::format("{},{}:{}", chain, add(spec::kNamedCertificateKey, ".key"), Join(names, ",")));
+    arguments.insert(
+        fmt::format("{},{}:{}", chain, add(spec::kNamedCertificateKey, ".key"), Join(names, ",")));
   }
   if (!arguments.empty()) api.lists["tls-sni-cert-key"] = {arguments.begin(), arguments.end()};
 }
@@ -77,11 +83,13 @@ void AddNamedCertificates(Builder& builder, ApiServerFlags& api) {
 model::Endpoint AddListener(Builder& builder, ApiServerFlags& api) {
   const model::Host& host = builder.host();
   model::Endpoint local = model::LocalApiServer(builder.Get(spec::kApiServerPort));
-  std::string address = builder.Get(spec::kApiServerBindAddress)
-                            .value_or(std::ranges::any_of(host.addresses, &IpAddress::is_v6) ? "::" : "0.0.0.0");
+  std::string address =
+      builder.Get(spec::kApiServerBindAddress)
+          .value_or(std::ranges::any_of(host.addresses, &IpAddress::is_v6) ? "::" : "0.0.0.0");
   if (address == "host") local.address.host = address = host.addresses.at(0).ToString();
   api.flags["bind-address"] = address;
-  api.flags["tls-min-version"] = builder.Get(spec::kApiServerTlsMinVersion) == "1.3" ? "VersionTLS13" : "VersionTLS12";
+  api.flags["tls-min-version"] =
+      builder.Get(spec::kApiServerTlsMinVersion) == "1.3" ? "VersionTLS13" : "VersionTLS12";
   AddPair(api.flags, "tls-cert-file", "tls-private-key-file", builder.AddLeaf("api-server"));
   AddNamedCertificates(builder, api);
   return local;
@@ -98,30 +106,35 @@ std::vector<std::string> ReachedDirectly(Builder& builder) {
 
 std::vector<HostPort> ExternalEtcdMembers(spec::Reader& reader) {
   std::vector<HostPort> members;
-  for (const std::string& url : reader.Get(spec::kEtcdExternalEndpoints)) members.push_back(spec::PlainUrl::Parse(url)->server);
+  for (const std::string& url : reader.Get(spec::kEtcdExternalEndpoints))
+    members.push_back(spec::PlainUrl::Parse(url)->server);
   return members;
 }
 
 void DescribeApiServer(Builder& builder) {
   ApiServerFlags api{.flags = {
-      {"advertise-address", builder.host().addresses.at(0).ToString()},
-      {"allow-privileged", "true"},
-      {"profiling", "false"},
-      {"authorization-mode", "Node,RBAC"},
-      {"encryption-provider-config", builder.AddFile(EncryptionConfig())},
-      {"kubelet-certificate-authority", builder.AddTrust(Ca::kKubernetes)},
-      {"kubelet-preferred-address-types", "InternalIP"},
-      {"service-cluster-ip-range", Join(Spelt(builder.Get(spec::kNetworkServices)), ",")},
-      {"shutdown-send-retry-after", "true"},
-      {"shutdown-watch-termination-grace-period", FormatDuration(kWatchGrace)},
-  }};
+                         {"advertise-address", builder.host().addresses.at(0).ToString()},
+                         {"allow-privileged", "true"},
+                         {"profiling", "false"},
+                         {"authorization-mode", "Node,RBAC"},
+                         {"encryption-provider-config", builder.AddFile(EncryptionConfig())},
+                         {"kubelet-certificate-authority", builder.AddTrust(Ca::kKubernetes)},
+                         {"kubelet-preferred-address-types", "InternalIP"},
+                         {"service-cluster-ip-range", Join(Spelt(builder.Get(spec::kNetworkServices)), ",")},
+                         {"shutdown-send-retry-after", "true"},
+                         {"shutdown-watch-termination-grace-period", FormatDuration(kWatchGrace)},
+                     }};
   const model::Endpoint local = AddListener(builder, api);
   AddEtcd(builder, api.flags);
-  AddPair(api.flags, "kubelet-client-certificate", "kubelet-client-key", builder.AddLeaf("api-kubelet-client"));
-  AddPair(api.flags, "proxy-client-cert-file", "proxy-client-key-file", builder.AddLeaf("front-proxy-client"));
+  AddPair(api.flags, "kubelet-client-certificate", "kubelet-client-key",
+          builder.AddLeaf("api-kubelet-client"));
+  AddPair(api.flags, "proxy-client-cert-file", "proxy-client-key-file",
+          builder.AddLeaf("front-proxy-client"));
   builder.AddLeaf(model::kAgentApiLeaf);
   builder.AddFeatureGates(api.flags);
-  for (const auto add : {AddAuthentication, AddServiceAccounts, AddAggregation, AddAudit, AddAdmission, AddCors}) add(builder, api);
+  for (const auto add :
+       {AddAuthentication, AddServiceAccounts, AddAggregation, AddAudit, AddAdmission, AddCors})
+    add(builder, api);
 
   Server server{.release = "kubernetes",
                 .run_as = spec::kApiServerRunAs,
@@ -131,8 +144,10 @@ void DescribeApiServer(Builder& builder) {
                          .after = {"etcd.service"},
                          .service_lines = {"OOMScoreAdjust=-998"}},
                 .stop_timeout = builder.Get(spec::kApiServerShutdownDelay) + kWatchGrace +
-                                builder.Get(spec::kApiServerRequestTimeout).value_or(kUsualRequestTimeout) + 10s};
-  if (const auto log = builder.Get(spec::kApiServerAuditLogPath)) server.written_folders.push_back(ParentOf(*log));
+                                builder.Get(spec::kApiServerRequestTimeout).value_or(kUsualRequestTimeout) +
+                                10s};
+  if (const auto log = builder.Get(spec::kApiServerAuditLogPath))
+    server.written_folders.push_back(ParentOf(*log));
   AddProxyEnvironment(builder, server.unit, ReachedDirectly(builder));
   AddServer(builder, std::move(server), {.path = "/readyz", .endpoint = local}, {local.address.port});
 }

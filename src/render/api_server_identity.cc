@@ -15,16 +15,22 @@ doc::Value Claim(const std::string& claim, const std::string& prefix) {
 
 doc::Value JwtAuthenticator(Builder& builder, const doc::Value& provider) {
   const std::string url = MemberOf(provider, spec::kOidcIssuer);
-  doc::Value issuer = Object(
-      {{"url", url}, {"audiences", MemberOf(provider, spec::kOidcAudiences)}, {"audienceMatchPolicy", "MatchAny"}});
-  if (const auto discovery = MemberOf(provider, spec::kOidcDiscoveryUrl)) issuer.Set("discoveryURL", *discovery);
+  doc::Value issuer = Object({{"url", url},
+                              {"audiences", MemberOf(provider, spec::kOidcAudiences)},
+                              {"audienceMatchPolicy", "MatchAny"}});
+  if (const auto discovery = MemberOf(provider, spec::kOidcDiscoveryUrl))
+    issuer.Set("discoveryURL", *discovery);
   if (const auto ca = MemberOf(provider, spec::kOidcCa)) {
-    issuer.Set("certificateAuthority", builder.Embed(std::string(spec::kApiServerOidc.path), url, spec::kOidcCa, *ca));
+    issuer.Set("certificateAuthority",
+               builder.Embed(std::string(spec::kApiServerOidc.path), url, spec::kOidcCa, *ca));
   }
   const std::string user = MemberOf(provider, spec::kOidcUsernameClaim);
   const doc::Value mappings = Object(
-      {{"username", Claim(user, MemberOf(provider, spec::kOidcUsernamePrefix).value_or(user == "email" ? "" : url + "#"))},
-       {"groups", Claim(MemberOf(provider, spec::kOidcGroupsClaim), MemberOf(provider, spec::kOidcGroupsPrefix))}});
+      {{"username",
+        Claim(user,
+              MemberOf(provider, spec::kOidcUsernamePrefix).value_or(user == "email" ? "" : url + "#"))},
+       {"groups",
+        Claim(MemberOf(provider, spec::kOidcGroupsClaim), MemberOf(provider, spec::kOidcGroupsPrefix))}});
   doc::Value authenticator = Object({{"issuer", issuer}, {"claimMappings", mappings}});
   for (const auto& [claim, value] : MemberOf(provider, spec::kOidcRequiredClaims)) {
     authenticator.Member("claimValidationRules").Append(Object({{"claim", claim}, {"requiredValue", value}}));
@@ -42,8 +48,8 @@ void SetTrait(Builder& builder, std::string_view trait, const std::string& value
 
 }  // namespace
 
-// A server would reload this file, but keep quiet about one that it cannot use and then exit at its next start.
-// So a change restarts it.
+// A server would reload this file, but keep quiet about one that it cannot use and then exit at its next
+// start. So a change restarts it.
 void AddAuthentication(Builder& builder, ApiServerFlags& api) {
   doc::Value conditions;
   for (const char* path : {"/healthz", "/livez", "/readyz"}) conditions.Append(Object({{"path", path}}));
@@ -51,8 +57,10 @@ void AddAuthentication(Builder& builder, ApiServerFlags& api) {
                               {"kind", "AuthenticationConfiguration"},
                               {"anonymous", Object({{"enabled", true}, {"conditions", conditions}})}});
   spec::Records providers = builder.Get(spec::kApiServerOidc);
-  std::ranges::sort(providers, {}, [](const doc::Value& provider) { return MemberOf(provider, spec::kOidcIssuer); });
-  for (const doc::Value& provider : providers) config.Member("jwt").Append(JwtAuthenticator(builder, provider));
+  std::ranges::sort(providers, {},
+                    [](const doc::Value& provider) { return MemberOf(provider, spec::kOidcIssuer); });
+  for (const doc::Value& provider : providers)
+    config.Member("jwt").Append(JwtAuthenticator(builder, provider));
   api.flags["authentication-config"] = builder.AddYaml("authentication.yaml", config);
   api.flags["client-ca-file"] = builder.AddTrust(model::Ca::kKubernetes);
 }
@@ -71,23 +79,31 @@ void AddServiceAccounts(Builder& builder, ApiServerFlags& api) {
   if (const auto audiences = builder.Get(spec::kApiServerServiceAccountAudiences); !audiences.empty()) {
     api.flags["api-audiences"] = CommaList(issuers, audiences);
   }
-  api.flags["service-account-key-file"] = builder.AddValue("service-account.pub", model::kServiceAccountPublicValue, 0644);
-  api.flags["service-account-signing-key-file"] = builder.AddValue("service-account.key", model::kServiceAccountKeyValue, 0600);
+  api.flags["service-account-key-file"] =
+      builder.AddValue("service-account.pub", model::kServiceAccountPublicValue, 0644);
+  api.flags["service-account-signing-key-file"] =
+      builder.AddValue("service-account.key", model::kServiceAccountKeyValue, 0600);
 }
 
 void AddAggregation(Builder& builder, ApiServerFlags& api) {
   const spec::Declaration& setting = spec::kApiServerAggregationClientCa;
   const auto users_ca = builder.Get(spec::kApiServerAggregationClientCa);
-  const std::string trust = users_ca ? builder.AddFile({.path = "request-header-ca.crt",
-                                                        .content = {{.reference = TrustValue(model::Ca::kFrontProxy)},
-                                                                    builder.Give(std::string(setting.path), "", setting, *users_ca)}})
-                                     : builder.AddTrust(model::Ca::kFrontProxy);
+  const std::string trust =
+      users_ca
+          ? builder.AddFile({.path = "request-header-ca.crt",
+                             .content = {{.reference = TrustValue(model::Ca::kFrontProxy)},
+                                         builder.Give(std::string(setting.path), "", setting, *users_ca)}})
+          : builder.AddTrust(model::Ca::kFrontProxy);
   api.flags.insert({
       {"requestheader-client-ca-file", trust},
-      {"requestheader-allowed-names", CommaList(std::string(kFrontProxyUser), builder.Get(spec::kApiServerAggregationAllowedNames))},
-      {"requestheader-username-headers", CommaList("X-Remote-User", builder.Get(spec::kApiServerAggregationUsernameHeaders))},
-      {"requestheader-group-headers", CommaList("X-Remote-Group", builder.Get(spec::kApiServerAggregationGroupHeaders))},
-      {"requestheader-extra-headers-prefix", CommaList("X-Remote-Extra-", builder.Get(spec::kApiServerAggregationExtraHeaderPrefixes))},
+      {"requestheader-allowed-names",
+       CommaList(std::string(kFrontProxyUser), builder.Get(spec::kApiServerAggregationAllowedNames))},
+      {"requestheader-username-headers",
+       CommaList("X-Remote-User", builder.Get(spec::kApiServerAggregationUsernameHeaders))},
+      {"requestheader-group-headers",
+       CommaList("X-Remote-Group", builder.Get(spec::kApiServerAggregationGroupHeaders))},
+      {"requestheader-extra-headers-prefix",
+       CommaList("X-Remote-Extra-", builder.Get(spec::kApiServerAggregationExtraHeaderPrefixes))},
   });
 }
 

@@ -29,7 +29,8 @@ std::string AddAuditPolicy(Builder& builder) {
 std::string AddAuditWebhook(Builder& builder) {
   doc::Value server = Object({{"server", builder.Get(spec::kApiServerAuditWebhookUrl)}});
   if (const auto ca = builder.Get(spec::kApiServerAuditWebhookCa)) {
-    server.Set("certificate-authority", builder.AddContent("audit-webhook-ca.crt", spec::kApiServerAuditWebhookCa, *ca));
+    server.Set("certificate-authority",
+               builder.AddContent("audit-webhook-ca.crt", spec::kApiServerAuditWebhookCa, *ca));
   }
   doc::Value user = Object();
   if (const auto token = builder.Get(spec::kApiServerAuditWebhookToken)) {
@@ -58,7 +59,8 @@ std::string OriginPattern(const std::string& origin) {
 void AddAudit(Builder& builder, ApiServerFlags& api) {
   const bool webhook = !builder.Get(spec::kApiServerAuditWebhookUrl).empty();
   if (webhook) api.flags["audit-webhook-config-file"] = AddAuditWebhook(builder);
-  if (webhook || builder.Get(spec::kApiServerAuditLogPath)) api.flags["audit-policy-file"] = AddAuditPolicy(builder);
+  if (webhook || builder.Get(spec::kApiServerAuditLogPath))
+    api.flags["audit-policy-file"] = AddAuditPolicy(builder);
 }
 
 void AddAdmission(Builder& builder, ApiServerFlags& api) {
@@ -75,8 +77,10 @@ void AddAdmission(Builder& builder, ApiServerFlags& api) {
 
   const doc::Value plugins = builder.Get(spec::kApiServerAdmissionConfig);
   if (plugins.map().empty()) return;
-  doc::Value config = Object({{"apiVersion", "apiserver.config.k8s.io/v1"}, {"kind", "AdmissionConfiguration"}});
-  for (const auto& [name, own] : plugins.map()) config.Member("plugins").Append(Object({{"name", name}, {"configuration", own}}));
+  doc::Value config =
+      Object({{"apiVersion", "apiserver.config.k8s.io/v1"}, {"kind", "AdmissionConfiguration"}});
+  for (const auto& [name, own] : plugins.map())
+    config.Member("plugins").Append(Object({{"name", name}, {"configuration", own}}));
   api.flags["admission-control-config-file"] = builder.AddYaml("admission.yaml", config);
 }
 

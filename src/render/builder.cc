@@ -18,7 +18,9 @@ std::string ShortDigest(std::string_view text) { return crypto::Sha256(text).sub
 
 // Whether `text` has the path, and not merely as a part of a longer one.
 bool Names(std::string_view text, std::string_view path) {
-  const auto continues = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || Contains(std::string_view("/._-"), c); };
+  const auto continues = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || Contains(std::string_view("/._-"), c);
+  };
   for (size_t at = text.find(path); at != std::string_view::npos; at = text.find(path, at + 1)) {
     const size_t end = at + path.size();
     // systemd marks an optional file with a minus.
@@ -66,7 +68,8 @@ model::Piece Builder::Give(const std::string& key, std::string_view which, const
   std::string text = cluster_.spec.Read(setting, content).value_or(content.Origin());
   if (encode != nullptr) text = encode(text);
   if (content.is_inline()) return {.text = std::move(text)};
-  std::string name = fmt::format("{}{}{}{}", model::kGivenPrefix, key, which.empty() || which.starts_with('/') ? "" : "/", which);
+  std::string name = fmt::format("{}{}{}{}", model::kGivenPrefix, key,
+                                 which.empty() || which.starts_with('/') ? "" : "/", which);
   const std::string& digest = component_.given[name] = crypto::Sha256(text);
   Note(key, digest);
   draft_.given.emplace(digest, std::move(text));
@@ -99,8 +102,11 @@ std::string Builder::AddYaml(std::string path, const doc::Value& tree) {
   return AddFile(std::move(file));
 }
 
-std::string Builder::AddContent(std::string path, const spec::Declaration& setting, const spec::Content& content) {
-  return AddFile({.path = std::move(path), .content = {Give(reader_.KeyOf(setting), "", setting, content)}, .mode = 0600});
+std::string Builder::AddContent(std::string path, const spec::Declaration& setting,
+                                const spec::Content& content) {
+  return AddFile({.path = std::move(path),
+                  .content = {Give(reader_.KeyOf(setting), "", setting, content)},
+                  .mode = 0600});
 }
 
 void Builder::AddUsersFile(const std::string& path, Reading reading) {
@@ -212,7 +218,8 @@ std::string Builder::AddLeaf(std::string_view name) {
 std::vector<std::string> Builder::Command(std::string program, const Flags& ours,
                                           const spec::ExtraArgs& extra, const spec::ExtraArgs& lists) {
   spec::ExtraArgs flags = extra;
-  for (const auto& [name, values] : lists) flags[name].insert(flags[name].end(), values.begin(), values.end());
+  for (const auto& [name, values] : lists)
+    flags[name].insert(flags[name].end(), values.begin(), values.end());
   for (const Flags& layer : {reader_.Flags(component_.name), ours}) {
     for (const auto& [name, value] : layer) flags.emplace(name, std::vector{value});
   }
@@ -230,15 +237,16 @@ spec::FeatureGates Builder::FeatureGates() {
 
 void Builder::AddFeatureGates(Flags& flags) {
   std::vector<std::string> gates;
-  for (const auto& [name, on] : FeatureGates())
-    gates.push_back(fmt::format("{}={}", name, on));
+  for (const auto& [name, on] : FeatureGates()) gates.push_back(fmt::format("{}={}", name, on));
   if (!gates.empty()) flags["feature-gates"] = Join(gates, ",");
 }
 
 void Builder::AddService(Unit unit, model::Probe health, std::vector<int> ports) {
   TakeUsersFiles(Join(unit.command, " "));
   for (const auto& [folder, disk] : items().disks) {
-    const auto holds = [&, &folder = folder](const std::string& data) { return IsWithin(data, folder) || IsWithin(folder, data); };
+    const auto holds = [&, &folder = folder](const std::string& data) {
+      return IsWithin(data, folder) || IsWithin(folder, data);
+    };
     if (std::ranges::none_of(unit.data_folders, holds)) continue;
     Note(disk.key, folder);
     component_.traits[std::string(model::kDisksTrait)] += folder + " ";
@@ -251,7 +259,8 @@ void Builder::AddService(Unit unit, model::Probe health, std::vector<int> ports)
 
 model::Component Builder::Finish() {
   component_.settings.merge(SettingDigests(reader_));
-  for (const auto& [key, notes] : notes_) component_.settings[key] = ShortDigest(component_.settings[key] + notes);
+  for (const auto& [key, notes] : notes_)
+    component_.settings[key] = ShortDigest(component_.settings[key] + notes);
   return std::move(component_);
 }
 

@@ -14,7 +14,8 @@ constexpr std::array kGated{model::kApiServer, model::kControllerManager, model:
 std::string UpstreamImage(const Cluster& cluster, const std::string& name) {
   if (name == "pause") return std::string(cluster.release.pause_image);
   if (name == "coredns") return std::string(cluster.release.coredns_image);
-  if (name == model::kEtcd) return fmt::format("{}etcd:{}-0", kUpstreamRegistry, cluster.VersionOf(name).ToString());
+  if (name == model::kEtcd)
+    return fmt::format("{}etcd:{}-0", kUpstreamRegistry, cluster.VersionOf(name).ToString());
   return fmt::format("{}{}:v{}", kUpstreamRegistry, name, cluster.VersionOf("kubernetes").ToString());
 }
 
@@ -47,11 +48,13 @@ Version Cluster::VersionOf(const std::string& component) const {
 }
 
 std::string Cluster::Image(spec::Reader& reader, const std::string& name) const {
-  if (const spec::Labels named = reader.Get(spec::kArtifactsImages); named.contains(name)) return named.at(name);
+  if (const spec::Labels named = reader.Get(spec::kArtifactsImages); named.contains(name))
+    return named.at(name);
   std::string upstream = UpstreamImage(*this, name);
   if (const auto pattern = reader.Get(spec::kArtifactsImagePattern)) {
     const std::string_view rest = std::string_view(upstream).substr(kUpstreamRegistry.size());
-    return spec::FillImagePattern(*pattern, name, rest.substr(0, rest.find(':')), rest.substr(rest.find(':') + 1));
+    return spec::FillImagePattern(*pattern, name, rest.substr(0, rest.find(':')),
+                                  rest.substr(rest.find(':') + 1));
   }
   for (const model::Artifact& artifact : layout.catalog.artifacts) {
     if (artifact.component == name && !artifact.image.empty()) return artifact.image;

@@ -39,8 +39,10 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
                      fmt::arg("root", QuotedText(model::kContainerdDataFolder)),
                      fmt::arg("level", QuotedText(builder.Get(spec::kContainerdLogLevel))),
                      fmt::arg("pause", QuotedText(builder.cluster().Image(builder.reader(), "pause"))),
-                     fmt::arg("cni_programs", QuotedText(builtin ? kCniProgramFolder : "/opt/cni/bin")), fmt::arg("hosts", QuotedText(kHostsFolder)),
-                     fmt::arg("cni_config", QuotedText(builtin ? kCniConfigFolder : "/etc/cni/net.d")), fmt::arg("runc", QuotedText(runc)));
+                     fmt::arg("cni_programs", QuotedText(builtin ? kCniProgramFolder : "/opt/cni/bin")),
+                     fmt::arg("hosts", QuotedText(kHostsFolder)),
+                     fmt::arg("cni_config", QuotedText(builtin ? kCniConfigFolder : "/etc/cni/net.d")),
+                     fmt::arg("runc", QuotedText(runc)));
 }
 
 // Unlike a header in hosts.toml, this also serves a registry that hands out tokens.
@@ -54,8 +56,10 @@ void AddCredentials(Builder& builder, model::File& config) {
     config.mode = 0600;
     config.content.insert(
         config.content.end(),
-        {{.text = fmt::format("\n[plugins.\"io.containerd.grpc.v1.cri\".registry.configs.{}.auth]\n  username = {}\n  password = ",
-                              QuotedText(host), QuotedText(spec::MemberOf(login, spec::kCredentialUsername)))},
+        {{.text =
+              fmt::format("\n[plugins.\"io.containerd.grpc.v1.cri\".registry.configs.{}.auth]\n  username = "
+                          "{}\n  password = ",
+                          QuotedText(host), QuotedText(spec::MemberOf(login, spec::kCredentialUsername)))},
          builder.Give(builder.reader().KeyOf(spec::kContainerdCredentials), host, spec::kCredentialPassword,
                       spec::MemberOf(login, spec::kCredentialPassword), QuotedText),
          {.text = "\n"}});
@@ -77,12 +81,16 @@ void AddMirrors(Builder& builder) {
     const auto ca = spec::MemberOf(mirror, spec::kMirrorCa);
     if (!ca) continue;
     const std::string name = fmt::format("mirror-ca-{}.crt", ++number);
-    const model::Piece content = builder.Give(builder.reader().KeyOf(spec::kContainerdMirrors), name, spec::kMirrorCa, *ca);
-    text += fmt::format("  ca = {}\n", QuotedText(builder.AddFile({.path = name, .content = {content}, .restarts = false})));
+    const model::Piece content =
+        builder.Give(builder.reader().KeyOf(spec::kContainerdMirrors), name, spec::kMirrorCa, *ca);
+    text += fmt::format("  ca = {}\n",
+                        QuotedText(builder.AddFile({.path = name, .content = {content}, .restarts = false})));
   }
   for (const auto& [registry, text] : files) {
-    builder.AddFile({.path = fmt::format("{}/{}/hosts.toml", kHostsFolder, registry), .content = {{.text = text}},
-                     .restarts = false, .foreign = true});
+    builder.AddFile({.path = fmt::format("{}/{}/hosts.toml", kHostsFolder, registry),
+                     .content = {{.text = text}},
+                     .restarts = false,
+                     .foreign = true});
   }
 }
 
@@ -103,16 +111,18 @@ void DescribeContainerd(Builder& builder) {
   model::File config{.path = "config.toml", .content = {{.text = Config(builder, runc)}}};
   AddCredentials(builder, config);
   AddMirrors(builder);
-  Unit unit{.description = "containerd",
-            .command = {builder.AddProgram("containerd", "containerd"), "--config=" + builder.AddFile(config)},
-            .service_lines = {fmt::format("Environment=PATH={}:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
-                                          model::kBinFolder),
-                              "# Pods outlive a restart.", "KillMode=process", "Delegate=yes", "TasksMax=infinity",
-                              "LimitNPROC=infinity", "OOMScoreAdjust=-999"},
-            .data_folders = {std::string(model::kContainerdDataFolder)}};
+  Unit unit{
+      .description = "containerd",
+      .command = {builder.AddProgram("containerd", "containerd"), "--config=" + builder.AddFile(config)},
+      .service_lines =
+          {fmt::format("Environment=PATH={}:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+                       model::kBinFolder),
+           "# Pods outlive a restart.", "KillMode=process", "Delegate=yes", "TasksMax=infinity",
+           "LimitNPROC=infinity", "OOMScoreAdjust=-999"},
+      .data_folders = {std::string(model::kContainerdDataFolder)}};
   AddProxyEnvironment(builder, unit, {});
-  builder.AddService(unit,
-      {.kind = model::ProbeKind::kSocket, .path = std::string(model::kContainerdSocket)}, {});
+  builder.AddService(unit, {.kind = model::ProbeKind::kSocket, .path = std::string(model::kContainerdSocket)},
+                     {});
 }
 
 }  // namespace slipway::render

@@ -62,10 +62,11 @@ void Finish(Builder& builder, Controller controller) {
             {.release = "kubernetes",
              .run_as = controller.run_as,
              .unit = {.description = std::string(controller.description),
-                      .command = builder.Command(builder.component().name, controller.flags, builder.Get(controller.extra)),
+                      .command = builder.Command(builder.component().name, controller.flags,
+                                                 builder.Get(controller.extra)),
                       .after = {"slipway-proxy.service", "kube-apiserver.service"},
                       .service_lines = {"OOMScoreAdjust=-997"}}},
-                     LocalProbe(controller.port, "/healthz", Ca::kKubernetes), {controller.port});
+            LocalProbe(controller.port, "/healthz", Ca::kKubernetes), {controller.port});
 }
 
 }  // namespace
@@ -88,7 +89,8 @@ void DescribeControllerManager(Builder& builder) {
       {"profiling", "false"},
   };
   if (builder.Get(spec::kKubernetesCloudProvider) == "external") flags["cloud-provider"] = "external";
-  Finish(builder, {"Kubernetes controller manager", leaf, 10257, flags, spec::kControllerManagerExtraArgs, spec::kControllerManagerRunAs});
+  Finish(builder, {"Kubernetes controller manager", leaf, 10257, flags, spec::kControllerManagerExtraArgs,
+                   spec::kControllerManagerRunAs});
 }
 
 void DescribeScheduler(Builder& builder) {
@@ -100,7 +102,8 @@ void DescribeScheduler(Builder& builder) {
               {"clientConnection", Object({{"kubeconfig", builder.AddKubeconfig(leaf)}})}}),
       spec::kSchedulerConfig);
   const Flags flags{{"config", builder.AddFile("config.yaml", doc::ToYaml(config))}};
-  Finish(builder, {"Kubernetes scheduler", leaf, 10259, flags, spec::kSchedulerExtraArgs, spec::kSchedulerRunAs, config});
+  Finish(builder, {"Kubernetes scheduler", leaf, 10259, flags, spec::kSchedulerExtraArgs,
+                   spec::kSchedulerRunAs, config});
 }
 
 }  // namespace slipway::render

@@ -33,7 +33,8 @@ std::string InSpellingOf(const Version& version, const std::string& argument) {
   for (const Graduation& row : kGraduations) {
     if (!argument.starts_with(fmt::format("--{}=", row.flag))) continue;
     if (version.minor < row.minor) return "--experimental-" + argument.substr(2);
-    if (!row.gate.empty()) return fmt::format("--feature-gates={}{}", row.gate, argument.substr(argument.find('=')));
+    if (!row.gate.empty())
+      return fmt::format("--feature-gates={}{}", row.gate, argument.substr(argument.find('=')));
   }
   return argument;
 }
@@ -47,7 +48,8 @@ std::string FlagIn(const std::string& argument) {
 std::vector<std::string> Command(Builder& builder, const Flags& ours, const spec::Labels& environment) {
   const spec::ExtraArgs extra = builder.Get(spec::kEtcdExtraArgs);
   std::set<std::string> users;
-  for (const auto& entry : environment) users.insert(FlagIn("--" + spec::EtcdFlagOf(entry.first).value_or("")));
+  for (const auto& entry : environment)
+    users.insert(FlagIn("--" + spec::EtcdFlagOf(entry.first).value_or("")));
   for (const auto& entry : extra) users.insert(FlagIn("--" + entry.first));
   std::vector<std::string> command{"etcd"};
   for (const std::string& argument : builder.Command("", ours, extra)) {
@@ -76,7 +78,8 @@ std::vector<std::string> MetricsUrls(Builder& builder) {
 
 // Given a CA, etcd asks for a certificate whatever else it is told.
 void AddAuthentication(Builder& builder, const std::string& trust, Flags& flags, Unit& unit) {
-  if (builder.Get(spec::kEtcdClientAuth)) flags.insert({{"client-cert-auth", "true"}, {"trusted-ca-file", trust}});
+  if (builder.Get(spec::kEtcdClientAuth))
+    flags.insert({{"client-cert-auth", "true"}, {"trusted-ca-file", trust}});
   if (builder.Get(spec::kEtcdPeerAuth)) {
     flags.insert({{"peer-client-cert-auth", "true"}, {"peer-trusted-ca-file", trust}});
   } else {
@@ -118,28 +121,31 @@ void DescribeEtcd(Builder& builder) {
       {"peer-cert-file", model::CertificatePath(peer)},
       {"peer-key-file", model::KeyPath(peer)},
   };
-  if (const auto check = builder.Get(spec::kEtcdInitialCorruptCheck)) flags["initial-corrupt-check"] = *check ? "true" : "false";
+  if (const auto check = builder.Get(spec::kEtcdInitialCorruptCheck))
+    flags["initial-corrupt-check"] = *check ? "true" : "false";
   if (builder.Get(spec::kEtcdTracingEnabled)) {
     flags.insert({{"enable-distributed-tracing", "true"}, {"distributed-tracing-instance-id", host.name}});
   }
   Unit unit{.description = "etcd",
-            .service_lines = {"# With no data and no first-start file, etcd exits instead of forming an empty cluster.",
-                              "Environment=ETCD_INITIAL_CLUSTER_STATE=existing",
-                              fmt::format("Environment=ETCD_INITIAL_CLUSTER={}={}", host.name, peer_url),
-                              fmt::format("EnvironmentFile=-{}", model::kEtcdFirstStartFile)},
+            .service_lines =
+                {"# With no data and no first-start file, etcd exits instead of forming an empty cluster.",
+                 "Environment=ETCD_INITIAL_CLUSTER_STATE=existing",
+                 fmt::format("Environment=ETCD_INITIAL_CLUSTER={}={}", host.name, peer_url),
+                 fmt::format("EnvironmentFile=-{}", model::kEtcdFirstStartFile)},
             .environment = builder.Get(spec::kEtcdExtraEnv),
             .data_folders = {folder}};
   if (folder == model::kEtcdDataFolder) {
     unit.service_lines.insert(unit.service_lines.end(), {"StateDirectory=etcd", "StateDirectoryMode=0700"});
   }
-  unit.service_lines.insert(unit.service_lines.end(),
-                            {"OOMScoreAdjust=-999", "IOSchedulingClass=best-effort", "IOSchedulingPriority=0"});
+  unit.service_lines.insert(unit.service_lines.end(), {"OOMScoreAdjust=-999", "IOSchedulingClass=best-effort",
+                                                       "IOSchedulingPriority=0"});
   AddAuthentication(builder, trust, flags, unit);
   unit.command = Command(builder, flags, unit.environment);
 
   std::set<int> ports{model::kEtcdClientPort, model::kEtcdPeerPort};
   for (const std::string& url : metrics_urls) ports.insert(spec::PlainUrl::Parse(url)->server.port);
-  AddServer(builder, {.release = "etcd", .run_as = spec::kEtcdRunAs, .unit = unit, .written_folders = {folder}},
+  AddServer(builder,
+            {.release = "etcd", .run_as = spec::kEtcdRunAs, .unit = unit, .written_folders = {folder}},
             // A full database must not stop the change that gives it more room.
             LocalProbe(kMetricsPort, "/health?exclude=NOSPACE"), {ports.begin(), ports.end()});
 }

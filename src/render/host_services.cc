@@ -15,7 +15,8 @@ void DescribeDisk(Builder& builder, const HostItem& item) {
                          spec::MemberOf(item.record, spec::kOsDisksFolder)};
   std::string after = "local-fs.target";
   for (const auto& [folder, other] : builder.items().disks) {
-    if (folder != disk.folder && IsWithin(disk.folder, folder)) after += " " + model::UnitOf(DiskComponent(folder));
+    if (folder != disk.folder && IsWithin(disk.folder, folder))
+      after += " " + model::UnitOf(DiskComponent(folder));
   }
   model::Component& component = builder.component();
   builder.AddFile(model::In(model::kUnitFolder, component.unit()),
@@ -37,8 +38,9 @@ RestartSec=2
 [Install]
 WantedBy=multi-user.target
 )",
-                              fmt::arg("heading", kUnitHeading), fmt::arg("folder", disk.folder), fmt::arg("after", after),
-                              fmt::arg("type", disk.filesystem), fmt::arg("device", disk.device)),
+                              fmt::arg("heading", kUnitHeading), fmt::arg("folder", disk.folder),
+                              fmt::arg("after", after), fmt::arg("type", disk.filesystem),
+                              fmt::arg("device", disk.device)),
                   Builder::kWhileRunning);
   component.disk = disk;
   component.service = model::Service{.health = {.kind = model::ProbeKind::kRunning}};
@@ -48,7 +50,9 @@ void DescribeUsersUnit(Builder& builder, const HostItem& item) {
   builder.Note(item.key, doc::ToJson(item.record));
   const std::string text = spec::MemberOf(item.record, spec::kOsUnitsContent);
   model::Component& component = builder.component();
-  builder.AddFile({.path = model::In(model::kUnitFolder, component.unit()), .content = {{.text = text}}, .foreign = true});
+  builder.AddFile({.path = model::In(model::kUnitFolder, component.unit()),
+                   .content = {{.text = text}},
+                   .foreign = true});
   const std::vector<std::string> wanted_by = spec::UnitValues(text, "Install", "WantedBy");
   // A template cannot be started, and a unit that nothing wants is started by another, such as a timer.
   if (wanted_by.empty() || component.name.find("@.") != std::string::npos) return;
@@ -58,10 +62,10 @@ void DescribeUsersUnit(Builder& builder, const HostItem& item) {
     return values.empty() ? "" : Lower(values.back());
   };
   builder.TakeUsersFiles("");
-  component.service = model::Service{.health = {.kind = model::ProbeKind::kRunning},
-                                     .wanted_by = wanted_by,
-                                     .runs_once = last("Type") == "oneshot" &&
-                                                  !Contains(Words("yes true on 1"), last("RemainAfterExit"))};
+  component.service = model::Service{
+      .health = {.kind = model::ProbeKind::kRunning},
+      .wanted_by = wanted_by,
+      .runs_once = last("Type") == "oneshot" && !Contains(Words("yes true on 1"), last("RemainAfterExit"))};
 }
 
 void DescribeNodeExporter(Builder& builder) {
@@ -86,7 +90,8 @@ void DescribeNodeExporter(Builder& builder) {
                       .command = command,
                       .service_lines = {"User=nobody", "StateDirectory=node-exporter"},
                       .confined = true},
-                     {.kind = model::ProbeKind::kTcp, .endpoint = model::Endpoint{{"127.0.0.1", port}}}, {port});
+                     {.kind = model::ProbeKind::kTcp, .endpoint = model::Endpoint{{"127.0.0.1", port}}},
+                     {port});
 }
 
 }  // namespace slipway::render

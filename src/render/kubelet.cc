@@ -21,16 +21,22 @@ doc::Value EmptyConfig() {
 void AddEviction(Builder& builder, doc::Value& config) {
   // Given one signal, the kubelet would stop watching all the others.
   if (!builder.Get(spec::kKubeletEvictionHard).empty()) {
-    config.Set("evictionHard", Object({{"memory.available", "100Mi"}, {"nodefs.available", "10%"}, {"nodefs.inodesFree", "5%"},
-                                       {"imagefs.available", "15%"}, {"imagefs.inodesFree", "5%"}}));
+    config.Set("evictionHard", Object({{"memory.available", "100Mi"},
+                                       {"nodefs.available", "10%"},
+                                       {"nodefs.inodesFree", "5%"},
+                                       {"imagefs.available", "15%"},
+                                       {"imagefs.inodesFree", "5%"}}));
   }
   for (const auto& entry : builder.Get(spec::kKubeletEvictionSoft)) {
-    config.Member("evictionSoftGracePeriod").Set(entry.first, FormatDuration(builder.Get(spec::kKubeletEvictionSoftGracePeriod)));
+    config.Member("evictionSoftGracePeriod")
+        .Set(entry.first, FormatDuration(builder.Get(spec::kKubeletEvictionSoftGracePeriod)));
   }
 }
 
 // Also before any does, so that `runAs` can change with no restart of the kubelet.
-bool MayRunStaticPods(const model::Host& host) { return host.Has(model::Role::kControlPlane) || host.Has(model::Role::kEtcd); }
+bool MayRunStaticPods(const model::Host& host) {
+  return host.Has(model::Role::kControlPlane) || host.Has(model::Role::kEtcd);
+}
 
 model::File ConfigFile(Builder& builder) {
   const std::string serving = builder.AddLeaf("kubelet-server");
@@ -87,9 +93,12 @@ std::string AddFirstTaints(Builder& builder) {
 std::vector<doc::Value> NodeTaints(const Cluster& cluster, const model::Host& host) {
   std::vector<spec::Taint> taints = cluster.spec.Get(spec::kPoolTaints, host.pool);
   std::vector<spec::Taint> more = cluster.spec.Get(spec::kNodesTaints);
-  if (!host.Has(model::Role::kWorker)) more.push_back({"node-role.kubernetes.io/control-plane", "", "NoSchedule"});
+  if (!host.Has(model::Role::kWorker))
+    more.push_back({"node-role.kubernetes.io/control-plane", "", "NoSchedule"});
   for (const spec::Taint& other : more) {
-    const auto same = [&](const spec::Taint& taint) { return taint.key == other.key && taint.effect == other.effect; };
+    const auto same = [&](const spec::Taint& taint) {
+      return taint.key == other.key && taint.effect == other.effect;
+    };
     if (std::ranges::none_of(taints, same)) taints.push_back(other);
   }
   std::vector<doc::Value> values;
@@ -103,18 +112,21 @@ std::vector<doc::Value> NodeTaints(const Cluster& cluster, const model::Host& ho
 void DescribeKubelet(Builder& builder) {
   const model::Host& host = builder.host();
   Flags flags{{"config", builder.AddFile(ConfigFile(builder))},
-                    {"config-dir", AddFirstTaints(builder)},
-                    {"kubeconfig", builder.AddKubeconfig(builder.AddLeaf("kubelet-client"))},
-                    {"hostname-override", host.name},
-                    {"node-ip", Join(Spelt(host.addresses), ",")}};
+              {"config-dir", AddFirstTaints(builder)},
+              {"kubeconfig", builder.AddKubeconfig(builder.AddLeaf("kubelet-client"))},
+              {"hostname-override", host.name},
+              {"node-ip", Join(Spelt(host.addresses), ",")}};
   if (builder.Get(spec::kKubernetesCloudProvider) == "external") flags["cloud-provider"] = "external";
   Unit unit{.description = "Kubernetes node agent",
-            .command = builder.Command(builder.AddProgram("kubernetes", model::kKubelet), flags, builder.Get(spec::kKubeletExtraArgs)),
+            .command = builder.Command(builder.AddProgram("kubernetes", model::kKubelet), flags,
+                                       builder.Get(spec::kKubeletExtraArgs)),
             .after = {"containerd.service", "slipway-proxy.service"},
             .data_folders = {"/var/lib/kubelet", "/var/log/pods"}};
   // The kubelet is slow to notice a folder that is made after it has started.
-  if (MayRunStaticPods(host)) unit.service_lines = {"RuntimeDirectory=slipway-pods", "RuntimeDirectoryPreserve=yes"};
-  builder.AddService(unit, LocalProbe(kHealthPort, "/healthz"), {kHealthPort, builder.Get(spec::kKubeletPort)});
+  if (MayRunStaticPods(host))
+    unit.service_lines = {"RuntimeDirectory=slipway-pods", "RuntimeDirectoryPreserve=yes"};
+  builder.AddService(unit, LocalProbe(kHealthPort, "/healthz"),
+                     {kHealthPort, builder.Get(spec::kKubeletPort)});
 }
 
 }  // namespace slipway::render

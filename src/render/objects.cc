@@ -21,7 +21,8 @@ doc::Value Yaml(std::string_view text) { return *doc::ParseYaml(text); }
 model::Object Make(std::string_view api, std::string_view kind, std::string_view name, doc::Value body,
                    const spec::Reader* reader = nullptr) {
   const bool namespaced = !kind.starts_with("Cluster") && api != kAdmission;
-  const std::string plural = kind.ends_with('y') ? Lower(kind.substr(0, kind.size() - 1)) + "ies" : Lower(kind) + "s";
+  const std::string plural =
+      kind.ends_with('y') ? Lower(kind.substr(0, kind.size() - 1)) + "ies" : Lower(kind) + "s";
   model::Object object{.path = fmt::format("/{}/{}{}/{}/{}", api == "v1" ? "api" : "apis", api,
                                            namespaced ? "/namespaces/kube-system" : "", plural, name)};
   body.Set("apiVersion", api);
@@ -126,7 +127,8 @@ spec:
   if (untainted_pool) keys.clear();
   for (const spec::Taint& taint : reader.Get(spec::kNodesTaints)) keys.insert(taint.key);
   // The cloud controller may need DNS to do its work.
-  if (reader.Get(spec::kKubernetesCloudProvider) == "external") keys.insert("node.cloudprovider.kubernetes.io/uninitialized");
+  if (reader.Get(spec::kKubernetesCloudProvider) == "external")
+    keys.insert("node.cloudprovider.kubernetes.io/uninitialized");
   for (const std::string& key : keys)
     pod.Member("tolerations").Append(Object({{"key", key}, {"operator", "Exists"}}));
   return Make("apps/v1", "Deployment", "coredns", deployment, &reader);
@@ -155,7 +157,8 @@ void AddExternalIpPolicy(const Cluster& cluster, std::vector<model::Object>& obj
   std::string refused = "false";
   for (const std::string& entry : entries) {
     const bool refuses = entry.starts_with('!');
-    (refuses ? refused : allowed) += fmt::format(" || cidr('{}').containsIP(a)", IpRange::Parse(entry.substr(refuses ? 1 : 0))->ToString());
+    (refuses ? refused : allowed) += fmt::format(" || cidr('{}').containsIP(a)",
+                                                 IpRange::Parse(entry.substr(refuses ? 1 : 0))->ToString());
   }
   doc::Value policy = Yaml(R"(
 matchConstraints:
@@ -164,13 +167,16 @@ matchConstraints:
   // An address that a Service already has must not keep it from being edited or deleted.
   const std::string expression = fmt::format(
       "!has(object.spec.externalIPs) || object.spec.externalIPs.all(a, (oldObject != null && "
-      "has(oldObject.spec.externalIPs) && a in oldObject.spec.externalIPs) || (({}) && !({})))", allowed, refused);
-  policy.Set("validations", Array({Object({{"expression", expression},
-                                           {"message", "network.externalIps allows only: " + Join(entries, " ")}})}));
+      "has(oldObject.spec.externalIPs) && a in oldObject.spec.externalIPs) || (({}) && !({})))",
+      allowed, refused);
+  policy.Set("validations",
+             Array({Object({{"expression", expression},
+                            {"message", "network.externalIps allows only: " + Join(entries, " ")}})}));
   const std::string name = "slipway-external-ips";
   objects.push_back(Make(kAdmission, "ValidatingAdmissionPolicy", name, Object({{"spec", policy}}), &reader));
-  objects.push_back(Make(kAdmission, "ValidatingAdmissionPolicyBinding", name,
-                         Object({{"spec", Object({{"policyName", name}, {"validationActions", Array({"Deny"})}})}}), &reader));
+  objects.push_back(Make(
+      kAdmission, "ValidatingAdmissionPolicyBinding", name,
+      Object({{"spec", Object({{"policyName", name}, {"validationActions", Array({"Deny"})}})}}), &reader));
 }
 
 }  // namespace

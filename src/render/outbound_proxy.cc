@@ -21,8 +21,8 @@ std::vector<model::Piece> ProxyUrl(Builder& builder, const spec::PlainUrl& url) 
     pieces.push_back({.text = PercentEncoded(*user)});
     if (const auto password = builder.Get(spec::kProxyPassword)) {
       pieces.push_back({.text = ":"});
-      pieces.push_back(builder.Give(builder.reader().KeyOf(spec::kProxyPassword), "", spec::kProxyPassword, *password,
-                                    PercentEncoded));
+      pieces.push_back(builder.Give(builder.reader().KeyOf(spec::kProxyPassword), "", spec::kProxyPassword,
+                                    *password, PercentEncoded));
     }
     pieces.push_back({.text = "@"});
   }
@@ -50,8 +50,10 @@ std::vector<model::Piece> ProxyEnvironment(Builder& builder, const std::vector<s
       lines.push_back({.text = "\n"});
     }
   };
-  if (const auto url = builder.Get(spec::kProxyHttp)) add("HTTP_PROXY", ProxyUrl(builder, *spec::PlainUrl::Parse(*url)));
-  if (const auto url = builder.Get(spec::kProxyHttps)) add("HTTPS_PROXY", ProxyUrl(builder, *spec::PlainUrl::Parse(*url)));
+  if (const auto url = builder.Get(spec::kProxyHttp))
+    add("HTTP_PROXY", ProxyUrl(builder, *spec::PlainUrl::Parse(*url)));
+  if (const auto url = builder.Get(spec::kProxyHttps))
+    add("HTTPS_PROXY", ProxyUrl(builder, *spec::PlainUrl::Parse(*url)));
   if (!lines.empty()) add("NO_PROXY", {{.text = NoProxy(builder, direct)}});
   return lines;
 }

@@ -5,7 +5,8 @@
 
 namespace slipway::render {
 
-// Lines of NAME=VALUE, or nothing without a proxy. `direct` is reached without it, besides the cluster itself.
+// Lines of NAME=VALUE, or nothing without a proxy. `direct` is reached without it, besides the cluster
+// itself.
 std::vector<model::Piece> ProxyEnvironment(Builder& builder, const std::vector<std::string>& direct);
 // A password goes in a file of its own, since anyone on the host may read a unit.
 void AddProxyEnvironment(Builder& builder, Unit& unit, const std::vector<std::string>& direct);

@@ -57,11 +57,14 @@ std::vector<model::Component> DescribeComponents(HostDraft& draft) {
     function(builder, item...);
     return builder.Finish();
   };
-  for (const auto& [folder, disk] : draft.items.disks) components.push_back(describe(DiskComponent(folder), DescribeDisk, disk));
+  for (const auto& [folder, disk] : draft.items.disks)
+    components.push_back(describe(DiskComponent(folder), DescribeDisk, disk));
   for (const Row& row : kComponents) {
-    if (Runs(draft.cluster.spec, draft.host, row.hosts)) components.push_back(describe(row.name, row.describe));
+    if (Runs(draft.cluster.spec, draft.host, row.hosts))
+      components.push_back(describe(row.name, row.describe));
   }
-  for (const auto& [name, unit] : draft.items.units) components.push_back(describe(name, DescribeUsersUnit, unit));
+  for (const auto& [name, unit] : draft.items.units)
+    components.push_back(describe(name, DescribeUsersUnit, unit));
   // It starts first and is described last, since it gets the user's files that no other has taken.
   components.front() = describe(model::kBase, DescribeBase);
   return components;
@@ -69,7 +72,8 @@ std::vector<model::Component> DescribeComponents(HostDraft& draft) {
 
 std::optional<model::ExternalEtcd> ExternalEtcd(const spec::Spec& spec) {
   spec::Reader reader(spec);
-  model::ExternalEtcd etcd{.endpoints = ExternalEtcdMembers(reader), .prefix = spec.Get(spec::kApiServerEtcdPrefix)};
+  model::ExternalEtcd etcd{.endpoints = ExternalEtcdMembers(reader),
+                           .prefix = spec.Get(spec::kApiServerEtcdPrefix)};
   if (etcd.endpoints.empty()) return std::nullopt;
   etcd.credentials.trust = spec.Read(spec::kEtcdExternalCa, spec.Get(spec::kEtcdExternalCa)).value_or("");
   if (const auto certificate = spec.Get(spec::kEtcdExternalCertificate)) {
@@ -87,12 +91,14 @@ std::vector<std::string> WarnOfEtcdData(const Cluster& cluster) {
       continue;
     }
     warnings.push_back(fmt::format("{0}: etcd's data stays in {1}{2} until `slipway replace {0}`", host->name,
-                                   EtcdFolder(*host), host->etcd_disk.empty() ? "" : " on " + host->etcd_disk));
+                                   EtcdFolder(*host),
+                                   host->etcd_disk.empty() ? "" : " on " + host->etcd_disk));
   }
   return warnings;
 }
 
-model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, const spec::Host& listed, model::Values& given) {
+model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, const spec::Host& listed,
+                              model::Values& given) {
   const model::Host& host = cluster.layout.hosts.at(listed.name);
   HostDraft draft{cluster, host, GatherHostItems(cluster.spec, listed, host), given};
   model::DesiredHost desired{.host = host, .components = DescribeComponents(draft)};
@@ -130,7 +136,8 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
                          .warnings = WarnOfEtcdData(cluster),
                          .objects = DescribeObjects(cluster)};
   for (const spec::Pool& pool : spec.pools()) {
-    for (const spec::Host& host : pool.hosts) desired.hosts[host.name] = RenderHost(cluster, pool, host, desired.given);
+    for (const spec::Host& host : pool.hosts)
+      desired.hosts[host.name] = RenderHost(cluster, pool, host, desired.given);
   }
   return desired;
 }

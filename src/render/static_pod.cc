@@ -14,10 +14,13 @@ constexpr int kNodeCriticalPriority = 2000001000;
 // The kubelet would expand $(NAME).
 std::string Unexpanded(std::string_view text) { return Join(Split(text, '$'), "$$"); }
 
-void Mount(doc::Value& pod, doc::Value& container, const std::string& path, std::string_view type, bool read_only) {
+void Mount(doc::Value& pod, doc::Value& container, const std::string& path, std::string_view type,
+           bool read_only) {
   const std::string name = fmt::format("host-{}", pod["volumes"].list().size());
-  pod.Member("volumes").Append(Object({{"name", name}, {"hostPath", Object({{"path", path}, {"type", type}})}}));
-  container.Member("volumeMounts").Append(Object({{"name", name}, {"mountPath", path}, {"readOnly", read_only}}));
+  pod.Member("volumes").Append(
+      Object({{"name", name}, {"hostPath", Object({{"path", path}, {"type", type}})}}));
+  container.Member("volumeMounts")
+      .Append(Object({{"name", name}, {"mountPath", path}, {"readOnly", read_only}}));
 }
 
 doc::Value Manifest(Builder& builder, const Server& server) {
@@ -39,7 +42,8 @@ doc::Value Manifest(Builder& builder, const Server& server) {
   Mount(pod, container, ConfigPath(name), "Directory", true);
   // The folder and not each file, so that a renewed certificate is seen.
   Mount(pod, container, std::string(model::kLeafFolder), "Directory", true);
-  for (const std::string& folder : server.written_folders) Mount(pod, container, folder, "DirectoryOrCreate", false);
+  for (const std::string& folder : server.written_folders)
+    Mount(pod, container, folder, "DirectoryOrCreate", false);
   for (const model::File& file : builder.component().files) {
     if (file.foreign) Mount(pod, container, file.path, "File", true);
   }
@@ -69,7 +73,8 @@ void AddServer(Builder& builder, Server server, model::Probe health, std::vector
     unit.command.front() = builder.AddProgram(server.release, name);
   }
   if (server.stop_timeout != 90s) {
-    unit.service_lines.insert(unit.service_lines.begin(), fmt::format("TimeoutStopSec={}", server.stop_timeout / 1s));
+    unit.service_lines.insert(unit.service_lines.begin(),
+                              fmt::format("TimeoutStopSec={}", server.stop_timeout / 1s));
   }
   unit.confined = true;
   builder.AddService(std::move(unit), std::move(health), std::move(ports));

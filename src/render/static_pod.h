@@ -13,7 +13,8 @@ struct Server {
   std::vector<std::string> written_folders;
 };
 
-// A pod keeps its unit, which then runs `slipway node pod`. So it is restarted, undone and read like any other.
+// A pod keeps its unit, which then runs `slipway node pod`. So it is restarted, undone and read like any
+// other.
 void AddServer(Builder& builder, Server server, model::Probe health, std::vector<int> ports);
 
 }  // namespace slipway::render

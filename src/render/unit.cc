@@ -39,7 +39,8 @@ std::string UnitText(const Unit& unit) {
   std::vector<std::string> after{"network-online.target"};
   after.insert(after.end(), unit.after.begin(), unit.after.end());
   std::vector<std::string> lines = unit.service_lines;
-  for (const auto& [name, value] : unit.environment) lines.push_back("Environment=" + Quote(name + "=" + value, "%"));
+  for (const auto& [name, value] : unit.environment)
+    lines.push_back("Environment=" + Quote(name + "=" + value, "%"));
   if (unit.confined)
     lines.insert(lines.end(), {"NoNewPrivileges=yes", "ProtectSystem=full", "ProtectHome=read-only"});
   lines.insert(lines.end(), {"Restart=always", "RestartSec=2", "LimitNOFILE=1048576"});
@@ -60,7 +61,8 @@ ExecStart={}
 [Install]
 WantedBy=multi-user.target
 )",
-                     kUnitHeading, unit.description, Join(after, " "), Join(words, " \\\n  "), Join(lines, "\n"));
+                     kUnitHeading, unit.description, Join(after, " "), Join(words, " \\\n  "),
+                     Join(lines, "\n"));
 }
 
 }  // namespace slipway::render

@@ -14,11 +14,11 @@ struct Unit {
   std::vector<std::string> service_lines;  // Ours, never the user's.
   std::map<std::string, std::string> environment;
   std::vector<std::string> data_folders;  // It does not start until the disks that they are on are mounted.
-  bool confined = false;                   // It has no business in /usr, /etc or home folders.
+  bool confined = false;                  // It has no business in /usr, /etc or home folders.
 };
 
 inline constexpr std::string_view kUnitHeading =
- "# Written by Slipway from the cluster file. The next apply undoes any edit.";
+    "# Written by Slipway from the cluster file. The next apply undoes any edit.";
 
 std::string UnitText(const Unit& unit);
 // One word of ExecStart, safe from systemd's splitting, specifiers and variables.

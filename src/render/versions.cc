@@ -33,7 +33,7 @@ constexpr std::array<Versioned, 6> kVersioned{{{"kubernetes", &spec::kKubernetes
                                                {"containerd", &spec::kContainerdVersion},
                                                {"runc", &spec::kContainerdRuncVersion},
                                                {"cni-plugins", &spec::kNetworkCniPluginsVersion},
-{model::kNodeExporter, &spec::kOsNodeExporterVersion}}};
+                                               {model::kNodeExporter, &spec::kOsNodeExporterVersion}}};
 
 // Empty if the index does not have the component.
 std::string NewestIn(const std::vector<model::Artifact>& index, std::string_view component) {
@@ -55,7 +55,7 @@ std::string Pinned(std::string_view component, const model::Catalog& chosen) {
                                                             {"containerd", release.containerd},
                                                             {"runc", kPinnedRunc},
                                                             {"cni-plugins", kPinnedCniPlugins},
-{model::kNodeExporter, kPinnedNodeExporter}};
+                                                            {model::kNodeExporter, kPinnedNodeExporter}};
   return std::string(pinned.at(component));
 }
 
@@ -71,7 +71,9 @@ const Release& ReleaseFor(const Version& kubernetes) {
 Version PinnedKubernetes() { return kReleases.back().kubernetes; }
 
 bool WantsNodeExporter(const spec::Spec& spec) {
-  return std::ranges::any_of(spec.pools(), [&](const spec::Pool& pool) { return spec.Get(spec::kOsNodeExporterEnabled, pool.name); });
+  return std::ranges::any_of(spec.pools(), [&](const spec::Pool& pool) {
+    return spec.Get(spec::kOsNodeExporterEnabled, pool.name);
+  });
 }
 
 model::Catalog ChooseVersions(const spec::Spec& spec, const std::optional<model::Catalog>& running,

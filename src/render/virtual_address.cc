@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "doc/codec.h"
 #include "model/daemon_config.h"
 #include "render/components.h"
@@ -19,13 +21,15 @@ void DescribeVirtualAddress(Builder& builder) {
     builder.Note("pools", config.peers.back().ToString());
   }
   // Peers come and go with no restart. The address is also in the unit, so that another one means a restart.
-  const std::string file = builder.AddFile("config.json", doc::ToPrettyJson(doc::Encode(config)), Builder::kWhileRunning);
-  builder.AddService({.description = "Slipway's virtual address " + address.ToString(),
-                      .command = {model::In(model::kBinFolder, "slipway"), "node", "address", file},
-                      .after = {"kube-apiserver.service"},
-                      .service_lines = {"RuntimeDirectory=slipway-address", "OOMScoreAdjust=-999", "Nice=-10"},
-                      .confined = true},
-                     {.kind = model::ProbeKind::kFile, .path = std::string(model::kVirtualAddressReadyFile)}, {});
+  const std::string file =
+      builder.AddFile("config.json", doc::ToPrettyJson(doc::Encode(config)), Builder::kWhileRunning);
+  builder.AddService(
+      {.description = "Slipway's virtual address " + address.ToString(),
+       .command = {model::In(model::kBinFolder, "slipway"), "node", "address", file},
+       .after = {"kube-apiserver.service"},
+       .service_lines = {"RuntimeDirectory=slipway-address", "OOMScoreAdjust=-999", "Nice=-10"},
+       .confined = true},
+      {.kind = model::ProbeKind::kFile, .path = std::string(model::kVirtualAddressReadyFile)}, {});
 }
 
 }  // namespace slipway::render

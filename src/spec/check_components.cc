@@ -57,7 +57,8 @@ void CheckPorts(const Draft& draft, Diagnostics& out) {
 // Those that the file chooses for other things than the API and Services.
 void CheckChosenPorts(const Draft& draft, Diagnostics& out) {
   std::vector<std::pair<UsedPorts, const Declaration*>> taken;
-  if (const auto api = draft.Get(kApiServerPort)) taken.push_back({{{api->value, api->value}, kApiServerPort.path}, nullptr});
+  if (const auto api = draft.Get(kApiServerPort))
+    taken.push_back({{{api->value, api->value}, kApiServerPort.path}, nullptr});
   if (const auto range = draft.Get(kNetworkNodePorts)) {
     taken.push_back({{*PortRange::Parse(range->value), kNetworkNodePorts.path}, nullptr});
   }
@@ -67,7 +68,8 @@ void CheckChosenPorts(const Draft& draft, Diagnostics& out) {
       if (setting != &use.setting && other.ports.Overlaps({port, port})) clash = &other;
     }
     if (clash != nullptr) {
-      out.AddError(where, fmt::format("{} {} clashes with {}", use.key, port, clash->Label()), "choose another port");
+      out.AddError(where, fmt::format("{} {} clashes with {}", use.key, port, clash->Label()),
+                   "choose another port");
     }
     taken.push_back({{{port, port}, use.setting.path}, &use.setting});
   };
@@ -77,7 +79,8 @@ void CheckChosenPorts(const Draft& draft, Diagnostics& out) {
     if (&use.setting == &kKubeletPort) check(use, port, use.given.where, 10250);
     if (&use.setting == &kOsNodeExporterPort) check(use, port, use.given.where, 0);
     if (&use.setting != &kEtcdMetricsUrls) continue;
-    for (const Given& url : use.given.children) check(use, PlainUrl::Parse(url.leaf.text())->server.port, url.where, 0);
+    for (const Given& url : use.given.children)
+      check(use, PlainUrl::Parse(url.leaf.text())->server.port, url.where, 0);
   }
 }
 
@@ -107,14 +110,16 @@ void CheckAdmission(const Draft& draft, Diagnostics& out) {
   for (const Use* disabled : draft.UsesOf(kApiServerAdmissionDisable)) {
     for (const Given& plugin : disabled->given.children) {
       if (!enabled || !Contains(enabled->value, plugin.leaf.text())) continue;
-      out.AddError(plugin.where, fmt::format("the plugin {} is both enabled and disabled", plugin.leaf.text()),
+      out.AddError(plugin.where,
+                   fmt::format("the plugin {} is both enabled and disabled", plugin.leaf.text()),
                    "keep one of them");
     }
   }
   for (const Use* config : draft.UsesOf(kApiServerAdmissionConfig)) {
     for (const auto& [plugin, value] : config->given.leaf.map()) {
       if (value.is_map()) continue;
-      out.AddError(config->given.key, fmt::format("{}: that of {} is not a map", config->key, Quoted(plugin)));
+      out.AddError(config->given.key,
+                   fmt::format("{}: that of {} is not a map", config->key, Quoted(plugin)));
     }
   }
   for (const Use* policy : draft.UsesOf(kApiServerAuditPolicy)) {
@@ -129,7 +134,9 @@ void CheckAdmission(const Draft& draft, Diagnostics& out) {
 }
 
 void CheckPods(const Draft& draft, Diagnostics& out) {
-  const auto is_pod = [&](const Use& use) { return use.given.name == "runAs" && use.given.leaf.text() == "pod"; };
+  const auto is_pod = [&](const Use& use) {
+    return use.given.name == "runAs" && use.given.leaf.text() == "pod";
+  };
   if (std::ranges::none_of(draft.uses(), is_pod)) return;
   for (const Use& use : draft.uses()) {
     const bool moves_pods =
@@ -141,7 +148,8 @@ void CheckPods(const Draft& draft, Diagnostics& out) {
                    "set it only for pools of workers");
     }
     if (&use.setting == &kApiServerRunAs && is_pod(use) && !draft.UsesOf(kProxyPassword).empty()) {
-      out.AddError(use.given.where, "as a pod, the API server would show proxy.password to all who may read its Pod",
+      out.AddError(use.given.where,
+                   "as a pod, the API server would show proxy.password to all who may read its Pod",
                    "run it as a unit, or use a proxy that needs no password");
     }
   }
@@ -150,7 +158,8 @@ void CheckPods(const Draft& draft, Diagnostics& out) {
 void CheckBinding(const Draft& draft, Diagnostics& out) {
   const auto bind = draft.Get(kApiServerBindAddress);
   if (!bind || bind->value != "host" || draft.UsesOf(kApiServerVirtualAddress).empty()) return;
-  out.AddError(bind->where(), "bound to the host's own address, no API server would answer at apiServer.virtualAddress",
+  out.AddError(bind->where(),
+               "bound to the host's own address, no API server would answer at apiServer.virtualAddress",
                "remove one of them");
 }
 

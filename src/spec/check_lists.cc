@@ -1,4 +1,5 @@
 // Records of one list that are for the same thing.
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -10,19 +11,21 @@ namespace slipway::spec {
 namespace {
 
 // The ends of the paths of the members that no two records of a list may share.
-constexpr auto kIdentifying = std::to_array<std::string_view>({"files[].path", "units[].name", "disks[].device",
-                                                               "disks[].folder", "oidc[].issuer",
-                                                               "credentials[].host", "namedCertificates[].names"});
+constexpr auto kIdentifying =
+    std::to_array<std::string_view>({"files[].path", "units[].name", "disks[].device", "disks[].folder",
+                                     "oidc[].issuer", "credentials[].host", "namedCertificates[].names"});
 
 void CheckRepeats(const Draft& draft, Diagnostics& out) {
   std::map<std::string, SourceRange> first_uses;
   for (const Use& use : draft.uses()) {
-    if (std::ranges::none_of(kIdentifying, [&](std::string_view end) { return use.setting.path.ends_with(end); })) {
+    if (std::ranges::none_of(kIdentifying,
+                             [&](std::string_view end) { return use.setting.path.ends_with(end); })) {
       continue;
     }
     const std::string list = use.key.substr(0, use.key.rfind('['));
-    const std::span<const Given> items =
-        use.given.children.empty() ? std::span<const Given>(&use.given, 1) : std::span<const Given>(use.given.children);
+    const std::span<const Given> items = use.given.children.empty()
+                                             ? std::span<const Given>(&use.given, 1)
+                                             : std::span<const Given>(use.given.children);
     for (const Given& item : items) {
       const auto [first, added] = first_uses.emplace(list + " " + item.leaf.text(), item.where);
       if (added) continue;
@@ -38,8 +41,11 @@ void CheckMirrors(const Draft& draft, Diagnostics& out) {
     const Given* registry = url->parent.Child("registry");
     if (registry == nullptr || registry->bad) continue;
     const PlainUrl parsed = *PlainUrl::Parse(url->given.leaf.text());
-    if (!seen.insert(fmt::format("{} {} {}{}", url->pool, registry->leaf.text(), parsed.authority, parsed.path)).second) {
-      out.AddError(url->given.where, fmt::format("{} has this mirror twice", registry->leaf.text()), "keep one of them");
+    if (!seen.insert(
+                 fmt::format("{} {} {}{}", url->pool, registry->leaf.text(), parsed.authority, parsed.path))
+             .second) {
+      out.AddError(url->given.where, fmt::format("{} has this mirror twice", registry->leaf.text()),
+                   "keep one of them");
     }
   }
 }

@@ -25,29 +25,36 @@ class NameChecker {
     const Declaration* setting = &use.setting;
     const std::string_view component = setting->feeds.component;
     if (setting == &kApiServerAdmissionConfig) CheckKeys(use, NameKind::kAdmissionPlugin, "kube-apiserver");
-    if (setting->type.item == Type::Item::kAny && !component.empty()) CheckKeys(use, NameKind::kConfigField, component);
+    if (setting->type.item == Type::Item::kAny && !component.empty())
+      CheckKeys(use, NameKind::kConfigField, component);
     for (const Given& item : use.given.children) {
       const std::string& text = item.leaf.text();
       if (setting->type.shape == Type::Shape::kMapOfLists && setting != &kOsNodeExporterExtraArgs) {
         CheckFlag(use, item);
       } else if (setting == &kKubernetesFeatureGates) {
-        Add({use.key, NameKind::kFeatureGate,
+        Add({use.key,
+             NameKind::kFeatureGate,
              {"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy"},
-             item.name, doc::ToJson(item.leaf)}, item.key);
+             item.name,
+             doc::ToJson(item.leaf)},
+            item.key);
       } else if (setting == &kKubeletFeatureGates) {
         Add({use.key, NameKind::kFeatureGate, {"kubelet"}, item.name, doc::ToJson(item.leaf)}, item.key);
       } else if (setting == &kApiServerAdmissionEnable || setting == &kApiServerAdmissionDisable) {
         Add({use.key, NameKind::kAdmissionPlugin, {"kube-apiserver"}, text}, item.where);
       } else if (setting == &kControllerManagerControllers && text != "*") {
-        Add({use.key, NameKind::kController, {component}, text.substr(text.starts_with('-') ? 1 : 0)}, item.where);
+        Add({use.key, NameKind::kController, {component}, text.substr(text.starts_with('-') ? 1 : 0)},
+            item.where);
       } else if (setting == &kEtcdExtraEnv && !Contains(allowed_, item.name)) {
-        if (const auto flag = EtcdFlagOf(item.name)) Add({use.key, NameKind::kFlag, {"etcd"}, *flag}, item.key);
+        if (const auto flag = EtcdFlagOf(item.name))
+          Add({use.key, NameKind::kFlag, {"etcd"}, *flag}, item.key);
       }
     }
   }
 
   void CheckKeys(const Use& use, NameKind kind, std::string_view component) {
-    for (const auto& entry : use.given.leaf.map()) Add({use.key, kind, {component}, entry.first}, use.given.key);
+    for (const auto& entry : use.given.leaf.map())
+      Add({use.key, kind, {component}, entry.first}, use.given.key);
   }
 
   // Some flags hold names of their own.
@@ -89,10 +96,12 @@ class NameChecker {
 
 }  // namespace
 
-std::optional<Problem> NameUse::Check(const std::optional<Version>& kubernetes, const std::optional<Version>& etcd) const {
+std::optional<Problem> NameUse::Check(const std::optional<Version>& kubernetes,
+                                      const std::optional<Version>& etcd) const {
   std::optional<Problem> first;
   for (const std::string_view component : components) {
-    std::optional<Problem> problem = CheckKnownName(kind, component, component == "etcd" ? etcd : kubernetes, name, value);
+    std::optional<Problem> problem =
+        CheckKnownName(kind, component, component == "etcd" ? etcd : kubernetes, name, value);
     if (!problem) return std::nullopt;
     if (!first) first = std::move(problem);
   }
@@ -100,6 +109,8 @@ std::optional<Problem> NameUse::Check(const std::optional<Version>& kubernetes, 
   return first;
 }
 
-std::vector<NameUse> CheckNames(const Draft& draft, Diagnostics& out) { return NameChecker(draft, out).Check(); }
+std::vector<NameUse> CheckNames(const Draft& draft, Diagnostics& out) {
+  return NameChecker(draft, out).Check();
+}
 
 }  // namespace slipway::spec

@@ -291,7 +291,8 @@ class NetworkChecker {
     if (!given || !given->value) return;
     const IpAddress& address = *given->value;
     std::string clash;
-    if (!pods_.empty() && OfFamily(pods_, address.family()) == nullptr) clash = "of a family that network.pods lacks";
+    if (!pods_.empty() && OfFamily(pods_, address.family()) == nullptr)
+      clash = "of a family that network.pods lacks";
     for (const Ranges* ranges : {&pods_, &services_}) {
       const Range* range = OfFamily(*ranges, address.family());
       if (range != nullptr && range->range.Contains(address)) clash = "inside " + range->Label();

@@ -7,29 +7,35 @@
 namespace slipway::spec {
 namespace {
 
-bool ReachSameHosts(const Use& a, const Use& b) { return a.pool.empty() || b.pool.empty() || a.pool == b.pool; }
+bool ReachSameHosts(const Use& a, const Use& b) {
+  return a.pool.empty() || b.pool.empty() || a.pool == b.pool;
+}
 
 // Also true where a mistake leaves that in doubt.
 bool IsSetFor(const Draft& draft, const Use& use, const std::string& path) {
   const Declaration& needed = *FindSetting(path);
   const Given* for_cluster = draft.Find(path);
   const Given* for_pool = use.pool.empty() ? nullptr : draft.Find(PoolKey(needed, use.pool));
-  if (draft.InDoubt(path) || (for_cluster != nullptr && for_cluster->bad) || (for_pool != nullptr && for_pool->bad)) {
+  if (draft.InDoubt(path) || (for_cluster != nullptr && for_cluster->bad) ||
+      (for_pool != nullptr && for_pool->bad)) {
     return true;
   }
   // Turning a feature off need not mean deleting its settings.
-  return std::ranges::any_of(draft.UsesOf(needed), [&](const Use* other) { return ReachSameHosts(use, *other); });
+  return std::ranges::any_of(draft.UsesOf(needed),
+                             [&](const Use* other) { return ReachSameHosts(use, *other); });
 }
 
 void CheckNeeds(const Draft& draft, const Use& use, Diagnostics& out) {
   const std::vector<std::string> needed = Words(use.setting.needs);
   if (needed.empty() || use.parent.has_unknown_keys) return;
-  if (std::ranges::any_of(needed, [&](const std::string& path) { return IsSetFor(draft, use, path); })) return;
+  if (std::ranges::any_of(needed, [&](const std::string& path) { return IsSetFor(draft, use, path); }))
+    return;
   out.AddError(use.given.key, fmt::format("{} has no effect without {}", use.key, Alternatives(needed)),
                "add that, or remove this");
 }
 
-void ReportIfGiven(const Draft& draft, const Use& use, const Owned& shared, SourceRange where, Diagnostics& out) {
+void ReportIfGiven(const Draft& draft, const Use& use, const Owned& shared, SourceRange where,
+                   Diagnostics& out) {
   for (const Use* typed : draft.UsesOf(*FindSetting(shared.setting))) {
     if (!ReachSameHosts(use, *typed)) continue;
     out.AddError(where, fmt::format("{}: '{}' is also set by {}", use.key, shared.name, typed->key),
@@ -62,9 +68,11 @@ void CheckEtcdVariables(const Draft& draft, const Use& use, Diagnostics& out) {
   for (const Given& variable : use.given.children) {
     const std::optional<std::string> flag = EtcdFlagOf(variable.name);
     if (!flag) continue;
-    const auto ours = std::ranges::find_if(owned, [&](const Owned& each) { return MatchesFlag(each, *flag); });
+    const auto ours =
+        std::ranges::find_if(owned, [&](const Owned& each) { return MatchesFlag(each, *flag); });
     if (ours != owned.end()) {
-      out.AddError(variable.key, fmt::format("{}: {} cannot be set here", use.key, Quoted(variable.name)), ours->Hint());
+      out.AddError(variable.key, fmt::format("{}: {} cannot be set here", use.key, Quoted(variable.name)),
+                   ours->Hint());
     } else if (flags != nullptr && flags->Child(*flag) != nullptr) {
       out.AddError(variable.key, fmt::format("{}: '{}' is also set by etcd.extraArgs", use.key, *flag),
                    "keep one of them");
@@ -79,7 +87,8 @@ void Overrule(const Draft& draft, std::string_view cause, std::initializer_list<
               Diagnostics& out) {
   for (const Use& use : draft.uses()) {
     if (!Contains(paths, use.setting.path)) continue;
-    out.AddError(use.given.key, fmt::format("{} has no effect with {}", use.key, cause), "remove one of them");
+    out.AddError(use.given.key, fmt::format("{} has no effect with {}", use.key, cause),
+                 "remove one of them");
   }
 }
 
@@ -89,9 +98,11 @@ void CheckExclusions(const Draft& draft, Diagnostics& out) {
     return known && known->value == value;
   };
   if (is(kNetworkPlugin, "none")) {
-    Overrule(draft, "network.plugin none", {kNetworkRouting.path, kNetworkEncryption.path, kNetworkMtu.path}, out);
+    Overrule(draft, "network.plugin none", {kNetworkRouting.path, kNetworkEncryption.path, kNetworkMtu.path},
+             out);
   }
-  if (is(kApiServerTlsMinVersion, "1.3")) Overrule(draft, "TLS 1.3 alone", {kApiServerTlsCipherSuites.path}, out);
+  if (is(kApiServerTlsMinVersion, "1.3"))
+    Overrule(draft, "TLS 1.3 alone", {kApiServerTlsCipherSuites.path}, out);
   if (!draft.UsesOf(kApiServerAuditPolicyFile).empty()) {
     Overrule(draft, kApiServerAuditPolicyFile.path, {kApiServerAuditPolicy.path}, out);
   }

@@ -84,17 +84,20 @@ class PoolChecker {
   void CheckEtcdRole(const Given& pool, const Given& roles, bool node) {
     if (!HasRole(roles, "etcd")) {
       if (const Given* etcd = pool.Child("etcd")) {
-        out_.AddError(etcd->key, fmt::format("'etcd' has no effect, since pool {} lacks that role", Quoted(pool.name)),
+        out_.AddError(etcd->key,
+                      fmt::format("'etcd' has no effect, since pool {} lacks that role", Quoted(pool.name)),
                       "remove it");
       }
     } else if (draft_.Find(kExternalEtcdKey) != nullptr && !draft_.Find("etcd")->bad) {
-      out_.AddError(roles.where, fmt::format("pool {} has the role etcd, but there is etcd.external", Quoted(pool.name)),
+      out_.AddError(roles.where,
+                    fmt::format("pool {} has the role etcd, but there is etcd.external", Quoted(pool.name)),
                     "remove one of them");
       complete_ = false;
     } else if (const auto run_as = draft_.Get(kEtcdRunAs); run_as && run_as->value == "pod" && !node) {
-      out_.AddError(run_as->where(),
-                    fmt::format("etcd cannot run as a pod in pool {}, whose hosts have no kubelet", Quoted(pool.name)),
-                    "give the pool the role control-plane or worker too");
+      out_.AddError(
+          run_as->where(),
+          fmt::format("etcd cannot run as a pod in pool {}, whose hosts have no kubelet", Quoted(pool.name)),
+          "give the pool the role control-plane or worker too");
     }
   }
 

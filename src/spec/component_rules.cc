@@ -12,7 +12,8 @@ Verdict Among(std::string_view text, std::string_view words, std::string_view wh
   const std::vector<std::string> choices = Words(words);
   if (Contains(choices, text)) return std::nullopt;
   const std::optional<std::string> closest = Closest(text, choices);
-  return Wrong(text, what, closest ? fmt::format("did you mean '{}'?", *closest) : "use " + Alternatives(choices));
+  return Wrong(text, what,
+               closest ? fmt::format("did you mean '{}'?", *closest) : "use " + Alternatives(choices));
 }
 
 // It is joined to others with commas.
@@ -37,7 +38,8 @@ Verdict ProxyUrl(std::string_view text) { return UrlOfServer(text, false); }
 
 Verdict EtcdUrl(std::string_view text) {
   if (Verdict problem = UrlOfServer(text, true)) return problem;
-  return Require(PlainUrl::Parse(text)->https, text, "is not an https URL", "etcd holds every Secret: give it TLS");
+  return Require(PlainUrl::Parse(text)->https, text, "is not an https URL",
+                 "etcd holds every Secret: give it TLS");
 }
 
 Verdict ListenUrl(std::string_view text) {
@@ -55,16 +57,19 @@ Verdict HostAndPort(std::string_view text) {
 Verdict Origin(std::string_view text) {
   const std::string url = (IsUrl(text) ? "" : "https://") + std::string(text);
   const size_t star = url.find("://*.");
-  const auto parsed = PlainUrl::Parse(star == std::string::npos ? url : std::string(url).replace(star + 3, 1, "a"));
+  const auto parsed =
+      PlainUrl::Parse(star == std::string::npos ? url : std::string(url).replace(star + 3, 1, "a"));
   return Require(parsed && parsed->path.empty(), text, "is not an origin",
                  "write it as a browser sends it, not as a regular expression");
 }
 
 Verdict PublicName(std::string_view text) {
   if (Verdict problem = kCertificateName.apply(text)) return problem;
-  if (IpAddress::Parse(text).ok()) return Wrong(text, "is an address", "a client asks for a certificate by name only");
-  const bool internal = text == "localhost" || text == "kubernetes" || text.starts_with("kubernetes.default") ||
-                        text == "*.default" || text.starts_with("*.default.svc");
+  if (IpAddress::Parse(text).ok())
+    return Wrong(text, "is an address", "a client asks for a certificate by name only");
+  const bool internal = text == "localhost" || text == "kubernetes" ||
+                        text.starts_with("kubernetes.default") || text == "*.default" ||
+                        text.starts_with("*.default.svc");
   return Require(!internal, text, "is a name that the cluster's own clients use",
                  "they trust only the cluster's CA: leave it out");
 }
@@ -86,8 +91,9 @@ Verdict CipherSuite(std::string_view text) {
 }
 
 Verdict ApiSwitch(std::string_view text) {
-  return Require(!text.empty() && MadeOf(text, IsLowerOrDigit, "-./") && (Contains(text, '/') || text == "v1"), text,
-                 "is not an API group with a version", "write it as in batch/v1 or api/alpha");
+  return Require(
+      !text.empty() && MadeOf(text, IsLowerOrDigit, "-./") && (Contains(text, '/') || text == "v1"), text,
+      "is not an API group with a version", "write it as in batch/v1 or api/alpha");
 }
 
 Verdict KeyPrefix(std::string_view text) {
@@ -95,7 +101,9 @@ Verdict KeyPrefix(std::string_view text) {
                  "is not a prefix of keys");
 }
 
-Verdict HeaderName(std::string_view text) { return Require(IsToken(text, "-_"), text, "is not the name of a header"); }
+Verdict HeaderName(std::string_view text) {
+  return Require(IsToken(text, "-_"), text, "is not the name of a header");
+}
 
 Verdict IdentityPrefix(std::string_view text) {
   if (!text.starts_with("system:")) return kOneLine.apply(text);
@@ -118,8 +126,9 @@ Verdict Threshold(std::string_view text) {
   if (!text.ends_with('%')) return Quantity(text);
   const std::string_view number = text.substr(0, text.size() - 1);
   const auto whole = ParseInteger(number.substr(0, number.find('.')));
-  return Require(!Quantity(number) && IsDigit(number.back()) && (whole.value_or(100) < 100 || number == "100"), text,
-                 "is not a share from 0% to 100%");
+  return Require(
+      !Quantity(number) && IsDigit(number.back()) && (whole.value_or(100) < 100 || number == "100"), text,
+      "is not a share from 0% to 100%");
 }
 
 Verdict ReservedResource(std::string_view text) {
@@ -137,13 +146,14 @@ Verdict RegistryOrAny(std::string_view text) { return text == "*" ? Verdict() : 
 
 Verdict Image(std::string_view text) {
   const std::string_view last = text.substr(text.rfind('/') + 1);
-  return Require(IsToken(text, "-_./:@[]") && !IsUrl(text) && Contains(last, ':') && !last.ends_with(':'), text,
-                 "is not an image with a tag or a digest");
+  return Require(IsToken(text, "-_./:@[]") && !IsUrl(text) && Contains(last, ':') && !last.ends_with(':'),
+                 text, "is not an image with a tag or a digest");
 }
 
 Verdict ImagePattern(std::string_view text) {
   const std::string first = FillImagePattern(text, "a", "a", "1");
-  if (Image(first)) return Wrong(text, "does not give an image with a tag", "it may use {name}, {path} and {tag}");
+  if (Image(first))
+    return Wrong(text, "does not give an image with a tag", "it may use {name}, {path} and {tag}");
   return Require(first != FillImagePattern(text, "b", "b", "1"), text, "gives every component the same image",
                  "put {name} or {path} in it");
 }
@@ -156,16 +166,20 @@ Verdict ImageName(std::string_view text) {
 Verdict ArtifactName(std::string_view text) {
   const size_t slash = text.find('/');
   if (slash != std::string_view::npos) {
-    if (Verdict problem = Among(text.substr(slash + 1), "amd64 arm64", "is not an architecture")) return problem;
+    if (Verdict problem = Among(text.substr(slash + 1), "amd64 arm64", "is not an architecture"))
+      return problem;
   }
-  return Among(text.substr(0, slash),
-               "kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy etcd etcdctl containerd "
-               "containerd-shim-runc-v2 ctr runc bridge host-local loopback portmap node_exporter slipway pause coredns",
-               "is not a program or an image that Slipway installs");
+  return Among(
+      text.substr(0, slash),
+      "kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy etcd etcdctl containerd "
+      "containerd-shim-runc-v2 ctr runc bridge host-local loopback portmap node_exporter slipway pause "
+      "coredns",
+      "is not a program or an image that Slipway installs");
 }
 
 Verdict Sha256(std::string_view text) {
-  return Require(crypto::IsSha256(Lower(text)), text, "is not a SHA-256", "give the 64 digits that sha256sum prints");
+  return Require(crypto::IsSha256(Lower(text)), text, "is not a SHA-256",
+                 "give the 64 digits that sha256sum prints");
 }
 
 }  // namespace
@@ -191,13 +205,16 @@ constinit const Rule kEvictionSignal{"an eviction signal", EvictionSignal};
 constinit const Rule kRegistryOrAny{"a host with an optional port, or *", RegistryOrAny};
 constinit const Rule kImage{"an image with a tag or a digest", Image};
 constinit const Rule kImagePattern{"an image with {name} or {path} in it", ImagePattern};
-constinit const Rule kImageName{"pause, coredns, etcd, kube-apiserver, kube-controller-manager or kube-scheduler", ImageName};
+constinit const Rule kImageName{
+    "pause, coredns, etcd, kube-apiserver, kube-controller-manager or kube-scheduler", ImageName};
 constinit const Rule kArtifactName{"the name of a program, or pause or coredns", ArtifactName};
 constinit const Rule kSha256{"64 hexadecimal digits", Sha256};
 
-std::string FillImagePattern(std::string_view pattern, std::string_view name, std::string_view path, std::string_view tag) {
+std::string FillImagePattern(std::string_view pattern, std::string_view name, std::string_view path,
+                             std::string_view tag) {
   std::string image(pattern);
-  for (const auto& [mark, value] : {std::pair<std::string_view, std::string_view>{"{name}", name}, {"{path}", path}, {"{tag}", tag}}) {
+  for (const auto& [mark, value] :
+       {std::pair<std::string_view, std::string_view>{"{name}", name}, {"{path}", path}, {"{tag}", tag}}) {
     for (size_t at = image.find(mark); at != std::string::npos; at = image.find(mark, at + value.size())) {
       image.replace(at, mark.size(), value);
     }

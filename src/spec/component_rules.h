@@ -31,6 +31,6 @@ extern const Rule kArtifactName;
 extern const Rule kSha256;
 
 std::string FillImagePattern(std::string_view pattern, std::string_view name, std::string_view path,
- std::string_view tag);
+                             std::string_view tag);
 
 }  // namespace slipway::spec

@@ -61,7 +61,8 @@ class ContentReader {
 
   void Read(const Use& use) {
     const Content content = doc::Decode<Content>(use.given.leaf).ValueOr({});
-    const std::pair name(use.setting.check.holds, content.is_inline() ? "=" + content.text : content.Origin());
+    const std::pair name(use.setting.check.holds,
+                         content.is_inline() ? "=" + content.text : content.Origin());
     if (!outside_.texts.contains(name)) {
       Result<std::string> text = Fetch(content, out_.file_name());
       if (text.Is(ErrorKind::kNotFound)) {
@@ -70,11 +71,12 @@ class ContentReader {
         return;
       }
       if (text.ok()) text = Clean(name.first, *text);
-      if (text.ok() && text->size() > kMaxContentBytes) text = Refused("it is larger than {} MiB", kMaxContentBytes >> 20);
+      if (text.ok() && text->size() > kMaxContentBytes)
+        text = Refused("it is larger than {} MiB", kMaxContentBytes >> 20);
       if (!text.ok()) {
         out_.AddError(use.given.where,
-                      fmt::format("{}: cannot use {}: {}", use.key, content.is_inline() ? "this text" : content.Origin(),
-                                  text.error().message),
+                      fmt::format("{}: cannot use {}: {}", use.key,
+                                  content.is_inline() ? "this text" : content.Origin(), text.error().message),
                       content.is_inline() ? "for what a file holds, write {file: PATH}" : "");
         return;
       }
@@ -86,7 +88,9 @@ class ContentReader {
   void CheckPair(const Use& key) {
     const auto certificate = read_.find(key.parent.Child("certificate"));
     if (certificate == read_.end() || !read_.contains(&key.given)) return;
-    if (crypto::Certificate::FromPem(*certificate->second)->Matches(*crypto::PrivateKey::FromPem(*read_.at(&key.given)))) return;
+    if (crypto::Certificate::FromPem(*certificate->second)
+            ->Matches(*crypto::PrivateKey::FromPem(*read_.at(&key.given))))
+      return;
     out_.AddError(key.given.where, key.key + " is not the key of the certificate beside it",
                   "in a chain, the certificate itself comes first");
   }

@@ -40,7 +40,8 @@ class Draft::Parser {
   Parser(Draft& draft, Diagnostics& out) : draft_(draft), mistakes_(out) {}
 
   void Parse(const YamlNode& root) {
-    draft_.root_ = std::make_unique<Given>(Section(TopOfFile(), root, "", {root.where.begin, root.where.begin}));
+    draft_.root_ =
+        std::make_unique<Given>(Section(TopOfFile(), root, "", {root.where.begin, root.where.begin}));
     // Only now is it known whether one of these turned up in the wrong place.
     for (const Missing& missing : missing_) {
       if (draft_.InDoubt(missing.place->path)) continue;
@@ -176,7 +177,8 @@ Draft Draft::Parse(const YamlNode& root, Diagnostics& out) {
   return draft;
 }
 
-void Draft::FindUses(const Place& place, const Given& section, const std::string& key, const std::string& pool) {
+void Draft::FindUses(const Place& place, const Given& section, const std::string& key,
+                     const std::string& pool) {
   for (const Given& given : section.children) {
     if (given.bad) continue;
     const Place& child = *place.Child(given.name);

@@ -38,10 +38,19 @@ std::string_view ImpactMeaning(model::Impact impact) {
 
 std::string ItemText(const Declaration& setting) {
   // In the order of Type::Item.
-  constexpr std::array<std::string_view, 13> kNames{"text",     "true or false", "whole number", "bytes",
-                                                    "duration", "version",       "IP address",   "IP range",
-                                                    "taint",    "map",           "anything", "text, {file: PATH} or {env: NAME}",
- "secret: {file: PATH} or {env: NAME}"};
+  constexpr std::array<std::string_view, 13> kNames{"text",
+                                                    "true or false",
+                                                    "whole number",
+                                                    "bytes",
+                                                    "duration",
+                                                    "version",
+                                                    "IP address",
+                                                    "IP range",
+                                                    "taint",
+                                                    "map",
+                                                    "anything",
+                                                    "text, {file: PATH} or {env: NAME}",
+                                                    "secret: {file: PATH} or {env: NAME}"};
   const Check& check = setting.check;
   if (!check.one_of.empty()) return Alternatives(Words(check.one_of));
   std::string text(kNames.at(static_cast<size_t>(setting.type.item)));
@@ -274,8 +283,9 @@ Result<doc::Value> ExplainAsJson(std::string_view key) {
 }
 
 std::string ReferencePage() {
-  std::string page = fmt::format(kReferenceIntroduction, kMaxHosts, doc::kMaxYamlBytes >> 20, kMaxContentBytes >> 20,
-                                 doc::kMaxYamlDepth, doc::kMaxYamlNodes, doc::kMaxYamlExpandedBytes >> 20);
+  std::string page =
+      fmt::format(kReferenceIntroduction, kMaxHosts, doc::kMaxYamlBytes >> 20, kMaxContentBytes >> 20,
+                  doc::kMaxYamlDepth, doc::kMaxYamlNodes, doc::kMaxYamlExpandedBytes >> 20);
   for (size_t i = 0; i < kImpactMeanings.size(); ++i) {
     page += fmt::format("| `{}` | {} |\n", doc::NameOf(static_cast<model::Impact>(i)), kImpactMeanings[i]);
   }

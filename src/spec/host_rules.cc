@@ -22,25 +22,30 @@ Verdict CleanPath(std::string_view text) {
                  "leave out any '.', '..', doubled or last slash, and keep each name under 200 bytes");
 }
 
-Verdict Outside(std::string_view text, std::initializer_list<std::string_view> folders, std::string_view why) {
+Verdict Outside(std::string_view text, std::initializer_list<std::string_view> folders,
+                std::string_view why) {
   for (const std::string_view folder : folders) {
-    if (IsWithin(text, folder)) return Wrong(text, fmt::format("is in {}, {}", folder, why), "choose another path");
+    if (IsWithin(text, folder))
+      return Wrong(text, fmt::format("is in {}, {}", folder, why), "choose another path");
   }
   return std::nullopt;
 }
 
 Verdict OutsideOurs(std::string_view text) {
-  if (Verdict problem = Outside(text, {"/proc", "/sys", "/dev", "/run", "/var/run"}, "which no reboot keeps")) {
+  if (Verdict problem =
+          Outside(text, {"/proc", "/sys", "/dev", "/run", "/var/run"}, "which no reboot keeps")) {
     return problem;
   }
-  return Outside(text, {model::kConfigFolder, model::kInstallFolder, model::kStateFolder}, "which is Slipway's own");
+  return Outside(text, {model::kConfigFolder, model::kInstallFolder, model::kStateFolder},
+                 "which is Slipway's own");
 }
 
 bool IsOurUnit(std::string_view unit) {
   return unit.starts_with("slipway-") ||
-         std::ranges::any_of(std::array{model::kEtcd, model::kApiServer, model::kControllerManager, model::kScheduler,
-                                        model::kContainerd, model::kKubelet, model::kKubeProxy, model::kNodeExporter},
-                             [&](std::string_view component) { return unit == model::UnitOf(component); });
+         std::ranges::any_of(
+             std::array{model::kEtcd, model::kApiServer, model::kControllerManager, model::kScheduler,
+                        model::kContainerd, model::kKubelet, model::kKubeProxy, model::kNodeExporter},
+             [&](std::string_view component) { return unit == model::UnitOf(component); });
 }
 
 Verdict UsersPath(std::string_view text) {
@@ -84,10 +89,12 @@ Verdict FileMode(std::string_view text) {
 
 Verdict UnitName(std::string_view text) {
   const size_t dot = text.rfind('.');
-  const bool typed = dot != std::string_view::npos && dot > 0 &&
-                     Contains(Words("service socket timer path mount automount swap target slice"), text.substr(dot + 1));
+  const bool typed =
+      dot != std::string_view::npos && dot > 0 &&
+      Contains(Words("service socket timer path mount automount swap target slice"), text.substr(dot + 1));
   if (!typed || !IsToken(text, "-_.:@") || !IsAlphanumeric(text.front()) || text.size() > kLongestName) {
-    return Wrong(text, "is not the name of a unit", "write it with its type, as in backup.service or backup.timer");
+    return Wrong(text, "is not the name of a unit",
+                 "write it with its type, as in backup.service or backup.timer");
   }
   return Require(!IsOurUnit(text), text, "is one of Slipway's units",
                  fmt::format("to add to it, give a file in {}/{}.d", model::kUnitFolder, text));
@@ -99,7 +106,8 @@ Verdict UnitFile(std::string_view text) {
     return Problem{"this is not a unit file", "write it after `content: |`, so that its lines are kept"};
   }
   for (const std::string& target : UnitValues(text, "Install", "WantedBy")) {
-    if (!IsToken(target, "-_.:@") || !Contains(target, '.')) return Wrong(target, "is not a unit that could want it", "");
+    if (!IsToken(target, "-_.:@") || !Contains(target, '.'))
+      return Wrong(target, "is not a unit that could want it", "");
   }
   for (const char* key : {"RequiredBy", "UpheldBy", "Alias", "Also"}) {
     if (UnitValues(text, "Install", key).empty()) continue;
@@ -112,12 +120,14 @@ Verdict SysctlName(std::string_view text) {
   const bool valid = IsToken(text, "-_./") && IsAlphanumeric(text.front()) && IsAlphanumeric(text.back()) &&
                      Contains(text, '.') && text.find("..") == std::string_view::npos &&
                      text.find("//") == std::string_view::npos && text.find('.') < text.find('/');
-  if (!valid) return Wrong(text, "is not the name of a kernel setting", "write it with dots, as in vm.swappiness");
+  if (!valid)
+    return Wrong(text, "is not the name of a kernel setting", "write it with dots, as in vm.swappiness");
   const bool ours = text == "net.ipv4.ip_forward" || text == "net.ipv6.conf.all.forwarding" ||
                     text.starts_with("net.bridge.bridge-nf-call-ip");
-  const bool kubelets = Contains(Words("vm.overcommit_memory vm.panic_on_oom kernel.panic kernel.panic_on_oops "
-                                       "kernel.keys.root_maxkeys kernel.keys.root_maxbytes"),
-                                 text);
+  const bool kubelets =
+      Contains(Words("vm.overcommit_memory vm.panic_on_oom kernel.panic kernel.panic_on_oops "
+                     "kernel.keys.root_maxkeys kernel.keys.root_maxbytes"),
+               text);
   if (kubelets) return Wrong(text, "is set by the kubelet whenever it starts", "remove it");
   return Require(!ours, text, "is set by Slipway, for the pod network", "remove it");
 }

@@ -126,7 +126,9 @@ std::int64_t Magnitude(Item item, const doc::Value& value) {
 }
 
 // As a magnitude.
-std::int64_t SizeOf(Unit unit) { return unit == Unit::kSeconds ? 1000 : unit == Unit::kMebibytes ? 1 << 20 : 1; }
+std::int64_t SizeOf(Unit unit) {
+  return unit == Unit::kSeconds ? 1000 : unit == Unit::kMebibytes ? 1 << 20 : 1;
+}
 
 bool WithinBounds(Item item, const Check& check, const doc::Value& value) {
   const auto bound = [&](std::string_view text) {
@@ -137,9 +139,11 @@ bool WithinBounds(Item item, const Check& check, const doc::Value& value) {
   return (check.min.empty() || size >= bound(check.min)) && (check.max.empty() || size <= bound(check.max));
 }
 
-std::optional<Problem> CheckWhole(const Declaration& setting, const doc::Value& value, std::string_view text) {
+std::optional<Problem> CheckWhole(const Declaration& setting, const doc::Value& value,
+                                  std::string_view text) {
   const Unit unit = setting.feeds.unit;
-  if (unit == Unit::kAsWritten || Magnitude(setting.type.item, value) % SizeOf(unit) == 0) return std::nullopt;
+  if (unit == Unit::kAsWritten || Magnitude(setting.type.item, value) % SizeOf(unit) == 0)
+    return std::nullopt;
   return NotA(text, unit == Unit::kSeconds ? "a whole number of seconds" : "a whole number of Mi", "");
 }
 

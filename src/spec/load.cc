@@ -52,8 +52,11 @@ void SortHosts(doc::Value& pool) {
 }
 
 Spec MakeSpec(const Draft& draft, std::vector<NameUse> names, Outside outside, const Diagnostics& source) {
-  Spec::Contents contents{
-      .file_name = source.file_name(), .text = source.text(), .given = draft.root().Canonical(), .names = std::move(names), .outside = std::move(outside)};
+  Spec::Contents contents{.file_name = source.file_name(),
+                          .text = source.text(),
+                          .given = draft.root().Canonical(),
+                          .names = std::move(names),
+                          .outside = std::move(outside)};
   doc::Value& pools = contents.given.Member("pools");
   for (const auto& [name, pool] : pools.map()) {
     SortHosts(pools.Member(name));

@@ -106,7 +106,8 @@ class SettingParser {
     const YamlNode::Entry* entry = node.entries.size() == 1 ? &node.entries.front() : nullptr;
     if (entry == nullptr || (entry->key->text != "env" && entry->key->text != "file") ||
         !entry->value->is_scalar() || entry->value->text.empty()) {
-      if (node.kind != YamlNode::Kind::kInvalid) Report(node.where, {"it names no variable or file", std::string(forms)});
+      if (node.kind != YamlNode::Kind::kInvalid)
+        Report(node.where, {"it names no variable or file", std::string(forms)});
       bad_ = true;
       return;
     }

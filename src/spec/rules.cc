@@ -228,14 +228,17 @@ Verdict HostPath(std::string_view text) {
   return OneLine(text);
 }
 
-bool HoldsLogin(std::string_view url) { return Contains(url.substr(0, url.find('/', url.find("//") + 2)), '@'); }
+bool HoldsLogin(std::string_view url) {
+  return Contains(url.substr(0, url.find('/', url.find("//") + 2)), '@');
+}
 
 Verdict HttpUrl(std::string_view text) {
   if (HoldsLogin(text)) {
     return Problem{"the URL holds a login",
                    "a secret is never typed into the file: give the login in the settings beside this one"};
   }
-  return Require(PlainUrl::Parse(text).has_value(), text, "is not an http or https URL with only a host and a path");
+  return Require(PlainUrl::Parse(text).has_value(), text,
+                 "is not an http or https URL with only a host and a path");
 }
 
 Verdict UrlOrFolder(std::string_view text) {
@@ -295,7 +298,8 @@ std::optional<PlainUrl> PlainUrl::Parse(std::string_view text) {
   const std::string_view rest = text.substr(text.find("//") + 2);
   const std::string_view authority = rest.substr(0, rest.find('/'));
   const auto server = HostPort::Parse(authority, https ? 443 : 80);
-  if (!server.ok() || !MadeOf(server->host, IsAlphanumeric, "-_.:") || HasAnyOf(rest, " \t?#")) return std::nullopt;
+  if (!server.ok() || !MadeOf(server->host, IsAlphanumeric, "-_.:") || HasAnyOf(rest, " \t?#"))
+    return std::nullopt;
   std::string_view path = rest.substr(authority.size());
   if (path.ends_with('/')) path.remove_suffix(1);
   return PlainUrl{https, *server, std::string(authority), std::string(path)};

@@ -55,7 +55,8 @@ const doc::Value& Spec::GivenByPool(const Declaration& setting, std::string_view
 
 std::optional<std::string> Spec::Read(const Declaration& setting, const Content& content) const {
   const auto& texts = contents_->outside.texts;
-  const auto found = texts.find({setting.check.holds, content.is_inline() ? "=" + content.text : content.Origin()});
+  const auto found =
+      texts.find({setting.check.holds, content.is_inline() ? "=" + content.text : content.Origin()});
   return found == texts.end() ? std::nullopt : std::optional(found->second);
 }
 
@@ -91,7 +92,8 @@ doc::Value Reader::Read(const Declaration& setting) {
     return value;
   }
   reads_[KeyOf(setting)] = doc::ToJson(own);
-  if (own.is_map() && !setting.type.is_content()) Note(setting, std::string(setting.path), spec_.Effective(setting));
+  if (own.is_map() && !setting.type.is_content())
+    Note(setting, std::string(setting.path), spec_.Effective(setting));
   return value;
 }
 
@@ -112,15 +114,16 @@ std::vector<std::string> Reader::Union(const Setting<std::vector<std::string>>& 
 
 bool Reader::HasEffect(const Declaration& setting) {
   return setting.needs.empty() || std::ranges::any_of(Words(setting.needs), [&](const std::string& path) {
-    const doc::Value value = Read(*FindSetting(path));
-    return !FeedsNothing(value) && value != doc::Value(false);
-  });
+           const doc::Value value = Read(*FindSetting(path));
+           return !FeedsNothing(value) && value != doc::Value(false);
+         });
 }
 
 std::map<std::string, std::string> Reader::Flags(std::string_view component) {
   std::map<std::string, std::string> flags;
   for (const Declaration* setting : AllSettings()) {
-    if (setting->feeds.component != component || setting->feeds.flag.empty() || !HasEffect(*setting)) continue;
+    if (setting->feeds.component != component || setting->feeds.flag.empty() || !HasEffect(*setting))
+      continue;
     const doc::Value value = Read(*setting);
     if (!FeedsNothing(value)) flags.emplace(setting->feeds.flag, FlagText(*setting, value));
   }

@@ -55,7 +55,8 @@ struct NameUse {
   std::string name;
   std::string value;
 
-  std::optional<Problem> Check(const std::optional<Version>& kubernetes, const std::optional<Version>& etcd) const;
+  std::optional<Problem> Check(const std::optional<Version>& kubernetes,
+                               const std::optional<Version>& etcd) const;
 };
 
 // What the file's Contents and Secrets stand for.

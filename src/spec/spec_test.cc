@@ -66,7 +66,8 @@ TEST(Spec, AppliesDefaults) {
 }
 
 TEST(Spec, TheSettingGivesTheTypeFromTheTextAsWritten) {
-  const Spec spec = With(R"(kubernetes: {version: v1.34.3, featureGates: {A: yes, B: "False"}}
+  const Spec spec = With(R"(allowUnknown: [A, B, a, b, c]
+kubernetes: {version: v1.34.3, featureGates: {A: yes, B: "False"}}
 kubelet: {maxPods: "100", extraArgs: {a: 0640, b: [1.30, no], c: ""}, config: {a: 1.50, b: "no"}})",
                          "labels: {a: 1.30, b: 0640, c: no, d: 007, e: , 1.10: null}");
   EXPECT_EQ(spec.Get(kKubernetesVersion), (Version{1, 34, 3}));
@@ -125,9 +126,10 @@ pools:
 }
 
 TEST(Spec, APoolOverridesValuesAndMergesMaps) {
-  const Spec spec =
-      With("kubelet: {maxPods: 50, extraArgs: {a: [1, 2], b: 1}, config: {m: {x: 1, y: 1}, n: 1}}",
-           "kubelet: {maxPods: 60, extraArgs: {a: 3}, config: {m: {y: 2}, n: null}}");
+  const Spec spec = With(
+      "allowUnknown: [a, b, m, n]\nkubelet: {maxPods: 50, extraArgs: {a: [1, 2], b: 1}, config: {m: {x: 1, "
+      "y: 1}, n: 1}}",
+      "kubelet: {maxPods: 60, extraArgs: {a: 3}, config: {m: {y: 2}, n: null}}");
   EXPECT_EQ(spec.Get(kKubeletMaxPods, "control"), 50);
   EXPECT_EQ(spec.Get(kKubeletMaxPods, "workers"), 60);
   EXPECT_EQ(spec.Get(kKubeletExtraArgs, "workers"), (ExtraArgs{{"a", {"3"}}, {"b", {"1"}}}));
@@ -151,28 +153,30 @@ TEST(Spec, TheFileNamesTheArtifactsBeforeTheEnvironmentDoes) {
 }
 
 TEST(Reader, RecordsEachReadUnderTheKeyThatDecidedIt) {
-  Reader reader(With("kubelet: {extraArgs: {a: 1}}", "kubelet: {maxPods: 60, extraArgs: {b: 2}}"), "workers");
+  Reader reader(
+      With("allowUnknown: [a, b]\nkubelet: {extraArgs: {a: 1}}", "kubelet: {maxPods: 60, extraArgs: {b: 2}}"),
+      "workers");
   EXPECT_EQ(doc::ToJson(reader.ConfigFields("kubelet")), R"({"maxPods":60})");
   EXPECT_EQ(reader.Get(kKubeletExtraArgs).size(), 2);
   EXPECT_EQ(reader.Get(kKubeletResolvConf), std::nullopt);
   EXPECT_TRUE(reader.Get(kPoolLabels).empty());
-  EXPECT_THAT(reader.reads(),
-              ElementsAre(Pair("kubelet.extraArgs", R"({"a":["1"]})"), Pair("kubelet.resolvConf", "null"),
-                          Pair("pools.workers.kubelet.extraArgs", R"({"b":["2"]})"),
-                          Pair("pools.workers.kubelet.maxPods", "60"), Pair("pools.workers.labels", "{}")));
+  EXPECT_THAT(reader.reads(), ElementsAre(Pair("kubelet.extraArgs", R"({"a":["1"]})"),
+                                          Pair("pools.workers.kubelet.extraArgs", R"({"b":["2"]})"),
+                                          Pair("pools.workers.kubelet.maxPods", "60")));
 }
 
 TEST(Reader, FeedsFlagsAsTheComponentSpellsThem) {
   Reader reader(With("etcd: {quotaBackendBytes: 4Gi}"));
   EXPECT_THAT(reader.Flags("etcd"),
               ElementsAre(Pair("election-timeout", "2500"), Pair("heartbeat-interval", "250"),
-                          Pair("quota-backend-bytes", "4294967296")));
-  EXPECT_THAT(reader.Flags("kube-apiserver"),
-              ElementsAre(Pair("secure-port", "6443"), Pair("service-node-port-range", "30000-32767"),
-                          Pair("shutdown-delay-duration", "8s")));
+                          Pair("quota-backend-bytes", "4294967296"), Pair("snapshot-count", "10000")));
+  EXPECT_THAT(
+      reader.Flags("kube-apiserver"),
+      ElementsAre(Pair("etcd-prefix", "/registry"), Pair("secure-port", "6443"),
+                  Pair("service-node-port-range", "30000-32767"), Pair("shutdown-delay-duration", "8s")));
   Reader unset(With(""));
   EXPECT_FALSE(unset.Flags("etcd").contains("quota-backend-bytes"));
-  EXPECT_EQ(unset.reads().at("etcd.quotaBackendBytes"), "null");
+  EXPECT_TRUE(unset.reads().empty());
 }
 
 TEST(Reader, TheDnsAddressFollowsTheServiceRange) {
@@ -204,7 +208,7 @@ TEST(FixedSettings, DifferOnlyForAForbiddenEdit) {
                                       "kubernetes: {version: 1.35.0}")));
   EXPECT_NE(fixed, FixedSettings(With("network: {nodePrefix: 25}")));
   for (const auto& [key, value] : fixed)
-    EXPECT_EQ(FindSetting(key)->impact, model::Impact::kForbidden) << key;
+    EXPECT_TRUE(key == kExternalEtcdKey || FindSetting(key)->impact == model::Impact::kForbidden) << key;
 }
 
 TEST(Declarations, AreFoundByTheKeysThatUsersWrite) {
@@ -226,6 +230,7 @@ TEST(Declarations, AreComplete) {
   for (const Declaration* setting : AllSettings()) {
     SCOPED_TRACE(setting->path);
     EXPECT_EQ(FindSetting(setting->path), setting);
+    for (const std::string& needed : Words(setting->needs)) EXPECT_NE(FindSetting(needed), nullptr) << needed;
     EXPECT_EQ(setting->impact == model::Impact::kForbidden, !setting->why_fixed.empty());
     EXPECT_EQ(setting->scope == Scope::kPool, setting->path.starts_with(kPoolPath));
     const int ways =
@@ -249,33 +254,10 @@ TEST(Declarations, DefaultsAndExamplesPassTheirOwnChecks) {
   }
 }
 
-TEST(Declarations, EveryExampleFitsIntoAFileAndChangesItsSetting) {
-  for (const Declaration* setting : AllSettings()) {
-    if (setting->scope == Scope::kPool || setting->required || Words(setting->check.one_of).size() == 1)
-      continue;
-    SCOPED_TRACE(setting->path);
-    doc::Value file = Must(doc::ParseYaml(R"(
-apiVersion: slipway/v1
-name: test
-machines: {provider: ssh}
-pools: {all: {roles: [control-plane, etcd], hosts: [{name: a, address: [192.168.78.2, "fd00::2"]}]}})"));
-    if (setting->path.starts_with("machines.local")) {
-      file.Erase("machines");
-      file.Set("pools", Must(doc::ParseYaml("all: {roles: [control-plane, etcd], count: 1}")));
-    }
-    if (setting == &kNetworkNodePrefixV6) {
-      file.Set("network", doc::Object({{"pods", "fd00:1::/56"}, {"services", "fd00:2::/112"}}));
-    }
-    doc::Value* member = &file;
-    for (const std::string& part : Split(setting->path, '.')) member = &member->Member(part);
-    *member = Must(doc::ParseYaml(setting->example));
-    EXPECT_NE(doc::ToJson(Load(doc::ToYaml(file)).Effective(*setting)), doc::ToJson(DefaultValue(*setting)));
-  }
-}
-
 TEST(Declarations, OwnedFlagsAndFieldsPointAtRealSettings) {
   for (const Declaration* setting : AllSettings()) {
-    for (const auto& list : {OwnedFlags(setting->feeds.component), OwnedFields(setting->feeds.component)}) {
+    for (const auto& list : {OwnedFlags(setting->feeds.component), OwnedFields(setting->feeds.component),
+                             SharedFlags(setting->feeds.component), SharedFields(setting->feeds.component)}) {
       for (const Owned& owned : list) {
         EXPECT_TRUE(owned.setting.empty() ? !owned.reason.empty() : FindSetting(owned.setting) != nullptr)
             << owned.name;

@@ -44,7 +44,8 @@ SLIPWAY_SETTING(std::string, kPoolHostName,
     .example = "cp-1",
     .check = {.rule = &kHostName},
     .scope = Scope::kPool,
-    .impact = Impact::kDelete)
+    .impact = Impact::kForbidden,
+    .why_fixed = "A host is known by its name. Remove it in one apply, and add it under the new name in the next.")
 
 SLIPWAY_SETTING(std::vector<IpAddress>, kPoolHostAddress,
     .path = "pools.NAME.hosts[].address",

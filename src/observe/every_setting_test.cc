@@ -1,0 +1,165 @@
+// Every declared setting, set to its example: the output must change, and the plan must cost what is
+// declared.
+#include <gmock/gmock.h>
+
+#include "base/text.h"
+#include "doc/codec.h"
+#include "doc/yaml.h"
+#include "machines/provider.h"
+#include "observe/desire.h"
+#include "plan/plan.h"
+#include "render/render.h"
+#include "spec/catalog.h"
+#include "spec/load.h"
+#include "support/testing.h"
+
+namespace slipway::observe {
+namespace {
+
+using testing::Must;
+
+constexpr std::string_view kBase = R"(
+apiVersion: slipway/v1
+name: test
+machines: {provider: ssh}
+pools:
+  control:
+    roles: [control-plane, etcd]
+    hosts:
+      - {name: control-1, address: 192.168.77.11}
+      - {name: control-2, address: 192.168.77.12}
+      - {name: control-3, address: 192.168.77.13}
+  workers:
+    roles: [worker]
+    hosts: [{name: worker-1, address: 192.168.77.21}, {name: worker-2, address: 192.168.77.22}]
+)";
+constexpr std::string_view kCounted =
+    "{machines: null, pools: {control: {hosts: null, count: 3}, workers: {hosts: null, count: 2}}}";
+
+// What the file must say beforehand, for the settings whose paths start so. It is merged into the base.
+constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"id", "id: another-cluster"},
+    {"allowUnknown", "{allowUnknown: [a-new-flag, event-ttl], apiServer: {extraArgs: {event-ttl: 2h}}}"},
+    {"machines.provider", "machines: null"},
+    {"machines.local", kCounted},
+    {"pools.NAME.count", kCounted},
+    {"network.nodePrefixV6", kCounted},
+    {"network.nodePrefixV6",
+     "{machines: {local: {network: 'fd00::/64'}}, network: {pods: 'fd00:1::/56', services: 'fd00:2::/112'}}"},
+    {"artifacts.imagePullPolicy", "scheduler: {runAs: pod}"},
+    {"apiServer.serviceAccount.issuer",
+     "apiServer: {serviceAccount: {acceptedIssuers: 'https://id.example.com'}}"},
+    {"apiServer.audit.webhook", "apiServer: {audit: {webhook: {url: 'https://other.example.com'}}}"},
+    {"etcd.external",
+     "{pools: {control: {roles: control-plane}}, etcd: {external: {endpoints: 'https://192.0.2.31:2379', "
+     "ca: {file: a.crt}, certificate: {file: b.crt}, key: {file: b.key}}}}"},
+});
+
+// Sets the key to the example. In a list, that is a member of the first record, which comes from the list's
+// own example.
+void SetExample(doc::Value& parent, const std::string& parent_path, std::span<const std::string> key,
+                const spec::Declaration& setting, bool keep) {
+  const std::string name = key[0].substr(0, key[0].find('['));
+  const std::string path = spec::JoinKey(parent_path, name);
+  if (key.size() == 1) {
+    if (!keep || parent[name].is_null()) parent.Set(name, Must(doc::ParseYaml(setting.example)));
+  } else if (!key[0].ends_with("[]")) {
+    SetExample(parent.Member(name), path, key.subspan(1), setting, keep);
+  } else {
+    doc::Value::List records =
+        (parent[name].is_null() ? Must(doc::ParseYaml(spec::FindSetting(path)->example)) : parent[name])
+            .list();
+    // With `keep`, a member is left as the list's example has it.
+    if (!keep || key.size() > 2) SetExample(records.at(0), path, key.subspan(1), setting, keep);
+    parent.Set(name, records);
+  }
+}
+
+void AddWhatItNeeds(doc::Value& file, const spec::Declaration& setting) {
+  if (setting.needs.empty()) return;
+  const spec::Declaration& needed = *spec::FindSetting(Words(setting.needs).at(0));
+  SetExample(file, "", Split(needed.path, '.'), needed, true);
+  if (needed.needs != setting.path) AddWhatItNeeds(file, needed);
+}
+
+spec::Spec Load(const doc::Value& file) {
+  const spec::LoadResult loaded = spec::LoadText(doc::ToYaml(file));
+  if (!loaded.spec) throw std::runtime_error(loaded.diagnostics.Format());
+  return *loaded.spec;
+}
+
+// All that the hosts, the API and the record get, and all that the operator's side acts on.
+std::string OutputOf(const spec::Spec& spec) {
+  const model::Desired desired = Must(DesireOffline(spec, {}, {}));
+  doc::Value output =
+      doc::Array({doc::Encode(render::RenderedFiles(desired)), doc::Encode(desired.id),
+                  doc::Encode(desired.for_new_hosts), desired.drain_timeout.count(), spec.names().size()});
+  for (const auto& [name, host] : desired.hosts) {
+    output.Append(doc::Array({doc::Encode(host.host), doc::Encode(host.labels), host.taints}));
+    for (const model::Component& component : host.components) output.Append(component.Digest());
+  }
+  const auto source = clients::OpenArtifactSource("", "");
+  output.Append(machines::OpenProvider(spec, *source)->SshTo("host").command);
+  output.Append(doc::Encode(spec::ArtifactsLocation(spec)));
+  output.Append(CheckDigests(spec, {.artifacts = {{"kubernetes", "1.34.3", "amd64", "kubelet", "0"}}}).ok());
+  return doc::ToJson(output);
+}
+
+model::Plan PlanBetween(const spec::Spec& from, const spec::Spec& to) {
+  model::Observed observed =
+      plan::AsIfApplied(Must(DesireOffline(from, {}, {})), from.Get(spec::kMachinesProvider) == "local");
+  const model::Desired desired = Must(DesireOffline(to, observed, {}));
+  plan::AssumeNewHostsAreEmpty(desired, observed);
+  return plan::MakePlan(desired, observed);
+}
+
+bool Blames(const model::Plan& plan, const std::string& key) {
+  return std::ranges::any_of(plan.steps, [&](const model::Step& step) {
+    return std::ranges::any_of(step.settings,
+                               [&](const std::string& cause) { return key.starts_with(cause); });
+  });
+}
+
+// `key` is the setting's own path, or that of a pool's override.
+void CheckExample(const spec::Declaration& setting, const std::string& key) {
+  SCOPED_TRACE(key);
+  doc::Value before = Must(doc::ParseYaml(kBase));
+  for (const auto& [start, ground] : kGrounds) {
+    if (setting.path.starts_with(start)) doc::Merge(before, Must(doc::ParseYaml(ground)));
+  }
+  AddWhatItNeeds(before, setting);
+  const std::vector<std::string> parts = Split(key, '.');
+  if (Contains(key, '[') && !key.ends_with("hosts[].disks")) SetExample(before, "", parts, setting, true);
+  doc::Value after = before;
+  SetExample(after, "", parts, setting, false);
+
+  EXPECT_NE(OutputOf(Load(before)), OutputOf(Load(after)));
+  // What costs little to add may cost more to take away again.
+  const model::Plan there = PlanBetween(Load(before), Load(after));
+  const model::Plan back = PlanBetween(Load(after), Load(before));
+  EXPECT_EQ(doc::NameOf(std::max(there.impact(), back.impact())), doc::NameOf(setting.impact))
+      << doc::ToYaml(there.ToValue());
+  if (setting.impact == model::Impact::kNone) return;
+  EXPECT_TRUE(Blames(there, key) && Blames(back, key))
+      << doc::ToYaml(there.ToValue()) << doc::ToYaml(back.ToValue());
+}
+
+TEST(EverySetting, ChangesTheOutputAndCostsWhatItDeclares) {
+  for (const spec::Declaration* setting : spec::AllSettings()) {
+    if (setting == &spec::kApiVersion) continue;  // It has only one value.
+    const bool pools = setting->scope == spec::Scope::kPool;
+    EXPECT_NO_THROW(
+        CheckExample(*setting, pools ? spec::PoolKey(*setting, "workers") : std::string(setting->path)))
+        << setting->path;
+  }
+}
+
+TEST(EverySetting, DoesTheSameAsAPoolsOverride) {
+  for (const spec::Declaration* setting : spec::AllSettings()) {
+    if (setting->scope != spec::Scope::kClusterOrPool) continue;
+    EXPECT_NO_THROW(CheckExample(*setting, spec::PoolKey(*setting, "control"))) << setting->path;
+  }
+}
+
+}  // namespace
+}  // namespace slipway::observe
