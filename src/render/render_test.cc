@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/files.h"
+#include "base/text.h"
 #include "doc/json.h"
 #include "doc/yaml.h"
 #include "render/unit.h"
@@ -13,6 +14,7 @@
 namespace slipway::render {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::HasSubstr;
 using testing::Must;
 using ::testing::Not;
@@ -106,6 +108,107 @@ TEST(Render, KeepsNodeRestrictionUnlessItIsTurnedOffByName) {
               HasSubstr("=AlwaysPullImages \\\n  --enable-admission-plugins=NodeRestriction"));
   EXPECT_THAT(FilesWith("apiServer: {extraArgs: {disable-admission-plugins: NodeRestriction}}").at(kApiUnit),
               Not(HasSubstr("--enable-admission-plugins")));
+}
+
+TEST(Render, SpellsEtcdsFlagsAsItsVersionDoes) {
+  const auto unit = [](std::string_view version) {
+    return FilesWith(fmt::format("etcd: {{version: {}, initialCorruptCheck: true, watchProgressInterval: 5s, "
+                                 "tracing: {{enabled: true}}}}",
+                                 version))
+        .at("hosts/a/etc/systemd/system/etcd.service");
+  };
+  EXPECT_THAT(unit("3.5.16"), AllOf(HasSubstr(" --experimental-initial-corrupt-check=true"),
+                                    HasSubstr(" --experimental-watch-progress-notify-interval=5s"),
+                                    HasSubstr(" --experimental-distributed-tracing-instance-id=a")));
+  EXPECT_THAT(unit("3.7.1"),
+              AllOf(HasSubstr(" --feature-gates=InitialCorruptCheck=true"),
+                    HasSubstr(" --watch-progress-notify-interval=5s"), Not(HasSubstr("experimental"))));
+}
+
+TEST(Render, DropsOurFlagOfEtcdForTheUsersVariable) {
+  EXPECT_THAT(FilesWith(R"(etcd: {extraEnv: {ETCD_SNAPSHOT_COUNT: 5000, NOTE: 'a "b" %n $c'}})")
+                  .at("hosts/a/etc/systemd/system/etcd.service"),
+              AllOf(HasSubstr("\nEnvironment=ETCD_SNAPSHOT_COUNT=5000\n"), Not(HasSubstr("--snapshot-count")),
+                    HasSubstr(R"(Environment="NOTE=a \"b\" %%n $c")")));
+}
+
+// Whatever Slipway itself passes must be in the tables too, or a default would crash a version that was never
+// run.
+TEST(Render, PassesOnlyFlagsThatEachVersionHas) {
+  doc::Value file = Must(doc::ParseYaml(kOneHost));
+  for (const spec::Declaration* setting : spec::AllSettings()) {
+    const bool feature =
+        setting == &spec::kEtcdTracingEnabled || setting == &spec::kEtcdInitialCorruptCheck ||
+        setting == &spec::kApiServerAuditWebhookUrl || setting == &spec::kKubernetesCloudProvider;
+    if (setting->feeds.flag.empty() && !feature) continue;
+    doc::Value* member = &file;
+    for (const std::string& part : Split(setting->path, '.')) member = &member->Member(part);
+    *member = Must(doc::ParseYaml(setting->example));
+  }
+  for (int minor = 32; minor <= 37; ++minor) {
+    const Version kubernetes{1, minor, 0};
+    const Version etcd{3, 5 + minor % 3, 16};
+    file.Member("kubernetes").Set("version", kubernetes.ToString());
+    file.Member("etcd").Set("version", etcd.ToString());
+    size_t checked = 0;
+    for (const auto& [path, text] : RenderedFiles(Desire(doc::ToYaml(file)))) {
+      if (!path.ends_with(".service")) continue;
+      const std::string component = path.substr(path.rfind('/') + 1, path.rfind('.') - path.rfind('/') - 1);
+      for (const std::string& word : Words(text)) {
+        if (!word.starts_with("--")) continue;
+        const auto problem =
+            spec::CheckKnownName(spec::NameKind::kFlag, component, component == "etcd" ? etcd : kubernetes,
+                                 word.substr(2, word.find('=') - 2));
+        EXPECT_EQ(problem ? problem->message : "", "");
+        ++checked;
+      }
+    }
+    EXPECT_GT(checked, 120);
+  }
+}
+
+TEST(Render, PinsEachCorsOriginAtBothEnds) {
+  EXPECT_THAT(
+      FilesWith("apiServer: {corsOrigins: ['*.Example.com:443', 'http://localhost:3000/']}").at(kApiUnit),
+      HasSubstr(R"(=^https://[a-z0-9-]+\\.example\\.com$$,^http://localhost:3000$$")"));
+}
+
+TEST(Render, KeepsTheOtherHardEvictionSignals) {
+  const doc::Value config = Must(doc::ParseYaml(FilesWith("kubelet: {evictionHard: {memory.available: 1Gi}}")
+                                                    .at("hosts/a/etc/slipway/kubelet/config.yaml")));
+  EXPECT_EQ(config["evictionHard"]["memory.available"].text(), "1Gi");
+  EXPECT_EQ(config["evictionHard"]["nodefs.available"].text(), "10%");
+}
+
+TEST(Render, DescribesAPodWithTheSameFlagsAsItsUnit) {
+  const auto files = FilesWith(
+      "apiServer: {runAs: pod, extraArgs: {event-ttl: $(HOME)}}\nartifacts: {imagePattern: "
+      "'r.example/{path}:{tag}'}");
+  const doc::Value pod = Must(doc::ParseYaml(files.at("hosts/a/etc/slipway/kube-apiserver/pod.yaml")));
+  const doc::Value& container = pod["spec"]["containers"].list().at(0);
+  EXPECT_EQ(container["image"].text(), "r.example/kube-apiserver:v1.34.3");
+  EXPECT_THAT(container["command"].texts(),
+              ::testing::IsSupersetOf({"kube-apiserver", "--secure-port=6443", "--event-ttl=$$(HOME)"}));
+  EXPECT_THAT(files.at("addons/deployment-coredns.yaml"), HasSubstr("r.example/coredns/coredns:v"));
+}
+
+TEST(Render, GivesAUsersFileToTheComponentThatNamesIt) {
+  const model::Desired desired = Desire(std::string(kOneHost) + R"(
+apiServer: {extraArgs: {egress-selector-config-file: /etc/egress.yaml}}
+os:
+  files:
+    - {path: /etc/egress.yaml, content: a}
+    - {path: /etc/egress, content: b}
+    - {path: /etc/systemd/system/kubelet.service.d/nice.conf, content: c}
+)");
+  std::vector<std::string> owners;
+  for (const model::Component& component : desired.hosts.at("a").components) {
+    for (const model::File& file : component.files) {
+      if (file.foreign)
+        owners.push_back(fmt::format("{} {} {}", component.name, file.Display(), file.restarts));
+    }
+  }
+  EXPECT_THAT(owners, ::testing::ElementsAre("base b false", "kube-apiserver a true", "kubelet c true"));
 }
 
 TEST(Render, LeavesElectionTimingsToAUserWhoSetsOne) {

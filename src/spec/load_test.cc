@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "crypto/certificate.h"
 #include "doc/json.h"
 #include "spec/explain.h"
 #include "support/testing.h"
@@ -63,8 +64,45 @@ TEST_P(Cases, GiveTheirReports) {
   ExpectGolden(path, actual);
 }
 
-INSTANTIATE_TEST_SUITE_P(Load, Cases, ::testing::Values("keys", "values", "pools", "network", "components"),
+INSTANTIATE_TEST_SUITE_P(Load, Cases,
+                         ::testing::Values("keys", "values", "pools", "network", "components", "names",
+                                           "features"),
                          [](const auto& named) { return std::string(named.param); });
+
+// The secret that `bytes` in a file gives, or the error.
+std::string PasswordIn(std::string_view bytes) {
+  const testing::TempDir folder;
+  EXPECT_OK(WriteFileAtomically(folder / "password", bytes, 0600));
+  const LoadResult result = LoadText(
+      Completed("proxy: {http: 'http://p', username: a, password: {file: password}}\n"), folder / "f");
+  if (!result.spec) return result.diagnostics.Sorted().at(0).message;
+  return result.spec->Read(kProxyPassword, *result.spec->Get(kProxyPassword)).value();
+}
+
+TEST(Contents, ASecretReadsTheSameHoweverItsFileWasSaved) {
+  for (const char* bytes : {" pä$s ", " pä$s \n", " pä$s \r\n", "\xef\xbb\xbf pä$s \r\n\r\n"})
+    EXPECT_EQ(PasswordIn(bytes), " pä$s ");
+  const std::string cannot = "proxy.password: cannot use the file password: ";
+  EXPECT_EQ(PasswordIn("one\ntwo\n"), cannot + "it has more than one line");
+  EXPECT_EQ(PasswordIn("\n"), cannot + "it is empty");
+  EXPECT_EQ(PasswordIn("p\xe4ss"), cannot + "it is not UTF-8 text");
+}
+
+TEST(Contents, AKeyMustBeThatOfItsCertificate) {
+  const testing::TempDir folder;
+  const auto one = Must(crypto::MakeAuthority("one", {0, 1}));
+  const auto errors_with = [&](const crypto::PrivateKey& key) {
+    EXPECT_OK(WriteFileAtomically(folder / "a.crt", "Bag Attributes\r\n" + one.certificate.ToPem(), 0600));
+    EXPECT_OK(WriteFileAtomically(folder / "a.key", key.ToPem(), 0600));
+    return LoadText(Completed("apiServer: {namedCertificates: [{names: a.example, certificate: {file: "
+                              "a.crt}, key: {file: a.key}}]}\n"),
+                    folder / "f")
+        .diagnostics.Format();
+  };
+  EXPECT_EQ(errors_with(one.key), "");
+  EXPECT_THAT(errors_with(Must(crypto::PrivateKey::Generate())),
+              ::testing::HasSubstr("is not the key of the certificate"));
+}
 
 TEST(ReferencePage, IsCurrent) { ExpectGolden("docs/settings.md", ReferencePage()); }
 
