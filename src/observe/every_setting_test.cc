@@ -138,10 +138,12 @@ void CheckExample(const spec::Declaration& setting, const std::string& key) {
   const model::Plan there = PlanBetween(Load(before), Load(after));
   const model::Plan back = PlanBetween(Load(after), Load(before));
   EXPECT_EQ(doc::NameOf(std::max(there.impact(), back.impact())), doc::NameOf(setting.impact))
-      << doc::ToYaml(there.ToValue());
+      << doc::ToJson(there.ToValue());
   if (setting.impact == model::Impact::kNone) return;
-  EXPECT_TRUE(Blames(there, key) && Blames(back, key))
-      << doc::ToYaml(there.ToValue()) << doc::ToYaml(back.ToValue());
+  EXPECT_TRUE(Blames(there, key)) << doc::ToJson(there.ToValue());
+  // A version that leaves the file stays as it runs.
+  EXPECT_TRUE(Blames(back, key) || setting.type.item == spec::Type::Item::kVersion)
+      << doc::ToJson(back.ToValue());
 }
 
 TEST(EverySetting, ChangesTheOutputAndCostsWhatItDeclares) {
