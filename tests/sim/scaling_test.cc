@@ -16,6 +16,8 @@ using Kind = Fault::Kind;
 
 constexpr const char* kBudget = "/apis/policy/v1/namespaces/default/poddisruptionbudgets/shop";
 
+bool Exhaustive() { return EnvironmentVariable("SLIPWAY_LONG_TESTS").has_value(); }
+
 World Serving(const ClusterFile& file) {
   World world = RunningCluster(file);
   world.history.must_serve = true;
@@ -99,6 +101,7 @@ using Replacing = Scaling;
 
 TEST_F(Scaling, OneToThreeToFiveToThreeToOne) {
   for (const bool made : {false, true}) {
+    if (made && !Exhaustive()) return;
     file = {.control = 1, .workers = 1, .made = made};
     world = Serving(file);
     alice.order_seed = made ? 1 : 0;
@@ -184,6 +187,7 @@ TEST_F(Shrinking, AWorkerIsDrainedOfWhatCanMoveAndThenCleaned) {
 TEST_F(Shrinking, ABudgetThatBlocksIsNamedAndTheHostCanStay) {
   AddGuardedPod(world, "worker-2");
   const Duration began = world.now;
+  alice.while_waiting = [&] { world.Advance(5s); };
   const Report report = alice.Apply(ClusterFile{.workers = 1});
   EXPECT_THAT(report.errors,
               HasSubstr("worker-2: drain failed: it is not empty after 5m (nodes.drainTimeout): "
@@ -206,6 +210,7 @@ TEST_F(Shrinking, ABudgetIsWaitedFor) {
 TEST_F(Shrinking, SomeoneElsesCordonIsNotLifted) {
   NodeOf("worker-2").Member("spec").Set("unschedulable", true);
   AddGuardedPod(world, "worker-2");
+  alice.while_waiting = [&] { world.Advance(5s); };
   EXPECT_FALSE(alice.Apply(ClusterFile{.workers = 1}).ok());
   EXPECT_THAT(StepsOf(alice.Apply(file)), IsEmpty());
   EXPECT_TRUE(NodeOf("worker-2")["spec"]["unschedulable"].flag());
@@ -355,12 +360,11 @@ void Interrupt(const World& before, const Command& command, Kind kind, int strid
                const ClusterFile& file) {
   World rehearsal = before;
   const std::vector<Request> requests = command(Operator{rehearsal}).requests;
-  const bool exhaustive = EnvironmentVariable("SLIPWAY_LONG_TESTS").has_value();
   int points = 0;
   for (size_t n = 0; n < requests.size() && !::testing::Test::HasFailure(); ++n) {
     const Request& request = requests[n];
     const bool matters = kind == Kind::kKillDuring ? request.waited : request.changed;
-    if (!matters || (!exhaustive && points++ % stride != 0)) continue;
+    if (!matters || (!Exhaustive() && points++ % stride != 0)) continue;
     SCOPED_TRACE(fmt::format("fault {} at request {}: {} to {} in {}", static_cast<int>(kind), n,
                              request.method, request.host, request.step));
     World world = before;
@@ -387,27 +391,27 @@ World LedBy(const std::string& host, const ClusterFile& file) {
 TEST(AKill, AnywhereInShrinkingIsFinishedByTheNextApply) {
   const ClusterFile one{.control = 1, .workers = 0};
   const World three = LedBy("cp-3", {.workers = 0});
-  Interrupt(three, Applying(one), Kind::kKillAfter, 7, Applying(one), one);
-  Interrupt(three, Applying(one), Kind::kKillDuring, 3, Applying(one), one);
-  Interrupt(three, Applying(one), Kind::kLoseReply, 19, Applying(one), one);
+  Interrupt(three, Applying(one), Kind::kKillAfter, 11, Applying(one), one);
+  Interrupt(three, Applying(one), Kind::kKillDuring, 5, Applying(one), one);
+  Interrupt(three, Applying(one), Kind::kLoseReply, 31, Applying(one), one);
 }
 
 TEST(AKill, AnywhereInDeletingMachinesIsFinishedByTheNextApply) {
   const ClusterFile one{.control = 1, .workers = 0, .made = true};
-  Interrupt(LedBy("cp-2", {.made = true}), Applying(one), Kind::kKillAfter, 29, Applying(one), one);
+  Interrupt(LedBy("cp-2", {.made = true}), Applying(one), Kind::kKillAfter, 41, Applying(one), one);
 }
 
 TEST(AKill, AnywhereInShrinkingIsUndoneByTheOldFile) {
   const ClusterFile three{.workers = 0};
-  Interrupt(LedBy("cp-3", three), Applying({.control = 1, .workers = 0}), Kind::kKillAfter, 13,
+  Interrupt(LedBy("cp-3", three), Applying({.control = 1, .workers = 0}), Kind::kKillAfter, 19,
             Applying(three), three);
 }
 
 TEST(AKill, AnywhereInReplacingIsFinishedByTheNextApply) {
   const ClusterFile given{.workers = 0};
   const ClusterFile made{.workers = 0, .made = true};
-  Interrupt(LedBy("cp-1", given), ReplacingTheFirst(given), Kind::kKillAfter, 9, Applying(given), given);
-  Interrupt(LedBy("cp-1", made), ReplacingTheFirst(made), Kind::kLoseReply, 37, Applying(made), made);
+  Interrupt(LedBy("cp-1", given), ReplacingTheFirst(given), Kind::kKillAfter, 13, Applying(given), given);
+  Interrupt(LedBy("cp-1", made), ReplacingTheFirst(made), Kind::kLoseReply, 53, Applying(made), made);
 }
 
 TEST(AKill, AnywhereInReplacingIsFinishedByReplacingAgain) {
