@@ -179,8 +179,8 @@ part_controllers() {
   kubectl get node workers-1 -o json >node.json
   expect_json node.json '.metadata.annotations | has("node.alpha.kubernetes.io/ttl") | not'
   on control-1 "curl -fsSk -m 30 --cert $leaf.crt --key $leaf.key https://127.0.0.1:10259/configz" >scheduler.json
-  expect_json scheduler.json '.componentconfig | [.clientConnection | .qps, .burst] == [70, 140]' \
-    '.componentconfig.percentageOfNodesToScore == 50'
+  expect_json scheduler.json '.componentconfig | [.ClientConnection | .QPS, .Burst] == [70, 140]' \
+    '.componentconfig.PercentageOfNodesToScore == 50'
 }
 
 part_kubelet() {
