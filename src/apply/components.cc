@@ -72,6 +72,12 @@ Error WithLastLogLines(Run& run, const std::string& host, std::string_view compo
 }
 
 Status ConvergeComponent(Run& run, const model::Step& step, const Context& context) {
+  if (run.desired.external_etcd && step.target == model::kApiServer) {
+    TRY(run.Retry(step, kPreconditionTimeout, context, [&]() -> Status {
+      TRY(AdmitExternalEtcd(run, context));
+      return {};
+    }));
+  }
   // A service that keeps exiting was planned as stopped, and may happen to be running just now.
   const model::Converge request{
       .may_restart = step.action == model::Action::kRestart || step.action == model::Action::kStart,

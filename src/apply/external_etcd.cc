@@ -1,6 +1,7 @@
-// Founding a cluster on an etcd that someone else runs.
+// Making sure that an etcd which someone else runs is empty at first, and stays the same one.
 #include "apply/effects.h"
 #include "base/text.h"
+#include "model/traits.h"
 
 namespace slipway::apply {
 namespace {
@@ -32,17 +33,35 @@ Result<doc::Value> CountKeys(Run& run, const HostPort& member, const Context& co
       reply.status, Trim(reply.body));
 }
 
+// Those that an API server was given before, and that were therefore asked then.
+std::vector<std::string> AdmittedMembers(const Run& run) {
+  std::vector<std::string> urls;
+  for (const auto& [name, host] : run.observed.hosts) {
+    const model::ComponentReport* server = host.report.Find(model::kApiServer);
+    if (server == nullptr) continue;
+    for (const std::string& url : Words(TraitOf(server->current, model::kExternalEtcdTrait)))
+      urls.push_back(url);
+  }
+  return urls;
+}
+
 }  // namespace
 
 Result<std::string> AdmitExternalEtcd(Run& run, const Context& context) {
   const model::ExternalEtcd& etcd = *run.desired.external_etcd;
-  std::vector<std::string> problems;
+  const std::vector<std::string> admitted = AdmittedMembers(run);
+  std::string cluster_id = run.record().etcd_cluster_id;
   for (const HostPort& member : etcd.endpoints) {
+    if (!cluster_id.empty() && Contains(admitted, member.Url())) continue;
     const Result<doc::Value> answer = CountKeys(run, member, context);
     TRY(context.Check());
-    if (!answer.ok()) {
-      problems.push_back(member.Url() + ": " + answer.error().message);
-      continue;
+    if (!answer.ok())
+      return Unavailable("cannot tell which etcd {} is: {}", member.Url(), answer.error().message);
+    const std::string& its_id = (*answer)["header"]["cluster_id"].text();
+    if (cluster_id.empty()) cluster_id = its_id;
+    if (its_id != cluster_id) {
+      return Refused("{} is a member of the etcd {}, and the cluster's is {}", member.Url(), its_id,
+                     cluster_id);
     }
     if (run.stamp().phase == model::Phase::kFounding && !(*answer)["count"].is_null()) {
       return Refused(
@@ -50,9 +69,8 @@ Result<std::string> AdmitExternalEtcd(Run& run, const Context& context) {
           "Run `slipway destroy`, which leaves that etcd alone, and choose another apiServer.etcdPrefix",
           (*answer)["count"].text(), KeyFolder(etcd.prefix));
     }
-    return (*answer)["header"]["cluster_id"].text();
   }
-  return Unavailable("cannot tell whether the external etcd is empty: {}", Join(problems, "; "));
+  return cluster_id;
 }
 
 }  // namespace slipway::apply

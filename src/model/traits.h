@@ -17,6 +17,8 @@ inline constexpr std::string_view kIssuerTrait = "issuer";
 inline constexpr std::string_view kAcceptedIssuersTrait = "acceptedIssuers";
 // Of an API server: the members of an etcd that Slipway does not run.
 inline constexpr std::string_view kExternalEtcdTrait = "externalEtcd";
+// Followed by a path: a user's file that other components write, and that this one keeps from being removed.
+inline constexpr std::string_view kKeepsTrait = "keeps ";
 
 inline std::string TraitOf(const Component& component, std::string_view trait) {
   const auto found = component.traits.find(std::string(trait));

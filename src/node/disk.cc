@@ -1,6 +1,7 @@
 #include "node/disk.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "crypto/digest.h"
 #include "node/host_store.h"
 
@@ -46,12 +47,25 @@ std::string Describe(const DeviceInfo& found) {
   return found.in_use ? "is in use" : "holds data of an unknown kind";
 }
 
-Status CheckFolder(const System& system, const model::Disk& disk) {
+// Whether the tree has nothing but what a reset set aside of etcd's data.
+bool HoldsOnlyAsides(Files& files, const std::string& folder) {
+  const Result<std::vector<std::string>> names = files.List(folder);
+  return names.ok() && !names->empty() && std::ranges::all_of(*names, [&](const std::string& name) {
+           return name.starts_with("member.aside-") || HoldsOnlyAsides(files, model::In(folder, name));
+         });
+}
+
+Status ClearFolder(const System& system, const model::Disk& disk, const Context& context) {
   TRY_ASSIGN(const std::string source, system.machine.MountedOn(disk.folder, disk.device));
   if (source == disk.device) return {};
   if (!source.empty())
     return Refused("{} is mounted on {}, where {} should go; nothing was changed", source, disk.folder,
                    disk.device);
+  // A member that is rebuilt onto a new disk has left its old data just there.
+  if (HoldsOnlyAsides(system.files, disk.folder)) {
+    return system.files.Rename(disk.folder,
+                               disk.folder + ".aside-" + FormatTime(context.clock().UnixSeconds()));
+  }
   TRY_ASSIGN(const auto names, ListOrNothing(system.files, disk.folder));
   for (const std::string& name : names) {
     if (name == "lost+found" && system.files.List(model::In(disk.folder, name)).ValueOr({name}).empty())
@@ -72,7 +86,7 @@ Status PrepareDisk(const System& system, const std::string& component, const mod
   const std::string note = fmt::format("formatting/{}.json", component);
   TRY_ASSIGN(const auto begun, store.Load<Formatting>(note));
   TRY_ASSIGN(const DeviceInfo found, system.machine.ExamineDevice(disk.device, context));
-  TRY(CheckFolder(system, disk));
+  TRY(ClearFolder(system, disk, context));
 
   const bool cut_short = IsCutShort(found, disk, begun);
   if (cut_short || IsBlank(found)) {

@@ -4,6 +4,7 @@
 #include "crypto/digest.h"
 #include "model/daemon_config.h"
 #include "model/paths.h"
+#include "model/traits.h"
 
 namespace slipway::node {
 namespace {
@@ -125,6 +126,10 @@ bool RunsOldProgram(Services& services, const model::Component& component) {
 std::map<std::string, OwnedPath> OwnedPaths(const model::Component& component) {
   std::map<std::string, OwnedPath> paths;
   for (const model::File& file : component.files) paths[file.path] = {file.restarts, file.foreign};
+  for (const auto& trait : component.traits) {
+    if (trait.first.starts_with(model::kKeepsTrait))
+      paths[trait.first.substr(model::kKeepsTrait.size())] = {.foreign = true};
+  }
   for (const model::Binary& binary : component.binaries) paths[binary.path] = {binary.restarts};
   for (const std::string& link : EnablingLinks(component))
     paths[link] = {.foreign = model::IsUsersUnit(component.name)};

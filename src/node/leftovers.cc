@@ -32,6 +32,8 @@ Result<Leftovers> FindLeftovers(Files& files, const std::vector<const model::Com
     leftovers.packages.insert(state->packages.begin(), state->packages.end());
   }
   Spare(leftovers, wanted);
+  // Services need one of these, whatever the file lists.
+  for (const char* package : {"nftables", "iptables"}) leftovers.packages.erase(package);
   if (leftovers.empty()) return leftovers;
   TRY(SpareOthers(files, leftovers, wanted.name));
   TRY_ASSIGN(const Originals originals, LoadOriginals(files));
@@ -96,6 +98,10 @@ model::Component OutlineOf(const std::string& name) {
 }
 
 bool HasUnit(const StoredComponent& stored) {
+  // A user's unit may have been started by a timer or a socket. A template is no unit that could be stopped.
+  if (stored.current() != nullptr && model::IsUsersUnit(stored.current()->name)) {
+    return stored.current()->name.find("@.") == std::string::npos;
+  }
   if (stored.damaged) return OutlineOf(stored.current()->name).service.has_value();
   return std::ranges::any_of(stored.States(),
                              [](const model::Component* state) { return state->service.has_value(); });

@@ -7,8 +7,10 @@
 #include "node/given.h"
 #include "node/health.h"
 #include "node/host_store.h"
+#include "node/inspect.h"
 #include "node/leftovers.h"
 #include "node/originals.h"
+#include "node/uninstall.h"
 
 namespace slipway::node {
 namespace {
@@ -20,6 +22,12 @@ constexpr Duration kLongestChange = 12min;
 constexpr Duration kTrial = 10s;
 // A user's service has no probe, so only staying up for a moment tells that it works.
 constexpr Duration kFirstTrial = 2s;
+constexpr Duration kLongestUpset = 90s;
+
+bool ChangesTheSystem(const model::Component& before, const model::Component& after) {
+  return after.name == model::kBase &&
+         (before.files != after.files || before.given != after.given || before.packages != after.packages);
+}
 
 bool RunsOnce(const model::Component& component) { return component.service && component.service->runs_once; }
 
@@ -38,13 +46,13 @@ class Reconciler {
     const model::Component& wanted = request.component;
     const bool can_undo = stored_.good && stored_.good->Digest() != wanted.Digest();
     // With something to go back to, the change is seen through even if the operator goes away.
-    const Context context = can_undo ? caller.Detached().WithTimeout(kLongestChange) : caller;
+    const bool takes_over = stored_.current() == nullptr && model::IsUsersUnit(name_);
+    const Context context = can_undo || takes_over ? caller.Detached().WithTimeout(kLongestChange) : caller;
 
     TRY_ASSIGN(const bool running, IsRunning(wanted, context));
     TRY(CheckGiven(system_.files, wanted, sent_));
     TRY_ASSIGN(const Work work, FindWork(wanted, running));
     // No report shows a unit that is not yet ours, so installing it is all that a plan can list.
-    const bool takes_over = stored_.current() == nullptr && model::IsUsersUnit(name_);
     if (takes_over) {
       TRY_ASSIGN(const std::string run, system_.services.Invocation(wanted.unit(), context));
       stored_.was_running = !run.empty();
@@ -56,13 +64,16 @@ class Reconciler {
     if (!request.etcd_first_start.empty()) {
       TRY(system_.files.Write(std::string(model::kEtcdFirstStartFile), request.etcd_first_start, 0600));
     }
+    const bool watched =
+        can_undo && ChangesTheSystem(*stored_.good, wanted) && CheckHealth(system_, {}, context).ok();
     Status status = Make(wanted, work, running, context);
+    if (status.ok() && watched) status = WatchHost(context);
     if (status.ok() && request.wait) status = Settle(wanted, context);
     if (status.ok() || status.Is(ErrorKind::kCancelled)) return status;
 
     const Context afterwards = context.Detached().WithTimeout(kLongestChange);
     const std::string log = LastLogLines(wanted, afterwards);
-    const std::string outcome = can_undo ? Undo(afterwards) : "";
+    const std::string outcome = can_undo ? Undo(afterwards) : takes_over ? GiveBack(afterwards) : "";
     return Refused("{}{}{}", status.error().message, outcome, log);
   }
 
@@ -170,6 +181,21 @@ class Reconciler {
     TRY(Save());
     TRY(DropUnusedGiven(system_.files, context));
     return before ? DropUnusedArtifacts(system_.files, before->Artifacts()) : Status();
+  }
+
+  // A kernel setting, a file or a package has no probe of its own, so the host's services stand in.
+  Status WatchHost(const Context& context) const {
+    TRY(context.Sleep(kFirstTrial));
+    return WaitUntil(context.WithTimeout(kLongestUpset), 1s,
+                     [&] { return CheckHealth(system_, {}, context); })
+        .Within("the host was healthy before this change, and is not now");
+  }
+
+  // A user's unit that has never worked is not left to start at the next boot, in place of one that did.
+  std::string GiveBack(const Context& context) const {
+    const Status status = RemoveComponent(system_, name_, context);
+    return status.ok() ? "; it was removed again"
+                       : "; removing it again failed too: " + status.error().message;
   }
 
   // Says how it went, as the end of a sentence.

@@ -9,10 +9,21 @@
 namespace slipway::node {
 namespace {
 
-Status CheckUnmounted(Machine& machine, const model::Disk& disk) {
-  TRY_ASSIGN(const std::string source, machine.MountedOn(disk.folder, disk.device));
-  if (source != disk.device) return {};
-  return Refused("{} is still mounted on {}; stop what uses it and unmount it", disk.device, disk.folder);
+// A unit whose unmount failed is inactive all the same, and only a new start lets it try again.
+Status Unmount(const System& system, const model::Component& component, const Context& context) {
+  const model::Disk& disk = *component.disk;
+  const auto mounted = [&]() -> Result<bool> {
+    TRY_ASSIGN(const std::string source, system.machine.MountedOn(disk.folder, disk.device));
+    return source == disk.device;
+  };
+  if (mounted().ValueOr(false)) {
+    TRY(system.services.Restart(component.unit(), context));
+    TRY(system.services.Stop({component.unit()}, context));
+  }
+  TRY_ASSIGN(const bool still, mounted());
+  return still ? Refused("{} is still mounted on {}; stop what uses it, and apply again", disk.device,
+                         disk.folder)
+               : Status();
 }
 
 // Pods outlive both the kubelet and containerd, so they go with the last of the two.
@@ -56,8 +67,12 @@ Status Uninstall(const System& system, const model::Uninstall& request, const Co
     TRY_ASSIGN(pods, system.files.Lock("pods", context));
   }
   TRY_ASSIGN(const auto guard, LockComponent(system.files, name, context));
+  TRY(HostStore(system.files).Admit(request.stamp, context));
+  return RemoveComponent(system, name, context);
+}
+
+Status RemoveComponent(const System& system, const std::string& name, const Context& context) {
   HostStore store(system.files);
-  TRY(store.Admit(request.stamp, context));
   TRY_ASSIGN(const StoredComponent stored, store.LoadComponent(name));
   if (stored.current() == nullptr) return DropUnusedGiven(system.files, context);
   const model::Component outline = OutlineOf(name);
@@ -67,7 +82,7 @@ Status Uninstall(const System& system, const model::Uninstall& request, const Co
   bool reloads = false;
   std::vector<model::Artifact> artifacts;
   for (const model::Component* state : states) {
-    if (state->disk) TRY(CheckUnmounted(system.machine, *state->disk));
+    if (state->disk) TRY(Unmount(system, *state, context));
     for (const auto& owned : OwnedPaths(*state)) reloads |= IsSystemds(owned.first);
     std::ranges::copy(state->Artifacts(), std::back_inserter(artifacts));
   }

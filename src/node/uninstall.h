@@ -9,6 +9,8 @@ namespace slipway::node {
 // The component's note goes last, so that it is reported until all else is gone. etcd's data stays, and so
 // does all that is on a disk.
 Status Uninstall(const System& system, const model::Uninstall& request, const Context& context);
+// The same for a caller that holds the component's lock.
+Status RemoveComponent(const System& system, const std::string& name, const Context& context);
 Status Stop(const System& system, const model::Stop& request, const Context& context);
 
 }  // namespace slipway::node

@@ -63,13 +63,22 @@ Status CheckNames(const spec::Spec& spec, const model::Catalog& catalog) {
 
 Status CheckDigests(const spec::Spec& spec, const model::Catalog& catalog) {
   const spec::Labels pins = spec.Get(spec::kArtifactsDigests);
+  std::set<std::string> installed;
   for (const model::Artifact& artifact : catalog.artifacts) {
     const std::string& name = artifact.image.empty() ? artifact.name : artifact.component;
+    installed.insert(name);
     auto pin = pins.find(name + "/" + artifact.arch);
     if (pin == pins.end()) pin = pins.find(name);
     if (pin == pins.end() || Lower(pin->second) == artifact.sha256) continue;
     return Refused("artifacts.digests pins {} to {}, but {} {} for {} has the digest {}", pin->first,
                    pin->second, name, artifact.version, artifact.arch, artifact.sha256);
+  }
+  for (const auto& pin : pins) {
+    if (installed.contains(pin.first.substr(0, pin.first.find('/')))) continue;
+    return Refused(
+        "artifacts.digests pins {}, which Slipway does not install here. An image from a registry is pinned "
+        "in artifacts.images, with @sha256:",
+        pin.first);
   }
   return {};
 }
@@ -115,7 +124,11 @@ Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& obs
 Result<model::Desired> DesireOffline(const spec::Spec& spec, const model::Observed& observed,
                                      const std::vector<model::Artifact>& index) {
   TRY_ASSIGN(const render::Layout layout, LayOut(spec, observed, index));
-  return render::Render(spec, layout);
+  model::Desired desired = render::Render(spec, layout);
+  // Only a warning, since the cluster may run other versions than those assumed here.
+  if (const Status known = CheckNames(spec, layout.catalog); !known.ok())
+    desired.warnings.push_back(known.error().message);
+  return desired;
 }
 
 }  // namespace slipway::observe

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "model/traits.h"
 
 namespace slipway::plan {
 namespace {
@@ -25,8 +26,12 @@ void ListMissing(const std::vector<std::string>& lines, const std::vector<std::s
 }
 
 void Explain(const model::File& before, const model::File& after, Difference& difference) {
+  const size_t shown = difference.details.size();
   ListMissing(ComparableLines(before), ComparableLines(after), '-', difference);
   ListMissing(ComparableLines(after), ComparableLines(before), '+', difference);
+  if (difference.details.size() == shown && ComparableLines(before) != ComparableLines(after)) {
+    difference.details.emplace_back("  + the same lines, in another order");
+  }
   if (before.mode != after.mode) {
     difference.details.push_back(fmt::format("  - mode {:04o}", before.mode));
     difference.details.push_back(fmt::format("  + mode {:04o}", after.mode));
@@ -90,6 +95,12 @@ Difference Compare(const model::Component& before, const model::Component& after
   CompareByPath(before.binaries, after.binaries, difference);
   CompareByPath(before.files, after.files, difference);
   CompareGiven(before, after, difference);
+  for (const auto& trait : after.traits) {
+    if (!trait.first.starts_with(model::kKeepsTrait) || before.traits.contains(trait.first)) continue;
+    const std::string path = trait.first.substr(model::kKeepsTrait.size());
+    std::erase(difference.details, "remove " + path);
+    difference.details.push_back("leave " + path + " to the component that names it");
+  }
   if (before.packages != after.packages) {
     difference.details.emplace_back("change its packages");
     ListMissing(before.packages, after.packages, '-', difference);
@@ -102,7 +113,7 @@ Difference Compare(const model::Component& before, const model::Component& after
   note(before.modules != after.modules || before.sysctls != after.sysctls, "kernel settings");
   note(before.leaves != after.leaves, "certificates");
   note(before.service != after.service, "health check");
-  note(before.traits != after.traits && difference.empty(), "description");
+  note(before.traits != after.traits && difference.empty(), "list of what it keeps");
   difference.restarts &= after.service.has_value();
   return difference;
 }

@@ -94,19 +94,51 @@ std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const m
   return step;
 }
 
+namespace {
+
+std::optional<model::Step> NextStep(Draft& draft, const model::DesiredHost& host,
+                                    std::string_view component) {
+  const std::string& name = host.host.name;
+  const model::Component* wanted = host.Find(component);
+  if (wanted == nullptr || !draft.planned.emplace(name, component).second) return std::nullopt;
+  std::optional<model::Step> step = ComponentStep(host, *wanted, draft.ReportOf(name));
+  if (step) step->after = draft.prepared[name] + draft.brought_up[name][model::kBase];
+  return step;
+}
+
+// It may take the place of a unit that runs, or be one that cuts the host off.
+bool StartsUsersUnit(const model::Step& step, const model::DesiredHost& host,
+                     const model::HostReport& report) {
+  if (!model::IsUsersUnit(*step.target) || !host.Find(*step.target)->service || report.components.empty())
+    return false;
+  return step.action == Action::kInstall || (step.action == Action::kStart && !step.settings.empty());
+}
+
+}  // namespace
+
 void PlanComponent(Draft& draft, const model::DesiredHost& host, std::string_view component,
                    const Ids& after) {
-  const std::string& name = host.host.name;
-  if (!draft.planned.emplace(name, component).second) return;
-  const model::Component* wanted = host.Find(component);
-  std::optional<model::Step> step =
-      wanted != nullptr ? ComponentStep(host, *wanted, draft.ReportOf(name)) : std::nullopt;
+  std::optional<model::Step> step = NextStep(draft, host, component);
   if (!step) return;
-  step->after = draft.prepared[name] + draft.brought_up[name][model::kBase] + after;
-  if (step->action == Action::kRestart && draft.ReportOf(name).Healthy(component)) {
+  const model::HostReport& report = draft.ReportOf(host.host.name);
+  step->after = step->after + after;
+  if (StartsUsersUnit(*step, host, report) ||
+      (step->action == Action::kRestart && report.Healthy(component))) {
+    step->impact = Impact::kRestart;
     draft.restarts.push_back(std::move(*step));
-  } else {
-    draft.brought_up[name][component].push_back(draft.plan.Add(std::move(*step)));
+    return;
+  }
+  const bool takes_turns =
+      component == model::kBase && step->action == Action::kUpdate && !step->settings.empty();
+  if (takes_turns) step->after = step->after + draft.base_turns.Before(host.host);
+  const std::string id = draft.plan.Add(std::move(*step));
+  if (takes_turns) draft.base_turns.Done({id});
+  draft.brought_up[host.host.name][component].push_back(id);
+}
+
+void PlanRepair(Draft& draft, const model::DesiredHost& host, std::string_view component) {
+  if (auto step = NextStep(draft, host, component)) {
+    draft.brought_up[host.host.name][component].push_back(draft.plan.Add(std::move(*step)));
   }
 }
 

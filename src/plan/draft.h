@@ -11,15 +11,9 @@
 #include "model/observed.h"
 #include "model/plan.h"
 #include "plan/leavers.h"
+#include "plan/turns.h"
 
 namespace slipway::plan {
-
-using Ids = std::vector<std::string>;
-
-inline Ids operator+(Ids first, const Ids& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 struct Draft {
   const model::Desired& desired;
@@ -35,8 +29,9 @@ struct Draft {
   std::map<std::string, std::map<std::string_view, Ids>> brought_up;
   std::set<std::pair<std::string_view, std::string_view>>
       planned;  // The hosts and components that were looked at.
-  // Restarts of what is healthy. They are put in order, and added, last.
+  // Restarts of what is healthy, and what else may disturb a host. They are put in order, and added, last.
   std::vector<model::Step> restarts;
+  Turns base_turns{desired};  // A change to the operating system restarts nothing, but can break a host.
   Ids recorded;
   Ids etcd_ready;
   Ids api_ready;
@@ -58,6 +53,9 @@ std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const m
 // Adds that step after `after`, or sets it aside if it disrupts something healthy.
 void PlanComponent(Draft& draft, const model::DesiredHost& host, std::string_view component,
                    const Ids& after);
+
+// The same, but a restart is not set aside: something that is down needs it.
+void PlanRepair(Draft& draft, const model::DesiredHost& host, std::string_view component);
 
 // What all else on the host waits for: `base`, the data disks and, where pods are to run etcd or the control
 // plane, the kubelet. All count as bringing up `base`.

@@ -12,36 +12,39 @@ void PlanUninstall(Draft& draft, const std::string& host, const model::Component
   model::Step step{.action = model::Action::kUninstall,
                    .host = host,
                    .target = component.name,
-                   .impact = found.running ? model::Impact::kRestart : model::Impact::kLive,
+                   .impact = found.running || model::IsUsersUnit(component.name) ? model::Impact::kRestart
+                                                                                 : model::Impact::kLive,
                    .reason = component.disk
                                  ? "the file no longer gives it, so it is unmounted and keeps its data"
                                  : "the file no longer gives it",
                    .settings = ChangedSettings(component.settings, {}),
                    .after = draft.prepared[host] + draft.brought_up[host][model::kBase]};
   for (const model::File& file : component.files) step.details.push_back("remove " + file.path);
-  if (found.running) {
-    draft.restarts.push_back(std::move(step));
-  } else {
-    draft.plan.Add(std::move(step));
-  }
+  draft.restarts.push_back(std::move(step));
 }
 
 }  // namespace
 
 void PlanGroundwork(Draft& draft, const model::DesiredHost& host) {
   auto& up = draft.brought_up[host.host.name];
-  const auto lay = [&](std::string_view component) {
-    PlanComponent(draft, host, component, {});
-    if (component != model::kBase) up[model::kBase] = up[model::kBase] + up[component];
-  };
-  lay(model::kBase);
+  PlanComponent(draft, host, model::kBase, {});
   bool runs_pods = false;
+  bool pods_down = false;
   for (const model::Component& component : host.components) {
-    if (component.disk) lay(component.name);
-    runs_pods |= !TraitOf(component, model::kPodTrait).empty();
+    if (component.disk) {
+      PlanComponent(draft, host, component.name, {});
+      up[model::kBase] = up[model::kBase] + up[component.name];
+    }
+    if (TraitOf(component, model::kPodTrait).empty()) continue;
+    runs_pods = true;
+    pods_down |= !draft.ReportOf(host.host.name).Healthy(component.name);
   }
   if (!runs_pods) return;
-  for (const std::string_view component : {model::kCni, model::kContainerd, model::kKubelet}) lay(component);
+  for (const std::string_view component : {model::kCni, model::kContainerd, model::kKubelet}) {
+    // A wrong password or proxy may be what keeps them down.
+    pods_down ? PlanRepair(draft, host, component) : PlanComponent(draft, host, component, {});
+    up[model::kBase] = up[model::kBase] + up[component];
+  }
 }
 
 void PlanExtras(Draft& draft, const model::DesiredHost& host) {
@@ -58,8 +61,14 @@ void PlanExtras(Draft& draft, const model::DesiredHost& host) {
       written = std::move(written) + up[component.name];
     }
   }
-  for (const auto& [component, found] : draft.ReportOf(name).components) {
-    if (host.Find(component) == nullptr) PlanUninstall(draft, name, found);
+  // What may be using a disk goes before it, and so does a disk that is mounted inside it.
+  const auto& installed = draft.ReportOf(name).components;
+  for (const bool disks : {false, true}) {
+    for (auto entry = installed.rbegin(); entry != installed.rend(); ++entry) {
+      const bool goes =
+          host.Find(entry->first) == nullptr && entry->first.starts_with(model::kDiskPrefix) == disks;
+      if (goes) PlanUninstall(draft, name, entry->second);
+    }
   }
 }
 

@@ -118,6 +118,8 @@ struct Node {
 
   // Others are put after such a step to keep an order, and it is never run for their sake.
   bool optional() const { return follows || Disrupts(*step); }
+  // It is for its own host alone, though another's step may wait its turn behind it.
+  bool takes_turns() const { return step->target == model::kBase || step->action == Action::kAwaitNode; }
 };
 
 // Whether `node` is impossible because `earlier` is.
@@ -172,8 +174,12 @@ bool WritesRecord(const Node& node) { return node.step->action == Action::kWrite
 void KeepWhatIsNeeded(std::vector<Node>& nodes) {
   for (size_t i = nodes.size(); i-- > 0;) {
     if (!nodes[i].kept) continue;
-    for (const size_t index : nodes[i].after)
-      nodes[index].kept |= nodes[index].possible && !WritesRecord(nodes[index]);
+    for (const size_t index : nodes[i].after) {
+      const Step& step = *nodes[i].step;
+      const bool waits_its_turn = nodes[index].takes_turns() && nodes[index].step->host != step.host &&
+                                  (step.target == model::kBase || step.action == Action::kRestart);
+      nodes[index].kept |= nodes[index].possible && !WritesRecord(nodes[index]) && !waits_its_turn;
+    }
   }
 }
 
@@ -181,11 +187,11 @@ void KeepWhatIsNeeded(std::vector<Node>& nodes) {
 // is kept must stand in for it, or a bad change would reach many at once.
 class Pioneers {
  public:
-  void Order(Step& step, const Node& node, bool skipped_restart) {
+  void Order(Step& step, const Node& node, const std::string& pool, bool skipped_restart) {
     if (!step.target || (step.action != Action::kRestart && !node.follows)) return;
-    const auto found = firsts_.find(*step.target);
+    const auto found = firsts_.find({pool, *step.target});
     if (found == firsts_.end()) {
-      if (!node.follows) firsts_.emplace(*step.target, node.step);
+      if (!node.follows) firsts_.emplace(std::pair(pool, *step.target), node.step);
     } else if (node.follows) {
       if (found->second->host == step.host) found->second = node.step;
     } else if (skipped_restart && !Contains(step.after, found->second->id)) {
@@ -194,7 +200,8 @@ class Pioneers {
   }
 
  private:
-  std::map<std::string, const Step*> firsts_;  // By component, the step after which it has been tried.
+  // By pool and component, the step after which it has been tried.
+  std::map<std::pair<std::string, std::string>, const Step*> firsts_;
 };
 
 }  // namespace
@@ -247,7 +254,9 @@ model::Plan Only(const model::Plan& plan, const Selection& selection) {
     }
     stand_ins[i] = {step.id};
     step.after.assign(after.begin(), after.end());
-    pioneers.Order(step, nodes[i], skipped_restart);
+    const auto recorded = plan.record.hosts.find(step.host.value_or(""));
+    pioneers.Order(step, nodes[i], recorded == plan.record.hosts.end() ? "" : recorded->second.host.pool,
+                   skipped_restart);
     part.steps.push_back(std::move(step));
   }
   return part;

@@ -37,7 +37,7 @@ Plan StartMachines(const model::Desired& desired, const model::Observed& observe
     if (!desired.hosts.contains(name)) continue;
     // A worker that is on and silent may never answer, and must not hold up a cluster that works.
     if (observed.machines->at(name).running && observed.kubernetes && observed.record->hosts.contains(name) &&
-        desired.hosts.at(name).host.roles == std::vector{model::Role::kWorker}) {
+        OnlyWorks(desired.hosts.at(name).host)) {
       continue;
     }
     plan.Add({.action = Action::kStartMachine,
@@ -204,8 +204,16 @@ void PrepareHost(Draft& draft, const model::DesiredHost& host, const Ids& checke
 }
 
 void PlanApiServers(Draft& draft) {
-  for (const model::DesiredHost* host : draft.hosts)
-    PlanComponent(draft, *host, model::kApiServer, draft.etcd_ready);
+  // A new server first reads all of etcd, so where that is in use they start one at a time.
+  const bool in_use = !draft.observed.HostsWithHealthy(model::kApiServer).empty();
+  Ids previous;
+  for (const model::DesiredHost* host : draft.hosts) {
+    const std::string& name = host->host.name;
+    const bool queues =
+        in_use && host->host.holds_record() && draft.ReportOf(name).Find(model::kApiServer) == nullptr;
+    PlanComponent(draft, *host, model::kApiServer, draft.etcd_ready + (queues ? previous : Ids()));
+    if (queues) previous = draft.brought_up[name][model::kApiServer];
+  }
   if (draft.observed.HostsWithHealthy(model::kApiServer) == draft.LeaversServing(model::kApiServer))
     draft.api_ready = draft.AllBringingUp(model::kApiServer);
   if (draft.Loses(model::Role::kControlPlane)) return;  // It is published as they go.
@@ -417,6 +425,8 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
       draft.hosts.push_back(&host);
     }
   }
+  std::ranges::stable_partition(draft.hosts,
+                                [](const model::DesiredHost* host) { return !OnlyWorks(host->host); });
   const Ids checked = PlanMachines(draft);
   Step record = RecordStep(draft);
   record.after = checked;
@@ -433,6 +443,7 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
     PlanExtras(draft, *host);
     Append(refusals, CheckTransitions(*host, draft.ReportOf(host->host.name)));
   }
+  if (observed.replaced) Append(refusals, CheckRebuiltServer(desired, observed));
   Append(refusals, PlanRestarts(draft));
   PlanLateProxies(draft);
   PlanDns(draft, ready);

@@ -126,6 +126,67 @@ TEST(Planner, StepsHaveUniqueIdsAndReasonsAndWaitOnlyForEarlierSteps) {
   }));
 }
 
+// Whether `id` cannot start before `earlier` has succeeded.
+bool WaitsFor(const model::Plan& plan, const std::string& id, const std::string& earlier) {
+  std::set<std::string> after{earlier};
+  for (const model::Step& step : plan.steps) {
+    if (std::ranges::any_of(step.after, [&](const std::string& one) { return after.contains(one); }))
+      after.insert(step.id);
+  }
+  return id != earlier && after.contains(id);
+}
+
+model::Plan PlanEdit(doc::Value file, std::string_view edit,
+                     const std::function<void(model::Observed&)>& upset = {}) {
+  model::Observed observed = AsIfApplied(Desire(doc::ToYaml(file)), false);
+  if (upset) upset(observed);
+  doc::Merge(file, Must(doc::ParseYaml(edit)));
+  return MakePlan(Desire(doc::ToYaml(file), observed), observed);
+}
+
+TEST(Planner, EachPoolHasOneHostTryAChangeFirst) {
+  doc::Value file = FileOf(1, 0, 40);
+  file.Member("pools").Set("a", Pool("a", Array({"worker"}), 1, 4));
+  const model::Plan plan =
+      PlanEdit(file, "pools: {a: {kubelet: {maxPods: 50}}, worker: {kubelet: {maxPods: 60}}}");
+  for (int n = 2; n <= 40; ++n) {
+    EXPECT_TRUE(WaitsFor(plan, fmt::format("worker-{}/restart/kubelet", n), "worker-1/await-node/kubelet"))
+        << n;
+  }
+  EXPECT_FALSE(WaitsFor(plan, "worker-11/restart/kubelet", "worker-10/restart/kubelet"));
+}
+
+TEST(Planner, AChangeGoesNoFurtherWhileAHostThatHasItIsNotReady) {
+  doc::Value edited = FileOf(1, 0, 2);
+  doc::Merge(edited, Must(doc::ParseYaml("pools: {worker: {kubelet: {maxPods: 60}}}")));
+  const model::Observed changed = AsIfApplied(Desire(doc::ToYaml(edited)), false);
+  const model::Plan plan = PlanEdit(FileOf(1, 0, 2), doc::ToYaml(edited), [&](model::Observed& observed) {
+    observed.hosts.at("worker-1") = changed.hosts.at("worker-1");
+    observed.kubernetes->nodes.at("worker-1").Erase("status");
+  });
+  EXPECT_TRUE(WaitsFor(plan, "worker-2/restart/kubelet", "worker-1/await-node"));
+}
+
+TEST(Planner, WhatAPodNeedsToBePulledComesBeforeIt) {
+  constexpr std::string_view kEdit = "{etcd: {runAs: pod}, proxy: {https: 'http://proxy.example'}}";
+  EXPECT_TRUE(WaitsFor(PlanEdit(FileOf(3, 0, 0), kEdit), "cp-1/restart/etcd", "cp-1/restart/containerd"));
+  const model::Plan repair = PlanEdit(FileOf(3, 0, 0), kEdit, [](model::Observed& observed) {
+    observed.hosts.at("cp-2").report.components.at("etcd").problem = "it does not answer";
+  });
+  EXPECT_TRUE(WaitsFor(repair, "cp-2/restart/etcd", "cp-2/restart/containerd"));
+}
+
+TEST(Planner, ARebuiltServerCannotLeaveForAnotherEtcd) {
+  doc::Value file = FileOf(3, 0, 0);
+  doc::Merge(file, Must(doc::ParseYaml("{pools: {cp: {roles: control-plane}}, etcd: {external: {endpoints: "
+                                       "'https://a:1', ca: {env: CA}}}}")));
+  const model::Plan plan = PlanEdit(file, "etcd: {external: {endpoints: 'https://b:1'}}",
+                                    [](model::Observed& observed) { AssumeEmptied("cp-2", observed); });
+  ASSERT_TRUE(plan.forbidden());
+  EXPECT_TRUE(plan.steps.at(0).reason.starts_with("none of its etcd endpoints would stay"))
+      << plan.steps.at(0).reason;
+}
+
 TEST(Planner, TheOrderOfPoolsAndHostsIsIrrelevant) {
   EXPECT_TRUE(rc::check([] {
     doc::Value file = AnyFile();

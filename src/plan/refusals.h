@@ -21,6 +21,8 @@ std::vector<model::Step> CheckEdits(const model::Desired& desired, const model::
 
 // Edits that cannot be rolled out from what the host runs.
 std::vector<model::Step> CheckTransitions(const model::DesiredHost& host, const model::HostReport& report);
+// The API server of a host that is rebuilt must fit those that go on running.
+std::vector<model::Step> CheckRebuiltServer(const model::Desired& desired, const model::Observed& observed);
 
 // The record's phase, unless a host knows better.
 model::Phase PhaseOf(const model::Observed& observed);

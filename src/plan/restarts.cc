@@ -1,5 +1,6 @@
 // The order in which healthy services are restarted.
 #include "base/text.h"
+#include "model/traits.h"
 #include "plan/draft.h"
 #include "plan/nodes.h"
 #include "plan/refusals.h"
@@ -10,27 +11,55 @@ namespace {
 using model::Precondition;
 using model::Role;
 
-// After the first worker has taken a change well, this share of the workers is restarted at a time.
-constexpr size_t kWorkersPerLane = 10;
-
-bool OnlyWorks(const Draft& draft, const std::string& host) {
-  return draft.desired.hosts.at(host).host.roles == std::vector{Role::kWorker};
-}
-
 bool CanBeReady(const Draft& draft, const std::string& host) {
   const auto& seen = draft.observed.kubernetes;
   return draft.desired.pod_network || (seen && seen->nodes.contains(host) && IsReady(seen->nodes.at(host)));
 }
 
-// Sorts first what is already half done, then etcd with its leader last, then host by host.
+bool IsRuntime(const model::Step& step) {
+  return step.target == model::kKubelet || step.target == model::kContainerd;
+}
+
+// Sorts first what is already half done, then what the control plane's pods need, then etcd with its leader
+// last, then host by host.
 auto Rank(const Draft& draft, const model::Step& step) {
+  const model::DesiredHost& host = draft.desired.hosts.at(*step.host);
   const model::HostReport& report = draft.ReportOf(*step.host);
-  const model::ComponentReport& found = *report.Find(*step.target);
   const bool etcd = step.target == model::kEtcd;
-  const bool half_done = !found.settled && model::IsControlPlane(*step.target);
+  const bool half_done = model::IsControlPlane(*step.target) && !report.Find(*step.target)->settled;
+  const bool carries_pods =
+      IsRuntime(step) && std::ranges::any_of(host.components, [](const model::Component& component) {
+        return !TraitOf(component, model::kPodTrait).empty();
+      });
   const bool leads = etcd && draft.observed.etcd && report.etcd_data &&
                      report.etcd_data->member_id == draft.observed.etcd->leader_id;
-  return std::tuple(!half_done, OnlyWorks(draft, *step.host), !etcd, leads, *step.host);
+  return std::tuple(!half_done, OnlyWorks(host.host), !carries_pods, !etcd, leads, *step.host);
+}
+
+// For each component that a change is rolling through, what must first succeed on the hosts that an earlier
+// apply gave it to. Otherwise every new apply would break one more host.
+std::map<std::string, Ids> UnprovenHosts(Draft& draft, const std::vector<model::Step>& steps) {
+  std::map<std::string, std::set<std::string>> pools;
+  std::set<std::pair<std::string, std::string>> waiting;
+  for (const model::Step& step : steps) {
+    if (step.settings.empty()) continue;
+    pools[*step.target].insert(draft.desired.hosts.at(*step.host).host.pool);
+    waiting.emplace(*step.host, *step.target);
+  }
+  std::map<std::string, Ids> unproven;
+  for (const model::Step& step : draft.plan.steps) {
+    if (!step.host || !draft.desired.hosts.contains(*step.host)) continue;
+    for (const auto& [component, changing] : pools) {
+      const model::ComponentReport* found = draft.ReportOf(*step.host).Find(component);
+      if (found == nullptr || waiting.contains({*step.host, component}) ||
+          !changing.contains(draft.desired.hosts.at(*step.host).host.pool)) {
+        continue;
+      }
+      const bool not_ready = step.action == model::Action::kAwaitNode && IsRuntime({.target = component});
+      if (not_ready || (step.target == component && !found->settled)) unproven[component].push_back(step.id);
+    }
+  }
+  return unproven;
 }
 
 // Sets what must hold before the restart, or says that it means downtime.
@@ -93,28 +122,21 @@ std::vector<model::Step> PlanRestarts(Draft& draft) {
 
   const Ids repairs =
       draft.etcd_ready + draft.AllBringingUp(model::kEtcd) + draft.AllBringingUp(model::kApiServer);
-  const size_t width = std::max<size_t>(1, draft.desired.HostsWith(Role::kWorker).size() / kWorkersPerLane);
-  std::vector<Ids> lanes{repairs};
-  size_t lane = 0;
-  std::string previous_host;
+  std::map<std::string, Ids> unproven = UnprovenHosts(draft, steps);
+  Turns turns(draft.desired, repairs);
   for (model::Step& step : steps) {
-    if (*step.host != previous_host && !previous_host.empty() && OnlyWorks(draft, previous_host)) {
-      lanes.resize(width, Ids(lanes[0]));
-      lane = (lane + 1) % width;
-    }
-    previous_host = *step.host;
     Guard(draft, step, refusals);
-    step.after = step.after + lanes[lane];
+    step.after = step.after + turns.Before(draft.desired.hosts.at(*step.host).host) + unproven[*step.target];
     if (step.target == model::kApiServer) step.after = step.after + draft.proxies_updated;
-    lanes[lane] = {draft.plan.Add(step)};
-    if ((step.target == model::kKubelet || step.target == model::kContainerd) &&
-        CanBeReady(draft, *step.host)) {
-      lanes[lane] = {draft.plan.Add({.action = model::Action::kAwaitNode,
-                                     .host = step.host,
-                                     .target = step.target,
-                                     .reason = "it must be Ready before the next host is touched",
-                                     .after = lanes[lane]})};
+    Ids last{draft.plan.Add(step)};
+    if (IsRuntime(step) && CanBeReady(draft, *step.host)) {
+      last = {draft.plan.Add({.action = model::Action::kAwaitNode,
+                              .host = step.host,
+                              .target = step.target,
+                              .reason = "it must be Ready before the next host is touched",
+                              .after = last})};
     }
+    turns.Done(last);
   }
   return refusals;
 }

@@ -48,6 +48,8 @@ std::string WhyNotDisk(const std::string& host, const Component& before, const C
                        after.disk->filesystem, spec::kOsDisksDevice.why_fixed);
   }
   if (TraitOf(before, model::kDisksTrait) == TraitOf(after, model::kDisksTrait)) return "";
+  // It has only its audit log there.
+  if (after.name == model::kApiServer) return "";
   return fmt::format(
       "mounting or unmounting a disk there would hide the data of {}. Rebuild the host with "
       "`slipway replace {}`",
@@ -72,6 +74,21 @@ std::vector<model::Step> CheckTransitions(const model::DesiredHost& host, const 
     }
   }
   return refusals;
+}
+
+std::vector<model::Step> CheckRebuiltServer(const model::Desired& desired, const model::Observed& observed) {
+  const Component* after = desired.hosts.at(observed.replaced->name).Find(model::kApiServer);
+  for (const auto& [name, host] : observed.hosts) {
+    const model::ComponentReport* found = host.report.Find(model::kApiServer);
+    if (after == nullptr || found == nullptr || found->damaged) continue;
+    for (const std::string& why :
+         {WhyNotIssuer(found->current, *after), WhyNotEtcd(found->current, *after)}) {
+      if (!why.empty())
+        return {
+            Refusal(observed.replaced->name, why, ChangedSettings(found->current.settings, after->settings))};
+    }
+  }
+  return {};
 }
 
 }  // namespace slipway::plan

@@ -116,7 +116,6 @@ void DescribeApiServer(Builder& builder) {
                          {"advertise-address", builder.host().addresses.at(0).ToString()},
                          {"allow-privileged", "true"},
                          {"profiling", "false"},
-                         {"authorization-mode", "Node,RBAC"},
                          {"encryption-provider-config", builder.AddFile(EncryptionConfig())},
                          {"kubelet-certificate-authority", builder.AddTrust(Ca::kKubernetes)},
                          {"kubelet-preferred-address-types", "InternalIP"},
@@ -124,6 +123,9 @@ void DescribeApiServer(Builder& builder) {
                          {"shutdown-send-retry-after", "true"},
                          {"shutdown-watch-termination-grace-period", FormatDuration(kWatchGrace)},
                      }};
+  // The server takes one or the other.
+  if (!builder.Get(spec::kApiServerExtraArgs).contains("authorization-config"))
+    api.flags["authorization-mode"] = "Node,RBAC";
   const model::Endpoint local = AddListener(builder, api);
   AddEtcd(builder, api.flags);
   AddPair(api.flags, "kubelet-client-certificate", "kubelet-client-key",
@@ -148,6 +150,7 @@ void DescribeApiServer(Builder& builder) {
                                 10s};
   if (const auto log = builder.Get(spec::kApiServerAuditLogPath))
     server.written_folders.push_back(ParentOf(*log));
+  server.unit.data_folders = server.written_folders;
   AddProxyEnvironment(builder, server.unit, ReachedDirectly(builder));
   AddServer(builder, std::move(server), {.path = "/readyz", .endpoint = local}, {local.address.port});
 }

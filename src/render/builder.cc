@@ -110,7 +110,7 @@ std::string Builder::AddContent(std::string path, const spec::Declaration& setti
 }
 
 void Builder::AddUsersFile(const std::string& path, Reading reading) {
-  const HostItem item = draft_.items.files.extract(path).mapped();
+  const HostItem& item = items().files.at(path);
   Note(item.key, doc::ToJson(item.record));
   const std::string mode = spec::MemberOf(item.record, spec::kOsFilesMode);
   model::File file{.path = path,
@@ -124,7 +124,14 @@ void Builder::AddUsersFile(const std::string& path, Reading reading) {
 }
 
 void Builder::TakeUsersFiles() {
-  while (!items().files.empty()) AddUsersFile(std::string(items().files.begin()->first), kWhileRunning);
+  for (const auto& [path, item] : items().files) {
+    if (items().taken_files.contains(path)) {
+      Note(item.key, path);
+      component_.traits[std::string(model::kKeepsTrait) + path] = "true";
+    } else {
+      AddUsersFile(path, kWhileRunning);
+    }
+  }
 }
 
 void Builder::TakeUsersFiles(std::string_view text) {
@@ -136,9 +143,11 @@ void Builder::TakeUsersFiles(std::string_view text) {
   const std::string drop_ins = model::In(model::kUnitFolder, component_.unit() + ".d");
   std::vector<std::string> taken;
   for (const auto& entry : items().files) {
+    if (std::ranges::count(component_.files, entry.first, &model::File::path) > 0) continue;
     if (IsWithin(entry.first, drop_ins) || Names(all, entry.first)) taken.push_back(entry.first);
   }
   for (const std::string& path : taken) AddUsersFile(path, kAtStart);
+  draft_.items.taken_files.insert(taken.begin(), taken.end());
   // What one of these names in turn.
   if (!taken.empty()) TakeUsersFiles("");
 }
@@ -176,8 +185,6 @@ std::string Builder::AddFile(model::File file) {
   if (!file.path.starts_with('/')) file.path = OwnPath(file.path);
   if (std::ranges::count(component_.files, file.path, &model::File::path) == 0)
     component_.files.push_back(file);
-  // Two components with one path would undo each other at every apply.
-  draft_.items.files.erase(file.path);
   return file.path;
 }
 

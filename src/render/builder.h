@@ -73,8 +73,9 @@ class Builder {
   std::string AddYaml(std::string path, const doc::Value& tree);
   // A file of its own for a setting that is no member of a list.
   std::string AddContent(std::string path, const spec::Declaration& setting, const spec::Content& content);
-  // The user's files that no component has taken yet: all, or the drop-ins of this one's unit and those that
-  // `text` or one of this one's files names. A change to these then restarts it, and is undone with it.
+  // The user's files: all that no other component has taken, or else the drop-ins of this one's unit and
+  // those that `text` or one of this one's files names. A change to these then restarts it, and is undone
+  // with it.
   void TakeUsersFiles();
   void TakeUsersFiles(std::string_view text);
   // A file of its own for one of the cluster's values.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "spec/spec.h"
@@ -15,9 +16,10 @@ struct HostItem {
 
 // By path, by name and by folder. Their members are read with the settings under `os`.
 struct HostItems {
-  std::map<std::string, HostItem> files;  // Each leaves this when a component takes it.
+  std::map<std::string, HostItem> files;
   std::map<std::string, HostItem> units;
   std::map<std::string, HostItem> disks;  // With etcd's.
+  std::set<std::string> taken_files;      // By a component other than `base`.
 };
 
 HostItems GatherHostItems(const spec::Spec& spec, const spec::Host& listed, const model::Host& host);

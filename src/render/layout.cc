@@ -5,6 +5,7 @@
 
 #include "doc/codec.h"
 #include "model/paths.h"
+#include "render/host_items.h"
 
 namespace slipway::render {
 namespace {
@@ -56,6 +57,14 @@ void Remember(const model::Observed& observed, model::Host& host) {
     host.arch = seen->second.report.facts.arch;
 }
 
+// Its device was refused, and the file may since have been corrected.
+bool NeverGotItsDisk(const model::Observed& observed, const model::Host& host) {
+  if (host.etcd_disk.empty() || !observed.hosts.contains(host.name)) return false;
+  const model::HostReport& report = observed.hosts.at(host.name).report;
+  return report.enrolment && !report.etcd_data && report.Find(model::kEtcd) == nullptr &&
+         report.Find(DiskComponent(EtcdFolder(host))) == nullptr;
+}
+
 // A member's data stays where it is, so only one that is new or is being rebuilt follows the file.
 void PlaceEtcdData(const spec::Spec& spec, const model::Observed& observed, model::Host& host) {
   if (!host.Has(model::Role::kEtcd)) return;
@@ -63,6 +72,8 @@ void PlaceEtcdData(const spec::Spec& spec, const model::Observed& observed, mode
   if (observed.record && observed.record->hosts.contains(host.name) && !rebuilt) {
     host.etcd_folder = observed.record->hosts.at(host.name).host.etcd_folder;
     host.etcd_disk = observed.record->hosts.at(host.name).host.etcd_disk;
+    if (NeverGotItsDisk(observed, host))
+      host.etcd_disk = spec.Get(spec::kEtcdDataDisk, host.pool).value_or("");
     return;
   }
   host.etcd_folder = spec.Get(spec::kEtcdDataDir, host.pool);

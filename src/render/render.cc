@@ -50,6 +50,25 @@ bool Runs(const spec::Spec& spec, const model::Host& host, On hosts) {
   return false;
 }
 
+// Whichever component writes a shared file first, each of the others still finds a change that it restarts
+// for.
+void CopySharedFiles(std::vector<model::Component>& components) {
+  std::map<std::string, int> owners;
+  for (const model::Component& component : components) {
+    for (const model::File& file : component.files) {
+      if (file.foreign) ++owners[file.path];
+    }
+  }
+  for (model::Component& component : components) {
+    std::vector<model::File> copies;
+    for (const model::File& file : component.files) {
+      if (!file.foreign || owners.at(file.path) < 2) continue;
+      copies.push_back({ConfigPath(component.name + "/shared" + file.path), file.content, 0600});
+    }
+    component.files.insert(component.files.end(), copies.begin(), copies.end());
+  }
+}
+
 std::vector<model::Component> DescribeComponents(HostDraft& draft) {
   std::vector<model::Component> components(1);
   const auto describe = [&](std::string_view name, auto function, const auto&... item) {
@@ -67,6 +86,7 @@ std::vector<model::Component> DescribeComponents(HostDraft& draft) {
     components.push_back(describe(name, DescribeUsersUnit, unit));
   // It starts first and is described last, since it gets the user's files that no other has taken.
   components.front() = describe(model::kBase, DescribeBase);
+  if (!draft.items.taken_files.empty()) CopySharedFiles(components);
   return components;
 }
 

@@ -62,10 +62,16 @@ void CheckChosenPorts(const Draft& draft, Diagnostics& out) {
   if (const auto range = draft.Get(kNetworkNodePorts)) {
     taken.push_back({{*PortRange::Parse(range->value), kNetworkNodePorts.path}, nullptr});
   }
+  const auto exporter = draft.Get(kOsNodeExporterPort);
+  if (exporter && exporter->given == nullptr && !draft.UsesOf(kOsNodeExporterEnabled).empty()) {
+    taken.push_back({{{exporter->value, exporter->value}, kOsNodeExporterPort.path}, &kOsNodeExporterPort});
+  }
   const auto check = [&](const Use& use, int port, SourceRange where, int usual) {
     const UsedPorts* clash = port == usual ? nullptr : FirstClash({port, port});
     for (const auto& [other, setting] : taken) {
-      if (setting != &use.setting && other.ports.Overlaps({port, port})) clash = &other;
+      // Pools do not share hosts, but two listeners of one list do.
+      if ((setting != &use.setting || setting == &kEtcdMetricsUrls) && other.ports.Overlaps({port, port}))
+        clash = &other;
     }
     if (clash != nullptr) {
       out.AddError(where, fmt::format("{} {} clashes with {}", use.key, port, clash->Label()),
@@ -102,34 +108,6 @@ void CheckTls(const Draft& draft, Diagnostics& out) {
     const Given* url = token->parent.Child("url");
     if (url == nullptr || !url->leaf.text().starts_with("http://")) continue;
     out.AddError(token->given.key, token->key + " would not be sent over plain http", "use an https URL");
-  }
-}
-
-void CheckAdmission(const Draft& draft, Diagnostics& out) {
-  const auto enabled = draft.Get(kApiServerAdmissionEnable);
-  for (const Use* disabled : draft.UsesOf(kApiServerAdmissionDisable)) {
-    for (const Given& plugin : disabled->given.children) {
-      if (!enabled || !Contains(enabled->value, plugin.leaf.text())) continue;
-      out.AddError(plugin.where,
-                   fmt::format("the plugin {} is both enabled and disabled", plugin.leaf.text()),
-                   "keep one of them");
-    }
-  }
-  for (const Use* config : draft.UsesOf(kApiServerAdmissionConfig)) {
-    for (const auto& [plugin, value] : config->given.leaf.map()) {
-      if (value.is_map()) continue;
-      out.AddError(config->given.key,
-                   fmt::format("{}: that of {} is not a map", config->key, Quoted(plugin)));
-    }
-  }
-  for (const Use* policy : draft.UsesOf(kApiServerAuditPolicy)) {
-    const doc::Value::List& rules = policy->given.leaf["rules"].list();
-    const auto has_level = [](const doc::Value& rule) {
-      return Contains(Words("None Metadata Request RequestResponse"), rule["level"].text());
-    };
-    if (!rules.empty() && std::ranges::all_of(rules, has_level)) continue;
-    out.AddError(policy->given.key, policy->key + " needs rules, each with a level",
-                 "the levels are None, Metadata, Request and RequestResponse");
   }
 }
 
@@ -182,7 +160,6 @@ void CheckComponents(const Draft& draft, Diagnostics& out) {
   CheckChosenPorts(draft, out);
   CheckEtcdTimings(draft, out);
   CheckTls(draft, out);
-  CheckAdmission(draft, out);
   CheckPods(draft, out);
   CheckBinding(draft, out);
 }

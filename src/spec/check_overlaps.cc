@@ -7,10 +7,6 @@
 namespace slipway::spec {
 namespace {
 
-bool ReachSameHosts(const Use& a, const Use& b) {
-  return a.pool.empty() || b.pool.empty() || a.pool == b.pool;
-}
-
 // Also true where a mistake leaves that in doubt.
 bool IsSetFor(const Draft& draft, const Use& use, const std::string& path) {
   const Declaration& needed = *FindSetting(path);
@@ -22,7 +18,7 @@ bool IsSetFor(const Draft& draft, const Use& use, const std::string& path) {
   }
   // Turning a feature off need not mean deleting its settings.
   return std::ranges::any_of(draft.UsesOf(needed),
-                             [&](const Use* other) { return ReachSameHosts(use, *other); });
+                             [&](const Use* other) { return use.SharesHostsWith(*other); });
 }
 
 void CheckNeeds(const Draft& draft, const Use& use, Diagnostics& out) {
@@ -37,7 +33,7 @@ void CheckNeeds(const Draft& draft, const Use& use, Diagnostics& out) {
 void ReportIfGiven(const Draft& draft, const Use& use, const Owned& shared, SourceRange where,
                    Diagnostics& out) {
   for (const Use* typed : draft.UsesOf(*FindSetting(shared.setting))) {
-    if (!ReachSameHosts(use, *typed)) continue;
+    if (!use.SharesHostsWith(*typed)) continue;
     out.AddError(where, fmt::format("{}: '{}' is also set by {}", use.key, shared.name, typed->key),
                  "keep one of them");
     return;
@@ -70,7 +66,10 @@ void CheckEtcdVariables(const Draft& draft, const Use& use, Diagnostics& out) {
     if (!flag) continue;
     const auto ours =
         std::ranges::find_if(owned, [&](const Owned& each) { return MatchesFlag(each, *flag); });
-    if (ours != owned.end()) {
+    if (std::ranges::any_of(variable.name, [](char c) { return c >= 'a' && c <= 'z'; })) {
+      out.AddError(variable.key, fmt::format("{}: etcd would pass over {}", use.key, Quoted(variable.name)),
+                   "write it in capitals");
+    } else if (ours != owned.end()) {
       out.AddError(variable.key, fmt::format("{}: {} cannot be set here", use.key, Quoted(variable.name)),
                    ours->Hint());
     } else if (flags != nullptr && flags->Child(*flag) != nullptr) {
@@ -92,6 +91,37 @@ void Overrule(const Draft& draft, std::string_view cause, std::initializer_list<
   }
 }
 
+void CheckPodImages(const Draft& draft, Diagnostics& out) {
+  const std::map<std::string_view, const Setting<std::string>*> run_as{
+      {"etcd", &kEtcdRunAs},
+      {"kube-apiserver", &kApiServerRunAs},
+      {"kube-controller-manager", &kControllerManagerRunAs},
+      {"kube-scheduler", &kSchedulerRunAs}};
+  for (const Use* images : draft.UsesOf(kArtifactsImages)) {
+    for (const Given& image : images->given.children) {
+      if (!run_as.contains(image.name)) continue;
+      // As with any feature, turning it off need not mean deleting its settings.
+      const Setting<std::string>& setting = *run_as.at(image.name);
+      if (const auto known = draft.Get(setting); !known || known->given != nullptr) continue;
+      out.AddError(image.key,
+                   fmt::format("the image of {} has no effect without {}: pod", image.name, setting.path),
+                   "add that, or remove this");
+    }
+  }
+}
+
+// From 3.6 the setting is a feature gate.
+void CheckCorruptCheckGate(const Draft& draft, Diagnostics& out) {
+  const auto flags = draft.Get(kEtcdExtraArgs);
+  const auto variables = draft.Get(kEtcdExtraEnv);
+  if (variables && variables->value.contains("ETCD_FEATURE_GATES")) {
+    Overrule(draft, "ETCD_FEATURE_GATES in etcd.extraEnv", {kEtcdInitialCorruptCheck.path}, out);
+  } else if (flags && flags->value.contains("feature-gates") &&
+             Join(flags->value.at("feature-gates"), ",").find("InitialCorruptCheck") != std::string::npos) {
+    Overrule(draft, "that feature gate in etcd.extraArgs", {kEtcdInitialCorruptCheck.path}, out);
+  }
+}
+
 void CheckExclusions(const Draft& draft, Diagnostics& out) {
   const auto is = [&](const Setting<std::string>& setting, std::string_view value) {
     const auto known = draft.Get(setting);
@@ -106,6 +136,8 @@ void CheckExclusions(const Draft& draft, Diagnostics& out) {
   if (!draft.UsesOf(kApiServerAuditPolicyFile).empty()) {
     Overrule(draft, kApiServerAuditPolicyFile.path, {kApiServerAuditPolicy.path}, out);
   }
+  CheckPodImages(draft, out);
+  CheckCorruptCheckGate(draft, out);
   if (draft.Find(kExternalEtcdKey) == nullptr) return;
   for (const Use& use : draft.uses()) {
     const std::string_view path = use.setting.path;

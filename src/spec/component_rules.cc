@@ -123,7 +123,10 @@ Verdict Quantity(std::string_view text) {
 }
 
 Verdict Threshold(std::string_view text) {
-  if (!text.ends_with('%')) return Quantity(text);
+  if (!text.ends_with('%')) {
+    if (Verdict problem = Quantity(text)) return problem;
+    return Require(HasAnyOf(text, "123456789"), text, "is not above zero", "to turn a signal off, write 0%");
+  }
   const std::string_view number = text.substr(0, text.size() - 1);
   const auto whole = ParseInteger(number.substr(0, number.find('.')));
   return Require(
@@ -138,7 +141,7 @@ Verdict ReservedResource(std::string_view text) {
 Verdict EvictionSignal(std::string_view text) {
   return Among(text,
                "memory.available nodefs.available nodefs.inodesFree imagefs.available imagefs.inodesFree "
-               "containerfs.available containerfs.inodesFree pid.available",
+               "pid.available",
                "is not an eviction signal");
 }
 
@@ -209,6 +212,19 @@ constinit const Rule kImageName{
     "pause, coredns, etcd, kube-apiserver, kube-controller-manager or kube-scheduler", ImageName};
 constinit const Rule kArtifactName{"the name of a program, or pause or coredns", ArtifactName};
 constinit const Rule kSha256{"64 hexadecimal digits", Sha256};
+
+std::optional<Problem> CheckAuditPolicy(const doc::Value& policy) {
+  if (policy["kind"].text() != "Policy" || policy["apiVersion"].text() != "audit.k8s.io/v1") {
+    return Problem{"it is not a Policy of audit.k8s.io/v1", "correct its apiVersion and kind"};
+  }
+  const auto has_level = [](const doc::Value& rule) {
+    return Contains(Words("None Metadata Request RequestResponse"), rule["level"].text());
+  };
+  if (!policy["rules"].list().empty() && std::ranges::all_of(policy["rules"].list(), has_level))
+    return std::nullopt;
+  return Problem{"it needs rules, each with a level",
+                 "the levels are None, Metadata, Request and RequestResponse"};
+}
 
 std::string FillImagePattern(std::string_view pattern, std::string_view name, std::string_view path,
                              std::string_view tag) {

@@ -30,6 +30,7 @@ extern const Rule kImageName;
 extern const Rule kArtifactName;
 extern const Rule kSha256;
 
+std::optional<Problem> CheckAuditPolicy(const doc::Value& policy);
 std::string FillImagePattern(std::string_view pattern, std::string_view name, std::string_view path,
                              std::string_view tag);
 

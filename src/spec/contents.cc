@@ -5,6 +5,7 @@
 #include "crypto/certificate.h"
 #include "doc/codec.h"
 #include "doc/yaml.h"
+#include "spec/component_rules.h"
 #include "spec/cross_checks.h"
 
 namespace slipway::spec {
@@ -18,9 +19,10 @@ bool IsText(std::string_view bytes) {
 }
 
 Result<std::string> CleanWord(std::string_view text) {
-  while (text.ends_with('\n') || text.ends_with('\r')) text.remove_suffix(1);
+  const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+  if (!Trim(text.substr(end)).empty()) return Refused("it has more than one line");
+  text = text.substr(0, end);
   if (text.empty()) return Refused("it is empty");
-  if (text.find_first_of("\r\n") != std::string_view::npos) return Refused("it has more than one line");
   return std::string(text);
 }
 
@@ -32,9 +34,10 @@ Result<std::string> CleanCertificates(std::string_view text) {
 }
 
 Result<std::string> Clean(Holds holds, std::string_view text) {
-  if (holds == Holds::kYaml) {
+  if (holds == Holds::kAuditPolicy) {
     TRY_ASSIGN(const doc::Value value, doc::ParseYaml(text));
-    if (!value["kind"].is_text()) return Refused("it is not a YAML object with a kind");
+    if (const auto problem = CheckAuditPolicy(value))
+      return Refused("{}; {}", problem->message, problem->hint);
     return doc::ToYaml(value);
   }
   if (!IsText(text)) return Refused("it is not UTF-8 text");
@@ -80,6 +83,11 @@ class ContentReader {
                       content.is_inline() ? "for what a file holds, write {file: PATH}" : "");
         return;
       }
+      if (name.first == Holds::kWord && Trim(*text) != *text) {
+        out_.Add({Severity::kWarning, use.given.where,
+                  fmt::format("{}: {} starts or ends with a space, which is taken as part of it", use.key,
+                              content.Origin())});
+      }
       outside_.texts.emplace(name, std::move(*text));
     }
     read_[&use.given] = &outside_.texts.at(name);
@@ -93,6 +101,21 @@ class ContentReader {
       return;
     out_.AddError(key.given.where, key.key + " is not the key of the certificate beside it",
                   "in a chain, the certificate itself comes first");
+  }
+
+  void CheckCovered(const Use& names) {
+    const auto chain = read_.find(names.parent.Child("certificate"));
+    if (chain == read_.end()) return;
+    std::vector<std::string> covered = crypto::Certificate::FromPem(*chain->second)->spec().dns_names;
+    for (std::string& name : covered) name = Lower(name);
+    for (const Given& given : names.given.children) {
+      const std::string& name = given.leaf.text();
+      if (Contains(covered, name) ||
+          Contains(covered, "*" + name.substr(std::min(name.find('.'), name.size()))))
+        continue;
+      out_.Add({Severity::kWarning, given.where,
+                fmt::format("{}: the certificate is not for {}", names.key, Quoted(name))});
+    }
   }
 
   Outside Finish() && { return std::move(outside_); }
@@ -112,6 +135,7 @@ Outside ReadContents(const Draft& draft, Diagnostics& out) {
   }
   for (const Use& use : draft.uses()) {
     if (use.setting.check.holds == Holds::kKey) reader.CheckPair(use);
+    if (&use.setting == &kNamedCertificateNames) reader.CheckCovered(use);
   }
   return std::move(reader).Finish();
 }

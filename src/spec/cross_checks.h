@@ -28,6 +28,7 @@ struct Census {
 Census CheckPools(const Draft& draft, Diagnostics& out);
 void CheckNetwork(const Draft& draft, const Census& census, Diagnostics& out);
 void CheckComponents(const Draft& draft, Diagnostics& out);
+void CheckPolicies(const Draft& draft, Diagnostics& out);
 // Settings that would have no effect, for want of another or because `extraArgs` or `config` sets the same.
 void CheckOverlaps(const Draft& draft, Diagnostics& out);
 // Records of one list that are for the same thing.

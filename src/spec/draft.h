@@ -31,6 +31,10 @@ struct Use {
   const Given& parent;
   std::string key;   // As the user wrote it.
   std::string pool;  // Empty outside the pools.
+
+  bool SharesHostsWith(const Use& other) const {
+    return pool.empty() || other.pool.empty() || pool == other.pool;
+  }
 };
 
 class Draft {

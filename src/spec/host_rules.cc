@@ -72,6 +72,17 @@ Verdict DataFolder(std::string_view text) {
                  "which is not for a service's data");
 }
 
+Verdict LogFile(std::string_view text) {
+  if (Verdict problem = CleanPath(text)) return problem;
+  const std::string_view folder = text.substr(0, text.rfind('/'));
+  if (std::ranges::count(folder, '/') < 2 && !Contains(text.substr(folder.size()), '.')) {
+    return Wrong(text, "looks like a folder", "give the file's name too");
+  }
+  if (folder.empty()) return Wrong(text, "is not in a folder", "");
+  if (Verdict problem = Outside(text, {model::kEtcdDataFolder}, "which holds etcd's data")) return problem;
+  return DataFolder(folder);
+}
+
 Verdict Device(std::string_view text) {
   if (Verdict problem = CleanPath(text)) return problem;
   return Require(text.starts_with("/dev/") && IsToken(text, "-_./:+@="), text, "is not a device under /dev");
@@ -122,12 +133,19 @@ Verdict SysctlName(std::string_view text) {
                      text.find("//") == std::string_view::npos && text.find('.') < text.find('/');
   if (!valid)
     return Wrong(text, "is not the name of a kernel setting", "write it with dots, as in vm.swappiness");
-  const bool ours = text == "net.ipv4.ip_forward" || text == "net.ipv6.conf.all.forwarding" ||
+  const bool ours = text == "net.ipv4.ip_forward" || text == "net.ipv4.conf.all.forwarding" ||
+                    text == "net.ipv6.conf.all.forwarding" ||
                     text.starts_with("net.bridge.bridge-nf-call-ip");
   const bool kubelets =
       Contains(Words("vm.overcommit_memory vm.panic_on_oom kernel.panic kernel.panic_on_oops "
                      "kernel.keys.root_maxkeys kernel.keys.root_maxbytes"),
                text);
+  constexpr std::string_view kConntrack = "net.netfilter.nf_conntrack_";
+  if (text.starts_with(kConntrack) &&
+      Contains(Words("max buckets tcp_timeout_established tcp_timeout_close_wait"),
+               text.substr(kConntrack.size()))) {
+    return Wrong(text, "is set by kube-proxy whenever it starts", "use `conntrack` in kubeProxy.config");
+  }
   if (kubelets) return Wrong(text, "is set by the kubelet whenever it starts", "remove it");
   return Require(!ours, text, "is set by Slipway, for the pod network", "remove it");
 }
@@ -155,6 +173,7 @@ Verdict VariableName(std::string_view text) {
 
 constinit const Rule kUsersPath{"an absolute path outside Slipway's own folders", UsersPath};
 constinit const Rule kDataFolder{"an absolute path outside the system's and Slipway's folders", DataFolder};
+constinit const Rule kLogFile{"a file outside the system's and Slipway's folders", LogFile};
 constinit const Rule kDevice{"a path under /dev", Device};
 constinit const Rule kFileMode{"an octal mode", FileMode};
 constinit const Rule kUnitName{"the name of a unit that is not Slipway's", UnitName};

@@ -7,6 +7,7 @@ namespace slipway::spec {
 
 extern const Rule kUsersPath;
 extern const Rule kDataFolder;
+extern const Rule kLogFile;
 extern const Rule kDevice;
 extern const Rule kFileMode;
 extern const Rule kUnitName;

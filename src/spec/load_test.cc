@@ -80,7 +80,7 @@ std::string PasswordIn(std::string_view bytes) {
 }
 
 TEST(Contents, ASecretReadsTheSameHoweverItsFileWasSaved) {
-  for (const char* bytes : {" pä$s ", " pä$s \n", " pä$s \r\n", "\xef\xbb\xbf pä$s \r\n\r\n"})
+  for (const char* bytes : {" pä$s ", " pä$s \n", " pä$s \r\n  \n", "\xef\xbb\xbf pä$s \r\n\r\n"})
     EXPECT_EQ(PasswordIn(bytes), " pä$s ");
   const std::string cannot = "proxy.password: cannot use the file password: ";
   EXPECT_EQ(PasswordIn("one\ntwo\n"), cannot + "it has more than one line");
@@ -99,7 +99,10 @@ TEST(Contents, AKeyMustBeThatOfItsCertificate) {
                     folder / "f")
         .diagnostics.Format();
   };
-  EXPECT_EQ(errors_with(one.key), "");
+  EXPECT_THAT(errors_with(one.key),
+              ::testing::HasSubstr(
+                  "warning: apiServer.namedCertificates[0].names: the certificate is not for 'a.example'"));
+  EXPECT_THAT(errors_with(one.key), ::testing::Not(::testing::HasSubstr("error")));
   EXPECT_THAT(errors_with(Must(crypto::PrivateKey::Generate())),
               ::testing::HasSubstr("is not the key of the certificate"));
 }

@@ -42,7 +42,8 @@ constexpr std::array kRows = std::to_array<Row>({
     {.components = "etcd", .flags = "client-cert-auth", .setting = "etcd.clientAuth"},
     {.components = "etcd", .flags = "peer-client-cert-auth", .setting = "etcd.peerAuth"},
     {.components = "etcd",
-     .flags = "name initial-* listen-* advertise-* discovery* force-new-cluster* strict-reconfig-check",
+     .flags = "name initial-cluster* initial-advertise-* listen-* advertise-* discovery* force-new-cluster* "
+              "strict-reconfig-check",
      .reason = kMembership},
     {.components = "etcd",
      .flags = "*cert-file *key-file *trusted-ca-file *client-cert-auth *auto-tls",

@@ -188,6 +188,8 @@ class SettingParser {
     for (const auto& [key, value] : node.entries) {
       if (const std::optional<Problem> problem = CheckKey(key->text, flags)) {
         Report(key->where, *problem);
+      } else if (lists && value->is_null() && !value->text.empty()) {
+        Report(value->where, {"a null removes no flag", "give it a value, in quotes if this text is meant"});
       } else if (lists && value->is_list() && value->items.empty()) {
         Report(value->where, {Quoted(key->text) + " has no values", "give one, or remove it"});
       } else {

@@ -58,9 +58,47 @@ TEST_F(Settings, WhatLeavesTheFileLeavesTheHosts) {
 
   const Report report = alice.Apply(file);
   ASSERT_TRUE(Succeeds(report));
-  EXPECT_EQ(report.plan.impact(), Impact::kLive);
+  EXPECT_THAT(StepsOf(report, Action::kUninstall), ::testing::SizeIs(5));
   for (const std::string& path : paths) EXPECT_FALSE(host.disk.entries().contains(path)) << path;
   EXPECT_TRUE(IsWhole(world, file));
+}
+
+TEST_F(Settings, AChangeToTheSystemGoesHostByHost) {
+  const model::Plan plan = alice.Plan(file.With("os: {sysctls: {vm.swappiness: 1}}")).plan;
+  std::string previous;
+  for (const model::Step& step : plan.steps) {
+    if (step.target != model::kBase) continue;
+    EXPECT_TRUE(previous.empty() || Contains(step.after, previous)) << step.id;
+    previous = step.id;
+  }
+  EXPECT_EQ(previous, "worker-2/update/base");
+}
+
+TEST_F(Settings, ANewUnitThatFailsIsRemovedAgainAndGoesNoFurther) {
+  for (auto& [name, host] : world.hosts) host.broken["job.service"] = "it exits with 1";
+  const Report report = alice.Apply(file.With(
+      R"(os: {units: [{name: job.service, content: "[Service]\nType=oneshot\n[Install]\nWantedBy=multi-user.target\n"}]})"));
+  EXPECT_THAT(Lines(report.errors), ElementsAre(AllOf(HasSubstr("cp-1"), HasSubstr("it was removed again"))));
+  EXPECT_TRUE(IsWhole(world, file));
+}
+
+TEST_F(Settings, AFileThatTwoComponentsNameRestartsBothAndOutlivesAnUndo) {
+  const auto with = [&](std::string_view content, std::string_view flags) {
+    return file.With(fmt::format("os: {{files: [{{path: /etc/site/f, content: {}}}]}}\n{}", content, flags));
+  };
+  constexpr std::string_view kBoth =
+      "scheduler: {extraArgs: {vmodule: /etc/site/f}}\ncontrollerManager: {extraArgs: {vmodule: "
+      "/etc/site/f}}";
+  ASSERT_TRUE(Succeeds(alice.Apply(with("a", ""))));
+  EXPECT_FALSE(alice.Apply(with("a", "scheduler: {extraArgs: {vmodule: /etc/site/f, v: crash}}")).ok());
+  for (auto& [name, host] : world.hosts) EXPECT_EQ(host.disk.Text("/etc/site/f"), "a") << name;
+
+  ASSERT_TRUE(Succeeds(alice.Apply(with("a", kBoth))));
+  EXPECT_THAT(alice.Apply(with("b", kBoth)).stopped,
+              ::testing::IsSupersetOf({"cp-3/kube-controller-manager", "cp-3/kube-scheduler"}));
+  EXPECT_TRUE(IsWhole(world, with("b", kBoth)));
+  ASSERT_TRUE(Succeeds(alice.Apply(file)));
+  EXPECT_FALSE(world["cp-1"].disk.entries().contains("/etc/site/f"));
 }
 
 TEST_F(Settings, AnIssuerChangesOnlyOnceEveryServerAcceptsIt) {

@@ -253,7 +253,7 @@ SLIPWAY_SETTING(std::optional<std::string>, kApiServerAuditLogPath,
     .doc = "The log file on each control-plane host.",
     .when_unset = "there is no log",
     .example = "/var/log/kubernetes/audit.log",
-    .check = {.rule = &kDataFolder},
+    .check = {.rule = &kLogFile},
     .impact = Impact::kRestart,
     .feeds = {.component = "kube-apiserver", .flag = "audit-log-path"})
 
@@ -310,7 +310,7 @@ SLIPWAY_SETTING(std::optional<Content>, kApiServerAuditPolicyFile,
     .doc = "A whole audit Policy in a file, instead of `policy`.",
     .when_unset = "`policy` applies",
     .example = "{file: audit-policy.yaml}",
-    .check = {.holds = Holds::kYaml},
+    .check = {.holds = Holds::kAuditPolicy},
     .impact = Impact::kRestart,
     .needs = "apiServer.audit.logPath apiServer.audit.webhook.url")
 
@@ -505,7 +505,7 @@ SLIPWAY_SETTING(std::string, kOidcGroupsPrefix,
 
 SLIPWAY_SETTING(Labels, kOidcRequiredClaims,
     .path = "apiServer.oidc[].requiredClaims",
-    .doc = "Claims that a token must have, with these values.",
+    .doc = "Claims that a token must have as text, with these values.",
     .example = "{hd: example.com}",
     .check = {.rule = &kOneLine, .key_rule = &kOneWord},
     .impact = Impact::kRestart)

@@ -258,8 +258,7 @@ SLIPWAY_SECTION(.path = "etcd.external",
 
 SLIPWAY_SETTING(std::vector<std::string>, kEtcdExternalEndpoints,
     .path = "etcd.external.endpoints",
-    .doc = "Its members' client URLs. An edit must keep at least one of them, so that it cannot lead to "
-           "another etcd.",
+    .doc = "Its members' client URLs. An edit must keep one of them, and a new one must be of the same etcd.",
     .required = true,
     .example = "[\"https://192.0.2.31:2379\", \"https://192.0.2.32:2379\"]",
     .check = {.rule = &kEtcdUrl},

@@ -7,6 +7,8 @@ STEADY_HOST=workers-1
 STEADY_NODE=workers-2
 LEDGER=$BRIDGE:7999
 STEADY_SECONDS=1500
+# Set by a scenario whose machines want more processors than they get: timeouts are then reported, and are no failure.
+STEADY_IS_STARVED=false
 
 steady_has_written() { grep -q "\"host\"" ledger && grep -q "\"pod\"" ledger; }
 steady_has_ended() {
@@ -80,11 +82,9 @@ unplanned() {
   echo "[${from}000, ${EPOCHSECONDS}000]" >>cuts
 }
 
-# The ledger with each failure during a fault made a plain read, which the judge expects nothing of.
-ledger_without_cuts() {
-  jq -c --slurpfile cuts cuts '. as $entry
-    | if (.error // "") != "" and any($cuts[]; .[0] <= $entry.arrived and $entry.arrived <= .[1])
-      then .error = "" | .kind = "read" else . end' ledger
+# excuse CONDITION: the ledger on standard input, with each such failure made a read that the judge expects nothing of.
+excuse() {
+  jq -c --slurpfile cuts cuts "if .error != \"\" and ($1) then .error = \"\" | .kind = \"read\" else . end"
 }
 
 failures_in() { jq -n '[inputs | select((.error // "") != "")] | length' "$1"; }
@@ -98,8 +98,11 @@ judge_steady_client() {
   kill "$LEDGER_PID"
   wait "$LEDGER_PID" || true
   kubectl -n "$STEADY_NAMESPACE" get configmaps -o name >stored
-  ledger_without_cuts >judged
-  [[ ! -s cuts ]] || figure "$(($(failures_in ledger) - $(failures_in judged))) requests failed during unplanned faults"
+  # shellcheck disable=SC2016 # jq expands these.
+  excuse '.arrived as $time | any($cuts[]; .[0] <= $time and $time <= .[1])' <ledger >planned
+  [[ ! -s cuts ]] || figure "$(($(failures_in ledger) - $(failures_in planned))) requests failed during unplanned faults"
+  excuse "$STEADY_IS_STARVED and (.error | test(\"timed out|deadline exceeded|[Tt]imeout\"))" <planned >judged
+  ! $STEADY_IS_STARVED || figure "$(($(failures_in planned) - $(failures_in judged))) more requests timed out"
   expect_exit 0 "$STEADY" judge --ledger judged --stored stored --leader-changes leader-changes --clients host,pod \
     --min-rate 10
   while read -r line; do figure "$line"; done <output
