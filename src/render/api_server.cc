@@ -37,11 +37,24 @@ void AddPair(Flags& flags, const std::string& certificate_flag, const std::strin
   flags[key_flag] = model::KeyPath(leaf);
 }
 
+// Whenever etcd has a quorum, it includes one of any majority. More would only cost: a server opens about a
+// hundred connections to each, and must restart when its list changes.
+std::vector<const model::Host*> MembersToDial(const Builder& builder) {
+  constexpr size_t kFewest = 3;
+  std::vector<const model::Host*> members = builder.cluster().etcd_hosts;
+  const size_t count = std::min(members.size(), std::max(kFewest, model::MajorityOf(members.size())));
+  // Its own host's member takes the last place, if it has none before.
+  const auto own = std::ranges::find(members, &builder.host());
+  if (own != members.end() && static_cast<size_t>(own - members.begin()) >= count) members[count - 1] = *own;
+  members.resize(count);
+  return members;
+}
+
 void AddEtcd(Builder& builder, Flags& flags) {
   std::vector<std::string> urls;
   const std::vector<HostPort> external = ExternalEtcdMembers(builder.reader());
   const auto members =
-      external.empty() ? builder.AddressesOf(builder.cluster().etcd_hosts, model::kEtcdClientPort) : external;
+      external.empty() ? builder.AddressesOf(MembersToDial(builder), model::kEtcdClientPort) : external;
   urls.reserve(members.size());
   for (const HostPort& member : members) urls.push_back(member.Url());
   flags["etcd-servers"] = Join(urls, ",");

@@ -167,6 +167,18 @@ TEST(Render, PassesOnlyFlagsThatEachVersionHas) {
   }
 }
 
+TEST(Render, HasEachApiServerDialAMajorityOfEtcdWithItsOwnMember) {
+  const auto files = RenderedFiles(
+      Desire("{apiVersion: slipway/v1, name: five, pools: {c: {roles: [control-plane, etcd], count: 5}}}"));
+  const auto dials = [](int last) {
+    return HasSubstr(fmt::format(
+        "--etcd-servers=https://192.168.77.2:2379,https://192.168.77.3:2379,https://192.168.77.{}:2379 ",
+        last));
+  };
+  EXPECT_THAT(files.at("hosts/c-1/etc/systemd/system/kube-apiserver.service"), dials(4));
+  EXPECT_THAT(files.at("hosts/c-5/etc/systemd/system/kube-apiserver.service"), dials(6));
+}
+
 TEST(Render, PinsEachCorsOriginAtBothEnds) {
   EXPECT_THAT(
       FilesWith("apiServer: {corsOrigins: ['*.Example.com:443', 'http://localhost:3000/']}").at(kApiUnit),

@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # The control plane and etcd go 1, 3, 5, 3, 1 under the steady client. At three, a dead member is replaced, a wiped one
 # rejoins, and a worker comes and goes. No acknowledged write is lost. Only the two faults may fail a request, other
-# than by a timeout: seven machines on two cores take seconds over a write.
+# than by a timeout: six machines on two cores take seconds over a write.
 
 # shellcheck disable=SC2034 # steady.sh reads them.
-STEADY_SECONDS=5000 STEADY_IS_STARVED=true
+STEADY_SECONDS=5000 STEADY_IS_STARVED=true STEADY_NODE=workers-1
 
 # describe CONTROL WORKERS
 describe() {
@@ -54,12 +54,12 @@ member_id() { etcdctl_on control-3 'member list' | awk -F', ' -v name="$1" '$3 =
 
 part_create() {
   no_cluster
-  describe 1 2 >cluster.yaml
+  describe 1 1 >cluster.yaml
   slipway apply --yes
   slipway kubeconfig >admin.conf
 }
 
-part_up_to_3() { resize 3 3; }
+part_up_to_3() { resize 3 2; }
 
 part_replace_dead() {
   local before
@@ -67,38 +67,38 @@ part_replace_dead() {
   note_leader_changes control-1
   unplanned slipway lab power-off control-1
   slipway replace control-1 --yes --allow replace
-  expect_size 3 3
+  expect_size 3 2
   [[ $(member_id control-1) != "$before" ]] || fail "control-1 is still the member $before"
 }
 
 part_blocked_drain() {
-  deploy guarded workers-3
+  deploy guarded workers-2
   wait_for 240 rolled_out guarded
   kubectl create poddisruptionbudget keep-guarded --selector app=guarded --min-available 1 --dry-run=client -o yaml |
     kubectl apply -f -
-  describe 3 2 >smaller.yaml
+  describe 3 1 >smaller.yaml
   expect_exit 1 slipway apply -f smaller.yaml --yes
   expect_text output "--allow delete"
   expect_exit 1 slipway apply -f smaller.yaml --yes --allow delete
   sed -n '/^error: /,$p' output >errors
-  expect_text errors workers-3 keep-guarded
+  expect_text errors workers-2 keep-guarded
   kubectl get pods -l app=guarded -o json >pods.json
   expect_json pods.json 'any(.items[]; .status.phase == "Running" and (.metadata.deletionTimestamp | not))'
 }
 
-# The same apply removes the third worker.
+# The same apply removes the second worker.
 part_rejoin_wiped() {
   local before
   kubectl delete poddisruptionbudget keep-guarded --ignore-not-found
   before=$(member_id control-2)
   unplanned slipway lab wipe control-2
-  resize 3 2 --allow delete
+  resize 3 1 --allow delete
   [[ $(member_id control-2) != "$before" ]] || fail "control-2 is still the member $before"
 }
 
-part_up_to_5() { resize 5 2; }
-part_down_to_3() { resize 3 2 --allow delete; }
-part_down_to_1() { resize 1 2 --allow delete; }
+part_up_to_5() { resize 5 1; }
+part_down_to_3() { resize 3 1 --allow delete; }
+part_down_to_1() { resize 1 1 --allow delete; }
 
 vital_parts create
 start_steady_client
