@@ -16,9 +16,10 @@ namespace slipway::model {
 
 struct DesiredHost {
   Host host;
-  std::vector<Component> components;          // In the order in which they start.
-  std::map<std::string, std::string> labels;  // Of its Node.
-  std::vector<doc::Value> taints;             // As the API has them.
+  std::vector<Component> components;                  // In the order in which they start.
+  std::map<std::string, std::string> labels;          // Of its Node.
+  std::vector<doc::Value> taints;                     // As the API has them.
+  std::map<std::string, std::string> label_settings;  // The key of each label that is not the pool's.
 
   // nullptr if the host does not have it.
   const Component* Find(std::string_view name) const;

@@ -1,5 +1,7 @@
 #include "plan/nodes.h"
 
+#include <set>
+
 #include "base/text.h"
 #include "doc/codec.h"
 
@@ -8,6 +10,7 @@ namespace {
 
 // These list what Slipway set, so that what leaves the file can be taken off again.
 constexpr std::string_view kOwnLabels = "slipway.dev/labels";
+constexpr std::string_view kLabelSettings = "slipway.dev/label-settings";
 constexpr std::string_view kOwnTaints = "slipway.dev/taints";
 constexpr std::string_view kOwnCordon = "slipway.dev/cordoned";
 
@@ -26,6 +29,10 @@ void PatchLabels(const model::DesiredHost& host, const doc::Value& metadata, doc
   }
   if (owned != Join(names, " "))
     patch.Member("metadata").Member("annotations").Set(kOwnLabels, Join(names, " "));
+  const doc::Value settings =
+      host.label_settings.empty() ? doc::Value() : doc::ToJson(doc::Encode(host.label_settings));
+  if (metadata["annotations"][kLabelSettings] != settings)
+    patch.Member("metadata").Member("annotations").Set(kLabelSettings, settings);
 }
 
 void PatchTaints(const model::DesiredHost& host, const doc::Value& node, doc::Value& patch) {
@@ -70,6 +77,42 @@ doc::Value NodePatch(const model::DesiredHost& host, const doc::Value& node) {
   if (!patch["spec"]["taints"].is_null())
     patch.Member("metadata").Set("resourceVersion", node["metadata"]["resourceVersion"]);
   return patch;
+}
+
+std::vector<std::string> LabelSettings(const model::DesiredHost& host, const doc::Value& node,
+                                       const doc::Value& patch) {
+  const doc::Value before =
+      doc::ParseJson(node["metadata"]["annotations"][kLabelSettings].text()).ValueOr({});
+  std::set<std::string> keys;
+  for (const auto& [name, value] : patch["metadata"]["labels"].map()) {
+    const auto now = host.label_settings.find(name);
+    const std::string key = value.is_null()                    ? before[name].text()
+                            : now != host.label_settings.end() ? now->second
+                                                               : "";
+    keys.insert(key.empty() ? "pools." + host.host.pool + ".labels" : key);
+  }
+  return {keys.begin(), keys.end()};
+}
+
+std::vector<std::string> DescribeNodePatch(const doc::Value& node, const doc::Value& patch) {
+  std::vector<std::string> details;
+  if (node.is_null()) return details;
+  if (!patch["metadata"]["labels"].is_null()) details.emplace_back("change its labels");
+  for (const auto& [name, value] : patch["metadata"]["labels"].map()) {
+    const doc::Value& old = node["metadata"]["labels"][name];
+    if (!old.is_null()) details.push_back(fmt::format("  - {}={}", name, old.text()));
+    if (!value.is_null()) details.push_back(fmt::format("  + {}={}", name, value.text()));
+  }
+  if (patch["spec"]["taints"].is_null()) return details;
+  details.emplace_back("change its taints");
+  for (const auto& [sign, from, other] : {std::tuple('-', &node, &patch), std::tuple('+', &patch, &node)}) {
+    for (const doc::Value& taint : (*from)["spec"]["taints"].list()) {
+      if (Contains((*other)["spec"]["taints"].list(), taint)) continue;
+      details.push_back(fmt::format("  {} {}={}:{}", sign, taint["key"].text(), taint["value"].text(),
+                                    taint["effect"].text()));
+    }
+  }
+  return details;
 }
 
 doc::Value CordonPatch(const doc::Value& node) {

@@ -8,6 +8,11 @@ namespace slipway::plan {
 
 // A JSON merge patch that makes the Node right, or null if it is. It fails if the Node changes meanwhile.
 doc::Value NodePatch(const model::DesiredHost& host, const doc::Value& node);
+// The keys of the file that give, or gave, the labels that the patch changes.
+std::vector<std::string> LabelSettings(const model::DesiredHost& host, const doc::Value& node,
+                                       const doc::Value& patch);
+// As Step::details.
+std::vector<std::string> DescribeNodePatch(const doc::Value& node, const doc::Value& patch);
 
 // The patch that cordons the Node and marks that as ours, for NodePatch to lift. Null if there is no need.
 doc::Value CordonPatch(const doc::Value& node);

@@ -262,34 +262,17 @@ Ids PlanObjects(Draft& draft) {
   return steps;
 }
 
-std::vector<std::string> NodeSettings(const model::DesiredHost& host, const doc::Value& patch) {
-  std::vector<std::string> keys;
-  const std::string pool = "pools." + host.host.pool;
-  if (!patch["metadata"]["labels"].is_null())
-    keys.insert(keys.end(), {"nodes.labels", pool + ".hosts", pool + ".labels"});
-  if (!patch["spec"]["taints"].is_null()) keys.insert(keys.end(), {"nodes.taints", pool + ".taints"});
+std::vector<std::string> NodeSettings(const model::DesiredHost& host, const model::HostReport& report,
+                                      const doc::Value& node, const doc::Value& patch) {
+  std::vector<std::string> keys = LabelSettings(host, node, patch);
+  const model::ComponentReport* kubelet = report.Find(model::kKubelet);
+  if (patch["spec"]["taints"].is_null() || kubelet == nullptr) return keys;
+  // The kubelet is given the taints too, to register with.
+  for (const std::string& key :
+       ChangedSettings(kubelet->current.settings, host.Find(model::kKubelet)->settings)) {
+    if (key.ends_with(".taints")) keys.push_back(key);
+  }
   return keys;
-}
-
-std::vector<std::string> NodeDetails(const doc::Value& node, const doc::Value& patch) {
-  std::vector<std::string> details;
-  if (node.is_null()) return details;
-  if (!patch["metadata"]["labels"].is_null()) details.emplace_back("change its labels");
-  for (const auto& [name, value] : patch["metadata"]["labels"].map()) {
-    const doc::Value& old = node["metadata"]["labels"][name];
-    if (!old.is_null()) details.push_back(fmt::format("  - {}={}", name, old.text()));
-    if (!value.is_null()) details.push_back(fmt::format("  + {}={}", name, value.text()));
-  }
-  if (patch["spec"]["taints"].is_null()) return details;
-  details.emplace_back("change its taints");
-  for (const auto& [sign, from, other] : {std::tuple('-', &node, &patch), std::tuple('+', &patch, &node)}) {
-    for (const doc::Value& taint : (*from)["spec"]["taints"].list()) {
-      if (Contains((*other)["spec"]["taints"].list(), taint)) continue;
-      details.push_back(fmt::format("  {} {}={}:{}", sign, taint["key"].text(), taint["value"].text(),
-                                    taint["effect"].text()));
-    }
-  }
-  return details;
 }
 
 // Returns the step after which the node is Ready, if there is one.
@@ -315,8 +298,8 @@ Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
          .reason = HasOurCordon(node)
                        ? "it was cordoned to be removed or rebuilt, and stays after all"
                        : "its Node does not have the pod range, labels and taints that the file gives",
-         .settings = NodeSettings(host, patch),
-         .details = NodeDetails(node, patch),
+         .settings = NodeSettings(host, draft.ReportOf(name), node, patch),
+         .details = DescribeNodePatch(node, patch),
          .after = registered})};
   }
   PlanComponent(draft, host, model::kPodNetwork, registered + objects);

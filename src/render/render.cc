@@ -123,10 +123,15 @@ model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, co
   HostDraft draft{cluster, host, GatherHostItems(cluster.spec, listed, host), given};
   model::DesiredHost desired{.host = host, .components = DescribeComponents(draft)};
   if (!host.is_node()) return desired;
-  // The first to be inserted wins.
-  desired.labels = listed.labels;
-  desired.labels.insert(pool.labels.begin(), pool.labels.end());
-  desired.labels.merge(cluster.spec.Get(spec::kNodesLabels));
+  // The first to give a label wins.
+  const auto add = [&](const spec::Labels& labels, const std::string& key) {
+    for (const auto& label : labels) {
+      if (desired.labels.insert(label).second && !key.empty()) desired.label_settings[label.first] = key;
+    }
+  };
+  add(listed.labels, spec::PoolKey(spec::kPoolHosts, pool.name));
+  add(pool.labels, "");
+  add(cluster.spec.Get(spec::kNodesLabels), std::string(spec::kNodesLabels.path));
   if (host.Has(model::Role::kControlPlane)) desired.labels["node-role.kubernetes.io/control-plane"] = "";
   if (host.Has(model::Role::kWorker)) desired.labels["node-role.kubernetes.io/worker"] = "";
   desired.taints = NodeTaints(cluster, host);

@@ -6,10 +6,6 @@ namespace slipway::sim {
 
 using Kind = node::FileInfo::Kind;
 
-bool IsWithin(std::string_view path, std::string_view folder) {
-  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
-}
-
 const Disk::Entry* Disk::Find(std::string_view path) const {
   const auto found = entries_.find(path);
   return found == entries_.end() ? nullptr : &found->second;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/path.h"
 #include "node/system.h"
 
 namespace slipway::sim {
@@ -38,8 +39,5 @@ class Disk {
   std::map<std::string, Entry, std::less<>> entries_;
   int writes_ = 0;
 };
-
-// Whether `path` is `folder` or lies below it.
-bool IsWithin(std::string_view path, std::string_view folder);
 
 }  // namespace slipway::sim
