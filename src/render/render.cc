@@ -5,6 +5,7 @@
 #include "doc/yaml.h"
 #include "render/components.h"
 #include "render/objects.h"
+#include "spec/catalog.h"
 
 namespace slipway::render {
 namespace {

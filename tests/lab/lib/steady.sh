@@ -7,7 +7,9 @@ STEADY_HOST=workers-1
 STEADY_NODE=workers-2
 LEDGER=$BRIDGE:7999
 STEADY_SECONDS=1500
+STEADY_RATE=12 # Of each client.
 # Set by a scenario whose machines want more processors than they get: timeouts are then reported, and are no failure.
+# Nor is the proxy cutting a connection to a server that has missed its checks.
 STEADY_IS_STARVED=false
 
 steady_has_written() { grep -q "\"host\"" ledger && grep -q "\"pod\"" ledger; }
@@ -38,7 +40,7 @@ start_steady_client() {
   kubectl -n "$STEADY_NAMESPACE" create token steady --duration=3h | on "$STEADY_HOST" 'cat >/opt/steady/token'
   on "$STEADY_HOST" "systemd-run --collect --unit steady /opt/steady/client run --name host --ledger $LEDGER \
     --server 127.0.0.1:7445 --ca /etc/slipway/kubelet/kubernetes-ca.crt --token-file /opt/steady/token \
-    --namespace $STEADY_NAMESPACE --stop-file /opt/steady/stop --max-seconds $STEADY_SECONDS"
+    --namespace $STEADY_NAMESPACE --stop-file /opt/steady/stop --max-seconds $STEADY_SECONDS --rate $STEADY_RATE"
   kubectl -n "$STEADY_NAMESPACE" apply -f - <<YAML
 apiVersion: v1
 kind: Pod
@@ -53,7 +55,8 @@ spec:
       image: $IMAGE
       imagePullPolicy: Never
       volumeMounts: [{name: steady, mountPath: /steady}]
-      command: [/steady/client, run, --name, pod, --ledger, "$LEDGER", --stop-file, /steady/stop, --max-seconds, "$STEADY_SECONDS"]
+      command: [/steady/client, run, --name, pod, --ledger, "$LEDGER", --stop-file, /steady/stop, --max-seconds, "$STEADY_SECONDS",
+        --rate, "$STEADY_RATE"]
 YAML
   wait_for 120 steady_has_written
 }
@@ -101,9 +104,9 @@ judge_steady_client() {
   # shellcheck disable=SC2016 # jq expands these.
   excuse '.arrived as $time | any($cuts[]; .[0] <= $time and $time <= .[1])' <ledger >planned
   [[ ! -s cuts ]] || figure "$(($(failures_in ledger) - $(failures_in planned))) requests failed during unplanned faults"
-  excuse "$STEADY_IS_STARVED and (.error | test(\"timed out|deadline exceeded|[Tt]imeout\"))" <planned >judged
+  excuse "$STEADY_IS_STARVED and (.error | test(\"timed out|deadline exceeded|[Tt]imeout|7445: Connection reset\"))" <planned >judged
   ! $STEADY_IS_STARVED || figure "$(($(failures_in planned) - $(failures_in judged))) more requests timed out"
   expect_exit 0 "$STEADY" judge --ledger judged --stored stored --leader-changes leader-changes --clients host,pod \
-    --min-rate 10
+    --min-rate $((STEADY_RATE * 5 / 6))
   while read -r line; do figure "$line"; done <output
 }

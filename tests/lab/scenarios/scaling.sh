@@ -4,7 +4,7 @@
 # than by a timeout: six machines on two cores take seconds over a write.
 
 # shellcheck disable=SC2034 # steady.sh reads them.
-STEADY_SECONDS=5000 STEADY_IS_STARVED=true STEADY_NODE=workers-1
+STEADY_SECONDS=5000 STEADY_IS_STARVED=true STEADY_NODE=workers-1 STEADY_RATE=5
 
 # describe CONTROL WORKERS
 describe() {
