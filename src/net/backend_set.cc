@@ -55,6 +55,11 @@ bool BackendSet::AnyReady() const {
   });
 }
 
+bool BackendSet::AnySilent() const {
+  return std::ranges::any_of(
+      backends_, [](const auto& entry) { return entry.second.listed && entry.second.silent_checks > 0; });
+}
+
 bool BackendSet::IsLost(const HostPort& backend) const {
   const Backend& suspect = backends_.at(backend);
   if (suspect.silent_checks < options_.timeouts_before_cut) return false;

@@ -30,6 +30,8 @@ class BackendSet {
   void Closed(const HostPort& backend);
 
   bool AnyReady() const;
+  // Whether one has missed its last check, and may be overloaded.
+  bool AnySilent() const;
   // Whether its connections should be cut.
   bool IsLost(const HostPort& backend) const;
   // The best route that is not among `tried`. Only a `desperate` caller is offered a backend that is not

@@ -122,7 +122,9 @@ class Balancer {
   }
 
   void PaceChecks() {
-    const Duration interval = backends_.AnyReady() ? options_.check_interval : options_.eager_check_interval;
+    // Servers that are too busy to answer must not be asked more often for it.
+    const bool eager = !backends_.AnyReady() && !backends_.AnySilent();
+    const Duration interval = eager ? options_.eager_check_interval : options_.check_interval;
     for (auto& [backend, checker] : checkers_) checker.SetInterval(interval);
   }
 
