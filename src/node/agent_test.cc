@@ -245,7 +245,8 @@ TEST_F(AgentTest, AOneshotRunsUntilItHasSucceededOnce) {
   ASSERT_OK(Ask(model::Converge{.stamp = stamp_, .component = job, .wait = false}));
   ASSERT_OK(Converge(job));
   ASSERT_OK(Converge(job));
-  EXPECT_THAT(Calls(), ElementsAre("reload", "run job.service", "reload", "run job.service"));
+  EXPECT_THAT(Calls(), ElementsAre("reload", "run job.service", "stop job.service", "reload", "reload",
+                                   "run job.service"));
   EXPECT_TRUE(Report("job.service")["running"].flag());
 }
 

@@ -78,7 +78,8 @@ TEST_F(Settings, ANewUnitThatFailsIsRemovedAgainAndGoesNoFurther) {
   for (auto& [name, host] : world.hosts) host.broken["job.service"] = "it exits with 1";
   const Report report = alice.Apply(file.With(
       R"(os: {units: [{name: job.service, content: "[Service]\nType=oneshot\n[Install]\nWantedBy=multi-user.target\n"}]})"));
-  EXPECT_THAT(Lines(report.errors), ElementsAre(AllOf(HasSubstr("cp-1"), HasSubstr("it was removed again"))));
+  EXPECT_THAT(Lines(report.errors), ElementsAre(AllOf(HasSubstr("cp-1"), HasSubstr("it was removed again")),
+                                                HasSubstr("did not run")));
   EXPECT_TRUE(IsWhole(world, file));
 }
 
