@@ -40,7 +40,10 @@ bool IsControlPlane(std::string_view component) {
          component == kScheduler;
 }
 
-Endpoint LocalEtcd() { return {{"127.0.0.1", kEtcdClientPort}, Ca::kEtcd, std::string(kAgentEtcdLeaf)}; }
+Endpoint LocalEtcd() {
+  constexpr int kGatewayPort = 2378;
+  return {{"127.0.0.1", kGatewayPort}, Ca::kEtcd, std::string(kAgentEtcdLeaf)};
+}
 
 Endpoint LocalApiServer(int port) {
   return {{"127.0.0.1", port}, Ca::kKubernetes, std::string(kAgentApiLeaf)};

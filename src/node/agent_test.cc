@@ -352,6 +352,8 @@ TEST_F(AgentTest, RestartsAnOldProgramButNotOneThatIsStarting) {
     ASSERT_OK(files_->Link("/proc/8/exe", fine));
     EXPECT_EQ(Drift("app"), "[]") << fine;
   }
+  ASSERT_OK(files_->Link("/proc/8/exe", "/usr/local/bin/app"));
+  EXPECT_THAT(Drift("app"), HasSubstr("runs an old program"));
   ASSERT_OK(files_->Link("/proc/8/exe", old + " (deleted)"));
   EXPECT_THAT(Drift("app"), HasSubstr("runs an old program"));
   Calls();

@@ -109,16 +109,20 @@ std::vector<Edit> FindSettingEdits(const System& system, const model::Component&
 
 bool RunsOldProgram(Services& services, const model::Component& component) {
   std::vector<std::string> digests;
+  std::vector<std::string> names;
   for (const model::Binary& binary : component.binaries) {
-    if (binary.restarts) digests.push_back(binary.artifact.sha256);
+    if (!binary.restarts) continue;
+    digests.push_back(binary.artifact.sha256);
+    names.push_back(binary.path.substr(binary.path.rfind('/') + 1));
   }
   if (!component.service || digests.empty()) return false;
-  // Only a program from our own folder counts, so that no helper which runs before it is taken for it.
+  // Only a program of that name or from our own folder counts, so that no helper is taken for it.
   bool ours = false;
   for (const std::string& path : services.Programs(component.unit())) {
     const std::string name = path.substr(path.rfind('/') + 1);
     if (Contains(digests, name) || name.starts_with("systemd") || name == "mountpoint") return false;
-    ours |= crypto::IsSha256(name) || path.find(model::In(model::kInstallFolder, "")) != std::string::npos;
+    ours |= crypto::IsSha256(name) || Contains(names, name) ||
+            path.find(model::In(model::kInstallFolder, "")) != std::string::npos;
   }
   return ours;
 }

@@ -95,7 +95,8 @@ void DescribeEtcd(Builder& builder) {
   const std::string folder = EtcdFolder(host);
   const std::string client_url = host.At(model::kEtcdClientPort).Url();
   const std::string peer_url = host.At(model::kEtcdPeerPort).Url();
-  const std::string loopback_url = model::LocalEtcd().address.Url();
+  const std::string loopback_url = HostPort{"127.0.0.1", model::kEtcdClientPort}.Url();
+  const HostPort gateway = model::LocalEtcd().address;
   const std::string trust = builder.AddTrust(model::Ca::kEtcd);
   const std::string server = builder.AddLeaf("etcd-server");
   const std::string peer = builder.AddLeaf("etcd-peer");
@@ -112,6 +113,9 @@ void DescribeEtcd(Builder& builder) {
       {"name", host.name},
       {"data-dir", folder},
       {"listen-client-urls", client_url + "," + loopback_url},
+      // On a port that it shares with HTTP, gRPC cannot stop in good order: calls under way get an error that
+      // no client retries.
+      {"listen-client-http-urls", gateway.Url()},
       {"advertise-client-urls", client_url},
       {"listen-peer-urls", peer_url},
       {"initial-advertise-peer-urls", peer_url},
@@ -142,7 +146,7 @@ void DescribeEtcd(Builder& builder) {
   AddAuthentication(builder, trust, flags, unit);
   unit.command = Command(builder, flags, unit.environment);
 
-  std::set<int> ports{model::kEtcdClientPort, model::kEtcdPeerPort};
+  std::set<int> ports{gateway.port, model::kEtcdClientPort, model::kEtcdPeerPort};
   for (const std::string& url : metrics_urls) ports.insert(spec::PlainUrl::Parse(url)->server.port);
   AddServer(builder,
             {.release = "etcd", .run_as = spec::kEtcdRunAs, .unit = unit, .written_folders = {folder}},

@@ -23,7 +23,7 @@ struct UsedPorts {
 
 constexpr std::array kUsedPorts = std::to_array<UsedPorts>({
     {{22, 22}, "sshd"},
-    {{2379, 2381}, "etcd"},
+    {{2378, 2381}, "etcd"},
     {{kLocalProxyPort, kLocalProxyPort}, "each host's proxy to the API"},
     {{10248, 10259}, "the kubelet and the other components"},
 });
@@ -141,6 +141,14 @@ void CheckBinding(const Draft& draft, Diagnostics& out) {
                "remove one of them");
 }
 
+void CheckEtcdVersion(const Draft& draft, Diagnostics& out) {
+  constexpr Version kOldest{3, 5, 8};
+  const auto version = draft.Get(kEtcdVersion);
+  if (!version || version->value.value_or(kOldest) >= kOldest) return;
+  out.AddError(version->where(), "an etcd before 3.5.8 fails requests whenever a member stops",
+               "use a later one");
+}
+
 void CheckEtcdTimings(const Draft& draft, Diagnostics& out) {
   const auto heartbeat = draft.Get(kEtcdHeartbeatInterval);
   const auto election = draft.Get(kEtcdElectionTimeout);
@@ -158,6 +166,7 @@ void CheckEtcdTimings(const Draft& draft, Diagnostics& out) {
 void CheckComponents(const Draft& draft, Diagnostics& out) {
   CheckPorts(draft, out);
   CheckChosenPorts(draft, out);
+  CheckEtcdVersion(draft, out);
   CheckEtcdTimings(draft, out);
   CheckTls(draft, out);
   CheckPods(draft, out);

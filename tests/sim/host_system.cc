@@ -14,7 +14,8 @@ namespace {
 constexpr Duration kPowerCutLength = 10s;
 
 const std::map<int, std::string_view>& Listeners() {
-  static const std::map<int, std::string_view> listeners{{2379, model::kEtcd},
+  static const std::map<int, std::string_view> listeners{{2378, model::kEtcd},
+                                                         {2379, model::kEtcd},
                                                          {2380, model::kEtcd},
                                                          {2381, model::kEtcd},
                                                          {6443, model::kApiServer},
@@ -232,7 +233,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     const int port = request.endpoint.address.port;
     const std::string_view component = Listeners().at(port);
     const Process& server = *host_.Running(component);
-    const bool gateway = port == model::kEtcdClientPort;
+    const bool gateway = port == model::LocalEtcd().address.port;
     if (request.endpoint.trust &&
         !world_.Trusts(host_, credentials.trust,
                        host_.disk.Text(server.Flag(gateway ? "cert-file" : "tls-cert-file")))) {

@@ -80,10 +80,11 @@ part_audit() {
 }
 
 part_tls() {
-  local name url
-  for url in "$API/readyz" "https://$CONTROL_ADDRESS:2379/version"; do
-    lab_curl -k --fail --tls-max 1.2 --ciphers ECDHE-ECDSA-AES128-GCM-SHA256 "$url"
-    expect_exit 35 lab_curl -k --tls-max 1.2 --ciphers ECDHE-ECDSA-AES256-GCM-SHA384 "$url"
+  local name server
+  for server in "${API#https://}" "$CONTROL_ADDRESS:2379"; do
+    expect_exit 0 in_lab openssl s_client -connect "$server" -alpn h2 -tls1_2 -cipher ECDHE-ECDSA-AES128-GCM-SHA256
+    expect_exit 1 in_lab openssl s_client -connect "$server" -alpn h2 -tls1_2 -cipher ECDHE-ECDSA-AES256-GCM-SHA384
+    expect_text output "handshake failure"
   done
   step "each name gets its certificate"
   lab_curl --fail --cacert ca.crt --connect-to "::$CONTROL_ADDRESS:" https://public.lab.test:8443/readyz

@@ -24,10 +24,14 @@ expect_equal "a reserved label" "$(code_from workers-1 $api/api/v1/nodes/workers
 expect_equal Secrets "$(code_from workers-1 $api/api/v1/secrets "$kubelet")" 403
 
 step "the CAs are separate"
-etcd=https://127.0.0.1:2379/version
+etcd=https://127.0.0.1:2378/version
 expect_equal "etcd, with its own CA's client" "$(code_from control-1 $etcd "$(as_leaf api-etcd-client)")" 200
 expect_equal "etcd, with a Kubernetes admin" "$(code_from control-1 $etcd "$(as_leaf agent-admin)")" 000
 expect_equal "etcd, with no certificate" "$(code_from control-1 $etcd)" 000
+leaves=/etc/slipway/pki/leaf
+etcdctl="/opt/slipway/bin/etcdctl --endpoints https://192.168.77.2:2379 --cacert /etc/slipway/etcd/etcd-ca.crt member list"
+expect_exit 0 on control-1 "$etcdctl --command-timeout 30s --cert $leaves/api-etcd-client.crt --key $leaves/api-etcd-client.key"
+expect_exit 1 on control-1 "$etcdctl --command-timeout 3s --cert $leaves/agent-admin.crt --key $leaves/agent-admin.key"
 expect_equal "etcd's peer port, with none" "$(code_from control-1 https://192.168.77.2:2380/version)" 000
 expect_equal "the API, with etcd's client" "$(code_from control-1 $api/api "$(as_leaf api-etcd-client)")" 401
 
