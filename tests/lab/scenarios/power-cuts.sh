@@ -21,7 +21,8 @@ for host in "$leader" $(printf '%s\n' "${CONTROL[@]}" | grep -vx "$leader"); do
   wait_for 240 slipway status
 done
 
-step "all five lose power"
+step "all five lose power, before what a new pod has written is on the disk"
+wait_for 240 rolls_out "new-$$"
 boot_ids() { kubectl --request-timeout=10s get nodes -o 'jsonpath={range .items[*]}{.status.nodeInfo.bootID}{"\n"}{end}' | sort; }
 before=$(boot_ids)
 # A Node still says Ready from before the cut, so each must also have reported its new boot.
