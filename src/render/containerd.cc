@@ -117,10 +117,8 @@ void DescribeContainerd(Builder& builder) {
       .service_lines =
           {fmt::format("Environment=PATH={}:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
                        model::kBinFolder),
-           "# A power cut leaves these empty for new pods, which could then never be stopped or started "
-           "again.",
-           "ExecStartPre=-/bin/sh -c \"! test -d /var/lib/cni/results || find /var/lib/cni/results -type f "
-           "-empty -delete\"",
+           "# A power cut leaves these empty for new pods, which could then never start again.",
+           R"(ExecStartPre=-/bin/sh -c "! test -d /var/lib/cni/results || find /var/lib/cni/results -type f -empty -delete")",
            "# Pods outlive a restart.", "KillMode=process", "Delegate=yes", "TasksMax=infinity",
            "LimitNPROC=infinity", "OOMScoreAdjust=-999"},
       .data_folders = {std::string(model::kContainerdDataFolder)}};
