@@ -40,7 +40,7 @@ slipway_library(machines USES lab clients spec)
 slipway_library(observe USES machines plan)
 slipway_library(rollout USES clients)
 slipway_library(apply USES observe rollout)
-slipway_library(node USES clients)
+slipway_library(node USES rollout)
 slipway_library(cli USES apply node)
 
 slipway_executable(slipway src/cli/main.cc USES cli)

@@ -1,9 +1,11 @@
 #include "apply/apply.h"
 
 #include "apply/effects.h"
+#include "observe/dependants.h"
 #include "observe/desire.h"
 #include "observe/observe.h"
 #include "plan/plan.h"
+#include "plan/rotation.h"
 #include "render/layout.h"
 
 namespace slipway::apply {
@@ -76,8 +78,30 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
       return DeleteMachines(run, step, context);
     case kUninstall:
       return Uninstall(run, step, context);
+    case kDropKeys:
+      return DropKeys(run, step, context);
+    case kRotate:
+      return Rotate(run, step, context);
+    case kRestartDns:
+      return RestartDns(run, step, context);
+    case kRewriteSecrets:
+      return RewriteSecrets(run, step, context);
+    case kAwaitClients:
+      return AwaitClients(run, step, context);
+    case kCheckDependants:
+      return CheckDependants(run, step, context);
+    case kReissueTokens:
+      return ReissueTokens(run, step, context);
   }
   return Refused("unknown action");
+}
+
+// Completes an observation with what only the desired state tells is needed.
+Status Desire(const spec::Spec& spec, const observe::World& world, Prepared& prepared,
+              const Context& context) {
+  TRY_ASSIGN(prepared.desired, observe::Desire(spec, prepared.observed, world.artifacts, context));
+  observe::AssumeSecretsAreUnchanged(prepared.desired, prepared.observed);
+  return observe::FindLoginKeys(prepared.desired, world, prepared.observed, context);
 }
 
 }  // namespace
@@ -85,7 +109,7 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
 Result<Prepared> Prepare(const spec::Spec& spec, const observe::World& world, const Context& context) {
   Prepared prepared;
   TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kCluster, context));
-  TRY_ASSIGN(prepared.desired, observe::Desire(spec, prepared.observed, world.artifacts, context));
+  TRY(Desire(spec, world, prepared, context));
   prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);
   return prepared;
 }
@@ -98,8 +122,23 @@ Result<Prepared> PrepareReplace(const spec::Spec& spec, const std::string& host,
   TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kCluster, context));
   if (!prepared.observed.record) return NotFound("no host that answers holds a cluster's record");
   plan::AssumeEmptied(host, prepared.observed);
-  TRY_ASSIGN(prepared.desired, observe::Desire(spec, prepared.observed, world.artifacts, context));
+  TRY(Desire(spec, world, prepared, context));
   prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);
+  return prepared;
+}
+
+Result<Prepared> PrepareRotation(const spec::Spec& spec, const model::Rotation& asked, bool drop_old,
+                                 const observe::World& world, const Context& context) {
+  Prepared prepared;
+  model::Observed& observed = prepared.observed;
+  TRY_ASSIGN(observed, Observe(spec, world, observe::Depth::kCluster, context));
+  TRY(Desire(spec, world, prepared, context));
+  if (observed.kubernetes) {
+    clients::Kubernetes api(world.fleet, observed.HostsWithHealthy(model::kApiServer),
+                            prepared.desired.api_port);
+    TRY(observe::FindDependants(asked, api, observed, context));
+  }
+  prepared.plan = plan::MakeRotationPlan(prepared.desired, observed, asked, drop_old);
   return prepared;
 }
 

@@ -23,6 +23,9 @@ Result<Prepared> Prepare(const spec::Spec& spec, const observe::World& world, co
 // One plan that takes the host out of the cluster, empties it and brings it back. It touches no other host.
 Result<Prepared> PrepareReplace(const spec::Spec& spec, const std::string& host, const observe::World& world,
                                 const Context& context);
+// See plan::MakeRotationPlan.
+Result<Prepared> PrepareRotation(const spec::Spec& spec, const model::Rotation& asked, bool drop_old,
+                                 const observe::World& world, const Context& context);
 Result<Prepared> PrepareDestroy(const spec::Spec& spec, const observe::World& world, const Context& context);
 
 // Carries out the steps, and nothing else. `who` is what another operator is told while this one holds the

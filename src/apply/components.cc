@@ -36,19 +36,53 @@ Status CheckPreconditions(Run& run, const model::Step& step, const Context& cont
 
 namespace {
 
+// A probe that fails for this long is not a server that is only busy.
+constexpr Duration kLongestLapse = 15s;
+
+Status ConvergeUnderPermit(Run& run, const model::Step& step, const model::Converge& request,
+                           const Context& context) {
+  TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
+  TRY(writer->TakePermit(*step.host, *step.target, context));
+  Status status = CheckPreconditions(run, step, context).Within("it is not safe to restart");
+  if (status.ok()) status = SendConverge(run, *step.host, *step.target, request, context);
+  // The host may still be at work, and the permit must stand until a later run sees how that ended.
+  if (status.Is(ErrorKind::kOutcomeUnknown) || status.Is(ErrorKind::kCancelled)) return status;
+  const Status released = writer->ReleasePermit(*step.host, context);
+  return status.ok() ? released : status;
+}
+
+// What lets a listed restart go ahead with the API up. Nothing, if it would mean downtime that was not
+// listed.
+std::optional<Precondition> CoverFor(const Run& run, const model::Step& step) {
+  if (step.action != model::Action::kRestart) return std::nullopt;
+  if (step.target == model::kEtcd && run.Answering(model::Role::kEtcd).size() > 2)
+    return Precondition::kOthersFormQuorum;
+  if (step.target == model::kApiServer && run.Answering(model::Role::kControlPlane).size() > 1)
+    return Precondition::kAnotherApiServerReady;
+  return std::nullopt;
+}
+
 // Only the repair of what is down goes without the permit, and it may have come back since it was planned.
-Status ConvergeWithoutPermit(Run& run, const model::Step& step, model::Converge request,
-                             const Context& context) {
-  if (request.may_restart && model::IsControlPlane(*step.target)) {
-    const auto health = run.fleet.Call(*step.host, model::CheckHealth{{*step.target}}, context);
-    if (!health.Is(ErrorKind::kUnavailable)) TRY(health);
-    request.may_restart = !health.ok();
-    if (health.ok()) {
-      return SendConverge(run, *step.host, *step.target, std::move(request), context)
-          .Within("it has recovered since the plan was made");
-    }
+Status Repair(Run& run, model::Step step, model::Converge request, const Context& context) {
+  if (!request.may_restart || !model::IsControlPlane(*step.target))
+    return SendConverge(run, *step.host, *step.target, std::move(request), context);
+  const std::optional<Precondition> cover = CoverFor(run, step);
+  const auto probe = [&]() -> Status {
+    TRY(run.fleet.Call(*step.host, model::CheckHealth{{*step.target}}, context));
+    return {};
+  };
+  const Status health = cover ? run.Retry(step, kLongestLapse, context, probe) : probe();
+  if (health.Is(ErrorKind::kUnavailable))
+    return SendConverge(run, *step.host, *step.target, std::move(request), context);
+  TRY(health);
+  if (!cover) {
+    request.may_restart = false;
+    return SendConverge(run, *step.host, *step.target, std::move(request), context)
+        .Within("it has recovered since the plan was made");
   }
-  return SendConverge(run, *step.host, *step.target, std::move(request), context);
+  step.preconditions = {Precondition::kPermit, *cover};
+  request.wait = true;
+  return run.InTurn([&] { return ConvergeUnderPermit(run, step, request, context); });
 }
 
 }  // namespace
@@ -82,17 +116,8 @@ Status ConvergeComponent(Run& run, const model::Step& step, const Context& conte
   const model::Converge request{
       .may_restart = step.action == model::Action::kRestart || step.action == model::Action::kStart,
       .wait = step.wait};
-  if (!Contains(step.preconditions, Precondition::kPermit))
-    return ConvergeWithoutPermit(run, step, request, context);
-
-  TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
-  TRY(writer->TakePermit(*step.host, *step.target, context));
-  Status status = CheckPreconditions(run, step, context).Within("it is not safe to restart");
-  if (status.ok()) status = SendConverge(run, *step.host, *step.target, request, context);
-  // The host may still be at work, and the permit must stand until a later run sees how that ended.
-  if (status.Is(ErrorKind::kOutcomeUnknown) || status.Is(ErrorKind::kCancelled)) return status;
-  const Status released = writer->ReleasePermit(*step.host, context);
-  return status.ok() ? released : status;
+  if (!Contains(step.preconditions, Precondition::kPermit)) return Repair(run, step, request, context);
+  return ConvergeUnderPermit(run, step, request, context);
 }
 
 Status Uninstall(Run& run, const model::Step& step, const Context& context) {

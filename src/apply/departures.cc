@@ -82,6 +82,7 @@ Status Retire(Run& run, const model::Step& step, const Context& context) {
 
 Status CleanHost(Run& run, const model::Step& step, const Context& context) {
   TRY(run.Lock(step, context));
+  TRY(CheckKeysAreElsewhere(run, *step.host, context));
   const model::Reset request{
       .cluster_id = run.stamp().cluster_id, .host = *step.host, .keep_etcd_data = true};
   TRY(run.fleet.Call(*step.host, request, context, kCleanTimeout));
@@ -92,6 +93,7 @@ Status CleanHost(Run& run, const model::Step& step, const Context& context) {
 
 Status DeleteMachine(Run& run, const model::Step& step, const Context& context) {
   TRY(run.Lock(step, context));
+  TRY(CheckKeysAreElsewhere(run, *step.host, context));
   // The session would hang, and not break, once its machine is gone.
   run.fleet.Close(*step.host);
   return run.world.provider.Delete(*step.host, context.WithTimeout(kCleanTimeout));

@@ -18,6 +18,22 @@ Status DeleteMachines(Run& run, const model::Step& step, const Context& context)
 Status WriteRecord(Run& run, const model::Step& step, const Context& context);
 Status Enrol(Run& run, const model::Step& step, const Context& context);
 Status IssueCertificates(Run& run, const model::Step& step, const Context& context);
+// Before a host's signing keys are deleted, looks for them on a signer that stays.
+Status CheckKeysAreElsewhere(Run& run, const std::string& host, const Context& context);
+Status DropKeys(Run& run, const model::Step& step, const Context& context);
+Status PinIdentities(Run& run, const std::vector<std::string>& hosts, const model::Identify& request,
+                     model::Record& record, const Context& context);
+
+// rotation.cc
+Status Rotate(Run& run, const model::Step& step, const Context& context);
+Status RestartDns(Run& run, const model::Step& step, const Context& context);
+Status AwaitClients(Run& run, const model::Step& step, const Context& context);
+Status CheckDependants(Run& run, const model::Step& step, const Context& context);
+Status ReissueTokens(Run& run, const model::Step& step, const Context& context);
+
+// secrets.cc
+Status RewriteSecrets(Run& run, const model::Step& step, const Context& context);
+Status CheckNoSecretIsOld(Run& run, const model::Step& step, const Context& context);
 
 // components.cc
 Status ConvergeComponent(Run& run, const model::Step& step, const Context& context);
@@ -63,6 +79,10 @@ Status Forget(Run& run, const model::Step& step, const Context& context);
 // external_etcd.cc
 // Gives the ID of an etcd that Slipway does not run. While founding, it must hold nothing under the prefix.
 Result<std::string> AdmitExternalEtcd(Run& run, const Context& context);
+// As the API server makes it from its prefix.
+std::string EtcdKeyFolder(const std::string& prefix);
+// From any member that answers, whoever runs it.
+Result<doc::Value> ReadEtcdRange(Run& run, const doc::Value& range, const Context& context);
 
 // kubernetes.cc
 Status ApplyObject(Run& run, const model::Step& step, const Context& context);

@@ -3,15 +3,18 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "crypto/digest.h"
-#include "model/pki.h"
+#include "model/keys.h"
 
 namespace slipway::apply {
 namespace {
 
+// A dozen large RSA keys on a small host.
+constexpr Duration kKeyTimeout = 10min;
+
 // Only a copy that matches the record's digest is used, so a damaged one is never spread.
 Status FetchValues(Run& run, const model::Record& record, const Context& context) {
   std::string problem = "no host has them";
-  for (const std::string& holder : run.AnsweringOrLeaving(model::Role::kControlPlane)) {
+  for (const std::string& holder : run.AnsweringHolders()) {
     model::ReadValues request;
     for (const auto& entry : record.values) {
       if (!run.values.contains(entry.first)) request.names.push_back(entry.first);
@@ -24,23 +27,31 @@ Status FetchValues(Run& run, const model::Record& record, const Context& context
         run.values[name] = value;
     }
   }
-  if (run.values.size() == record.values.size()) return {};
-  return Unavailable("cannot read the cluster's keys: {}", problem);
+  // A signer that needs one of the others refuses the record without it.
+  const bool whole = std::ranges::all_of(record.values, [&](const auto& entry) {
+    return run.values.contains(entry.first) || model::IsSigningSecret(entry.first);
+  });
+  return whole ? Status() : Unavailable("cannot read the cluster's keys: {}", problem);
 }
 
 Status Found(Run& run, model::Record& record, const Context& context) {
   if (record.stamp.cluster_id.empty()) record.stamp.cluster_id = model::MakeClusterId();
   record.stamp.founding = model::MakeClusterId();
-  TRY_ASSIGN(run.values, model::MakeClusterValues(record.stamp.cluster_name, context.clock().UnixSeconds()));
+  TRY_ASSIGN(model::Values made,
+             model::MakeClusterValues(record.stamp.cluster_name, record.pki.policy, run.desired.supplied,
+                                      context.clock().UnixSeconds()));
+  run.values.merge(made);
   for (const auto& [name, value] : run.values) record.values[name] = crypto::Sha256(value);
   return {};
 }
 
-Status PinIdentities(Run& run, const std::vector<std::string>& hosts, model::Record& record,
-                     const Context& context) {
+}  // namespace
+
+Status PinIdentities(Run& run, const std::vector<std::string>& hosts, const model::Identify& request,
+                     model::Record& record, const Context& context) {
   std::vector<Result<std::string>> keys(hosts.size(), Error());
   ForEachParallel(hosts.size(), run.fleet.width(),
-                  [&](size_t i) { keys[i] = run.fleet.Call(hosts[i], model::Identify(), context); });
+                  [&](size_t i) { keys[i] = run.fleet.Call(hosts[i], request, context); });
   for (size_t i = 0; i < hosts.size(); ++i) {
     TRY_ASSIGN(const std::string key, std::move(keys[i]).Within(hosts[i]));
     const std::string before = std::exchange(record.hosts.at(hosts[i]).identity, key);
@@ -49,13 +60,15 @@ Status PinIdentities(Run& run, const std::vector<std::string>& hosts, model::Rec
   return {};
 }
 
-}  // namespace
-
 Status WriteRecord(Run& run, const model::Step& step, const Context& context) {
   TRY(run.Lock(step, context));
   model::Record record = run.record();
+  for (const auto& [name, value] : run.desired.supplied) {
+    if (record.values.contains(name) && record.values.at(name) == crypto::Sha256(value))
+      run.values[name] = value;
+  }
   TRY(run.plan.basis ? FetchValues(run, record, context) : Found(run, record, context));
-  TRY(PinIdentities(run, step.items, record, context));
+  TRY(PinIdentities(run, step.items, {}, record, context));
   ++record.stamp.generation;
   return run.Commit(std::move(record), step, context);
 }
@@ -66,6 +79,7 @@ Status Enrol(Run& run, const model::Step& step, const Context& context) {
                                      .address = host.addresses.at(0),
                                      .stamp = run.stamp(),
                                      .etcd_folder = host.etcd_folder}};
+  std::tie(request.enrolment.peers, request.identity) = run.PeersAndPinOf(host.name);
   for (const std::string& name : step.items) {
     if (!run.values.contains(name)) return Refused("the cluster has no {}", name);
     request.values[name] = run.values.at(name);
@@ -74,10 +88,37 @@ Status Enrol(Run& run, const model::Step& step, const Context& context) {
   return {};
 }
 
+Status CheckKeysAreElsewhere(Run& run, const std::string& host, const Context& context) {
+  const bool replaced = run.observed.replaced && run.observed.replaced->name == host;
+  const model::Values& held =
+      (replaced ? run.observed.replaced->host : run.observed.hosts.at(host)).report.values;
+  model::Values needed = run.record().values;
+  std::erase_if(needed, [&](const auto& value) {
+    return !model::IsSigningSecret(value.first) || !held.contains(value.first);
+  });
+  if (needed.empty()) return {};
+  for (const auto& [name, other] : run.desired.hosts) {
+    if (name == host || !other.host.signs || run.plan.unreachable.contains(name)) continue;
+    const auto report = run.fleet.Call(name, model::Inspect(), context);
+    if (report.ok() && std::ranges::includes(report->values, needed)) return {};
+  }
+  return Unavailable("it keeps the CAs' keys, since no other signer is seen to have them");
+}
+
+Status DropKeys(Run& run, const model::Step& step, const Context& context) {
+  TRY(CheckKeysAreElsewhere(run, *step.host, context));
+  TRY(run.fleet.Call(*step.host, model::DropKeys{run.stamp()}, context));
+  return {};
+}
+
 Status IssueCertificates(Run& run, const model::Step& step, const Context& context) {
-  TRY_ASSIGN(const model::Sign request,
-             run.fleet.Call(*step.host, model::RequestLeaves{run.stamp(), step.items}, context));
-  std::vector<std::string> signers = run.Answering(model::Role::kControlPlane);
+  TRY_ASSIGN(
+      const model::Sign request,
+      run.fleet.Call(*step.host, model::RequestLeaves{run.stamp(), step.items, run.desired.pki.algorithm},
+                     context, kKeyTimeout));
+  std::vector<std::string> signers = run.AnsweringHolders();
+  std::erase_if(signers, [&](const std::string& name) { return !run.HostNamed(name).signs; });
+  if (signers.empty()) return Unavailable("no signer answers");
   std::ranges::stable_partition(signers, [&](const std::string& name) { return name == *step.host; });
   std::vector<std::string> problems;
   for (const std::string& signer : signers) {

@@ -6,21 +6,9 @@
 namespace slipway::apply {
 namespace {
 
-// As the API server makes it.
-std::string KeyFolder(const std::string& prefix) {
-  std::string folder;
-  for (const std::string& part : Split(prefix, '/')) {
-    if (!part.empty()) folder += "/" + part;
-  }
-  return folder;
-}
-
-Result<doc::Value> CountKeys(Run& run, const HostPort& member, const Context& context) {
+Result<doc::Value> AskMember(Run& run, const HostPort& member, const doc::Value& range,
+                             const Context& context) {
   const model::ExternalEtcd& etcd = *run.desired.external_etcd;
-  const std::string folder = KeyFolder(etcd.prefix);
-  // '0' is the character after '/'.
-  const doc::Value range =
-      doc::Object({{"key", Base64(folder + "/")}, {"range_end", Base64(folder + "0")}, {"count_only", true}});
   const model::Http request{{member},           "POST",          "/v3/kv/range", "application/json",
                             doc::ToJson(range), etcd.credentials};
   TRY_ASSIGN(const auto reply,
@@ -31,6 +19,15 @@ Result<doc::Value> CountKeys(Run& run, const HostPort& member, const Context& co
       "its JSON gateway answers {} ({:.200}); the gateway must be on, and etcd's own certificate must "
       "be good for clients too",
       reply.status, Trim(reply.body));
+}
+
+Result<doc::Value> CountKeys(Run& run, const HostPort& member, const Context& context) {
+  const std::string folder = EtcdKeyFolder(run.desired.etcd_prefix);
+  // '0' is the character after '/'.
+  return AskMember(
+      run, member,
+      doc::Object({{"key", Base64(folder + "/")}, {"range_end", Base64(folder + "0")}, {"count_only", true}}),
+      context);
 }
 
 // Those that an API server was given before, and that were therefore asked then.
@@ -46,6 +43,26 @@ std::vector<std::string> AdmittedMembers(const Run& run) {
 }
 
 }  // namespace
+
+std::string EtcdKeyFolder(const std::string& prefix) {
+  std::string folder;
+  for (const std::string& part : Split(prefix, '/')) {
+    if (!part.empty()) folder += "/" + part;
+  }
+  return folder;
+}
+
+Result<doc::Value> ReadEtcdRange(Run& run, const doc::Value& range, const Context& context) {
+  Result<doc::Value> answer = Unavailable("no etcd member answers");
+  for (const std::string& host : run.Answering(model::Role::kEtcd)) {
+    if (!answer.ok()) answer = clients::Etcd(run.fleet, host).Range(range, context);
+  }
+  for (const HostPort& member :
+       run.desired.external_etcd ? run.desired.external_etcd->endpoints : std::vector<HostPort>()) {
+    if (!answer.ok()) answer = AskMember(run, member, range, context);
+  }
+  return answer;
+}
 
 Result<std::string> AdmitExternalEtcd(Run& run, const Context& context) {
   const model::ExternalEtcd& etcd = *run.desired.external_etcd;
@@ -67,7 +84,7 @@ Result<std::string> AdmitExternalEtcd(Run& run, const Context& context) {
       return Refused(
           "the external etcd already has {} keys under {}, which a cluster with new keys could not read. "
           "Run `slipway destroy`, which leaves that etcd alone, and choose another apiServer.etcdPrefix",
-          (*answer)["count"].text(), KeyFolder(etcd.prefix));
+          (*answer)["count"].text(), EtcdKeyFolder(run.desired.etcd_prefix));
     }
   }
   return cluster_id;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "plan/leavers.h"
 
 namespace slipway::apply {
@@ -27,13 +28,25 @@ rollout::Quorum QuorumFor(const Run& run) {
     }
     return quorum;
   }
-  quorum.hosts = run.AnsweringOrLeaving(model::Role::kControlPlane);
+  quorum.hosts = run.AnsweringHolders();
   if (run.observed.replaced) std::erase(quorum.hosts, run.observed.replaced->name);
   for (const auto& entry : run.desired.hosts) quorum.staying.push_back(entry.first);
   quorum.voters = run.observed.record.value_or(run.plan.record).Holders();
   const bool founding = run.plan.record.stamp.phase == model::Phase::kFounding;
   quorum.needed = founding ? quorum.voters.size() : model::MajorityOf(quorum.voters.size());
   return quorum;
+}
+
+// Which they are, and who is to have them.
+std::vector<std::string> SigningKeys(const model::Record& record) {
+  std::vector<std::string> parts;
+  for (const auto& [name, digest] : record.values) {
+    if (model::IsSigningSecret(name)) parts.push_back(name + " " + digest);
+  }
+  for (const model::Peer& peer : record.Peers()) {
+    if (peer.signs) parts.push_back(peer.identity);
+  }
+  return parts;
 }
 
 }  // namespace
@@ -49,7 +62,8 @@ Run::Run(const Prepared& prepared, const observe::World& outside, std::string wh
       who_(std::move(who)),
       context_(context),
       api_(fleet, ApiHosts(*this), desired.api_port),
-      record_(plan.record) {}
+      record_(plan.record),
+      committed_keys_(observed.record ? SigningKeys(*observed.record) : std::vector<std::string>()) {}
 
 std::vector<std::string> Run::Answering(model::Role role) const {
   std::vector<std::string> hosts = desired.HostsWith(role);
@@ -61,6 +75,14 @@ std::vector<std::string> Run::AnsweringOrLeaving(model::Role role) const {
   std::vector<std::string> hosts = Answering(role);
   for (const plan::Leaver& leaver : plan::LeaversOf(desired, observed)) {
     if (leaver.answers && leaver.Is(role)) hosts.push_back(leaver.host.name);
+  }
+  return hosts;
+}
+
+std::vector<std::string> Run::AnsweringHolders() const {
+  std::vector<std::string> hosts = AnsweringOrLeaving(model::Role::kControlPlane);
+  for (const std::string& name : AnsweringOrLeaving(model::Role::kCa)) {
+    if (!Contains(hosts, name)) hosts.push_back(name);
   }
   return hosts;
 }
@@ -88,12 +110,19 @@ model::Stamp Run::stamp() const {
   return record_.stamp;
 }
 
+std::pair<std::vector<model::Peer>, std::string> Run::PeersAndPinOf(const std::string& host) const {
+  const std::scoped_lock held(mutex_);
+  return {record_.Peers(), record_.hosts.at(host).identity};
+}
+
 Status Run::Commit(model::Record record, const model::Step& step, const Context& context) {
   TRY_ASSIGN(rollout::Writer* const writer, Lock(step, context));
   // A host that is rebuilt is empty by the time that any record is written.
   if (observed.replaced && HostNamed(observed.replaced->name).holds_record())
     writer->Include(observed.replaced->name);
-  TRY(writer->WriteRecord(record, values, context));
+  const bool moves_keys = SigningKeys(record) != committed_keys_;
+  TRY(writer->WriteRecord(record, values, moves_keys, context));
+  committed_keys_ = SigningKeys(record);
   const std::scoped_lock held(mutex_);
   record_ = std::move(record);
   return {};
@@ -106,6 +135,14 @@ Status Run::Amend(const model::Step& step, const Context& context,
   edit(next);
   ++next.stamp.generation;
   return Commit(std::move(next), step, context);
+}
+
+Status Run::InTurn(const std::function<Status()>& disrupt) {
+  const std::scoped_lock held(taking_turns_);
+  if (turn_failed_) return Refused("it is left as it is, since a restart on another host has failed");
+  Status status = disrupt();
+  turn_failed_ = !status.ok();
+  return status;
 }
 
 Status Run::Retry(const model::Step& step, Duration timeout, const Context& context,

@@ -32,6 +32,8 @@ class Run {
   // The same, followed by those that have left the file, answer, and were not yet retired when it was
   // planned.
   std::vector<std::string> AnsweringOrLeaving(model::Role role) const;
+  // The same for the holders of the record.
+  std::vector<std::string> AnsweringHolders() const;
   // Of the file, or else of the record.
   const model::Host& HostNamed(const std::string& name) const;
   clients::Kubernetes& api() { return api_; }
@@ -40,6 +42,8 @@ class Run {
   Result<rollout::Writer*> Lock(const model::Step& step, const Context& context);
   model::Record record() const;
   model::Stamp stamp() const;
+  // Without copying the record, which every host of a large cluster would do.
+  std::pair<std::vector<model::Peer>, std::string> PeersAndPinOf(const std::string& host) const;
   // Writes the record to its holders, and stamps later requests with it.
   Status Commit(model::Record record, const model::Step& step, const Context& context);
   // Commits an edit as a new generation. Steps that run side by side take turns.
@@ -53,15 +57,21 @@ class Run {
   Status Retry(const model::Step& step, Duration timeout, const Context& context,
                const std::function<Status()>& attempt) const;
 
+  // For disruptions that the plan has not put in order: one at a time, and none after one has failed.
+  Status InTurn(const std::function<Status()>& disrupt);
+
  private:
   std::string who_;
   Context context_;
   clients::Kubernetes api_;
   std::mutex amending_;
   std::mutex locking_;
+  std::mutex taking_turns_;
+  bool turn_failed_ = false;
   std::unique_ptr<rollout::Writer> writer_;
   mutable std::mutex mutex_;
   model::Record record_;
+  std::vector<std::string> committed_keys_;
 };
 
 }  // namespace slipway::apply

@@ -26,6 +26,7 @@ std::string Counted(size_t count, std::string_view noun);
 std::optional<std::int64_t> ParseInteger(std::string_view text);
 
 std::string Hex(std::string_view bytes);
+std::optional<std::string> DecodeHex(std::string_view text);
 std::string Base64(std::string_view bytes);
 std::optional<std::string> DecodeBase64(std::string_view text);
 

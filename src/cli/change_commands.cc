@@ -1,4 +1,4 @@
-// plan, apply, replace and destroy.
+// plan, apply, replace, rotate and destroy.
 #include <unistd.h>
 
 #include <array>
@@ -18,6 +18,7 @@
 #include "observe/desire.h"
 #include "plan/only.h"
 #include "plan/plan.h"
+#include "plan/rotation.h"
 #include "render/layout.h"
 #include "spec/suggest.h"
 
@@ -111,14 +112,30 @@ std::string HowToGoOn(const Options& options) {
     return fmt::format("Run `slipway replace {}` again, or `slipway apply` to bring the host back as it is.",
                        options.subject);
   }
+  if (options.command == "rotate")
+    return fmt::format("Running `slipway rotate {}` again goes on from here.",
+                       Trim(options.subject + " " + options.ca));
   return fmt::format("Running `slipway {}{}` again goes on from here.", options.command,
                      options.only.empty() ? "" : " --only " + Join(options.only, ","));
 }
 
+// Whoever had root on the hosts may know these too, and Slipway cannot replace them.
+std::vector<std::string> OutsideSecrets(const spec::Spec& spec) {
+  std::vector<std::string> secrets = spec.secrets();
+  secrets.insert(secrets.end(),
+                 {"what the cluster's Secrets hold: they have a new encryption key, and the same content",
+                  "the hosts' SSH host keys, and any login that `access` does not name"});
+  if (spec.Get(spec::kNetworkEncryption) == "wireguard")
+    secrets.emplace_back(
+        "each node's WireGuard key: remove /var/lib/slipway/wireguard.key and restart slipway-network");
+  return secrets;
+}
+
 // Says how it ended, and gives the exit status. `missed` counts the hosts that it was for and did not reach.
 int Conclude(const Options& options, const model::Plan& plan, size_t missed, const rollout::Outcome& outcome,
-             Duration took) {
-  const bool ok = outcome.ok() && !plan.forbidden() && missed == 0;
+             Duration took, const std::vector<std::string>& still_to_change = {}) {
+  const bool finished = outcome.ok() && !plan.forbidden() && plan.held_back.empty();
+  const bool ok = finished && missed == 0;
   if (options.json()) {
     doc::Value result = plan.ToValue();
     result.Set("ok", ok);
@@ -126,6 +143,7 @@ int Conclude(const Options& options, const model::Plan& plan, size_t missed, con
     for (const auto& [step, error] : outcome.failures) {
       result.Member("failures").Append(doc::Object({{"id", step.id}, {"error", error.message}}));
     }
+    if (finished && !still_to_change.empty()) result.Set("stillToChange", still_to_change);
     PrintJson(result);
   }
   if (!outcome.ok()) {
@@ -136,13 +154,18 @@ int Conclude(const Options& options, const model::Plan& plan, size_t missed, con
     Tell(options, fmt::format("Done: {} in {}s.\n", Counted(outcome.done, "step"), took / 1s),
          Colour::kGreen);
   }
+  if (finished && !still_to_change.empty())
+    Tell(options, fmt::format("Still to change, outside Slipway:\n  {}\n", Join(still_to_change, "\n  ")));
+  if (outcome.ok() && !plan.held_back.empty())
+    Fail(Refused("the rotation is not finished: {}", plan.held_back));
   if (missed > 0) Fail(Refused("{} could not be reached", Counted(missed, "host")));
   return ok ? 0 : 1;
 }
 
 // Plans, shows, asks and carries out. With a fingerprint, it does that plan or nothing, and does not ask.
 Result<int> Change(const Options& options, const Cluster& cluster, const std::string& fingerprint,
-                   const std::function<Result<apply::Prepared>()>& prepare, const Context& context) {
+                   const std::function<Result<apply::Prepared>()>& prepare, const Context& context,
+                   const std::vector<std::string>& still_to_change = {}) {
   const bool saved = !fingerprint.empty();
   for (bool first = true;; first = false) {
     TRY_ASSIGN(apply::Prepared prepared, prepare());
@@ -155,6 +178,8 @@ Result<int> Change(const Options& options, const Cluster& cluster, const std::st
     const model::Plan& plan = prepared.plan;
     ShowPlan(options, plan);
     if (plan.forbidden() || plan.steps.empty()) return Conclude(options, plan, *narrowed, {}, {});
+    if (prepared.observed.masked())
+      return Refused("you log in with an observer's key, which can only plan and read status");
     TRY(CheckImpact(options, plan));
     TRY(CheckAllowed(options, plan));
     if (!options.yes && !saved) TRY(Confirm("Carry this out? [y/N] ", {"y", "yes"}, context));
@@ -162,7 +187,8 @@ Result<int> Change(const Options& options, const Cluster& cluster, const std::st
     const rollout::Outcome outcome = CarryOut(prepared, cluster, context);
     // Machines that were off are up now, and what they need gets a plan of its own.
     if (plan.partial && outcome.ok() && first && !saved) continue;
-    const int status = Conclude(options, plan, *narrowed, outcome, context.clock().Monotonic() - started);
+    const int status =
+        Conclude(options, plan, *narrowed, outcome, context.clock().Monotonic() - started, still_to_change);
     if (status == 0 && plan.partial)
       return Refused("only machines were started; {} again for the rest", options.command);
     return status;
@@ -221,6 +247,23 @@ Result<int> Replace(const Options& options, const Context& context) {
   const Cluster cluster(spec);
   const auto prepare = [&] { return apply::PrepareReplace(spec, options.subject, cluster.world(), context); };
   return Change(options, cluster, "", prepare, context);
+}
+
+Result<int> Rotate(const Options& options, const Context& context) {
+  TRY_ASSIGN(const model::Rotation asked, plan::RotationNamed(options.subject, options.ca));
+  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+  const Cluster cluster(spec);
+  const auto prepare = [&] {
+    return apply::PrepareRotation(spec, asked, options.drop_old, cluster.world(), context);
+  };
+  if (!options.plan_only)
+    return Change(options, cluster, "", prepare, context,
+                  asked.identities ? OutsideSecrets(spec) : std::vector<std::string>());
+  TRY_ASSIGN(const apply::Prepared prepared, prepare());
+  options.json() ? PrintJson(prepared.plan.ToValue()) : ShowPlan(options, prepared.plan);
+  if (prepared.plan.forbidden()) return 1;
+  TRY(CheckImpact(options, prepared.plan));
+  return 0;
 }
 
 Result<int> Destroy(const Options& options, const Context& context) {

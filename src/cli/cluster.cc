@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "clients/own_agent.h"
+#include "observe/observe.h"
+#include "render/layout.h"
 #include "spec/load.h"
 
 namespace slipway::cli {
@@ -46,5 +48,21 @@ Cluster::Cluster(const spec::Spec& spec)
           },
           spec.Get(spec::kMachinesSshJumpHost) ? kHostsAtOnceThroughJumpHost : kHostsAtOnce),
       world_{*provider_, fleet_, *artifacts_} {}
+
+Result<std::string> Locate(const spec::Spec& spec, const Cluster& cluster, const std::string& name) {
+  const auto hosts = render::ListedHosts(spec);
+  if (!hosts.contains(name)) {
+    std::vector<std::string> names;
+    for (const auto& entry : hosts) {
+      if (names.size() < 20) names.push_back(entry.first);
+    }
+    return NotFound("{} has no host named '{}'\nhint: it has {}", spec.file_name(), name, Join(names, ", "));
+  }
+  TRY_ASSIGN(const auto machines, FindHosts(spec, cluster.world()));
+  if (!machines) return hosts.at(name).ssh_address;
+  if (!machines->contains(name)) return NotFound("{} has not been created yet; run `slipway apply`", name);
+  if (!machines->at(name).running) return Unavailable("{} is off", name);
+  return machines->at(name).addresses.at(0).ToString();
+}
 
 }  // namespace slipway::cli

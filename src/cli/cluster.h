@@ -28,4 +28,7 @@ class Cluster {
   observe::World world_;
 };
 
+// Where SSH reaches the host, which the fleet then knows too.
+Result<std::string> Locate(const spec::Spec& spec, const Cluster& cluster, const std::string& name);
+
 }  // namespace slipway::cli

@@ -22,6 +22,7 @@ Result<int> Render(const Options& options, const Context& context);
 Result<int> Plan(const Options& options, const Context& context);
 Result<int> Apply(const Options& options, const Context& context);
 Result<int> Replace(const Options& options, const Context& context);
+Result<int> Rotate(const Options& options, const Context& context);
 Result<int> Destroy(const Options& options, const Context& context);
 
 // status_command.cc
@@ -30,6 +31,8 @@ Result<int> ShowStatus(const Options& options, const Context& context);
 // host_commands.cc
 Result<int> Ssh(const Options& options, const Context& context);
 Result<int> Logs(const Options& options, const Context& context);
+
+// kubeconfig_command.cc
 Result<int> Kubeconfig(const Options& options, const Context& context);
 
 }  // namespace slipway::cli

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "cli/assets.h"
 #include "cli/cluster.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -121,6 +122,10 @@ Result<int> Render(const Options& options, const Context& context) {
   }
   Print(fmt::format("Wrote {} for {} to {}\n", Counted(files.size(), "file"),
                     Counted(desired.hosts.size(), "host"), options.out));
+  if (!options.assets) return 0;
+  const std::string folder = options.out + "/assets";
+  TRY_ASSIGN(const size_t written, WriteAssets(spec, desired, folder, context));
+  Print(fmt::format("Wrote {} to {}, which is secret\n", Counted(written, "file"), folder));
   return 0;
 }
 

@@ -16,6 +16,25 @@ CLI::Validator OneOf(const std::vector<std::string>& choices) {
   return {check, Join(choices, "|")};
 }
 
+void DeclareKubeconfig(CLI::App& command, Options& options) {
+  command.add_option("--ttl", options.ttl, "How long they last (default 24h)");
+  command.add_option("--server", options.server, "The API's HOST[:PORT], if not the usual one");
+  command.add_option_function<std::string>(
+      "--user", [&options](const std::string& name) { options.user = name; },
+      "Whose they are (default slipway-admin, in the group slipway:admins)");
+  command.add_option("--group", options.groups, "A group of that user's; may be repeated")
+      ->allow_extra_args(false);
+  CLI::Option* merge = command
+                           .add_option_function<std::string>(
+                               "--merge", [&options](const std::string& path) { options.merge = path; },
+                               "Add them to this kubeconfig, or to the usual one, instead of printing them")
+                           ->expected(0, 1);
+  CLI::Option* exec =
+      command.add_flag("--exec", options.exec, "Hold no key, and have kubectl ask Slipway for one");
+  command.add_flag("--credential", options.credential, "Print what kubectl asks for through --exec")
+      ->excludes(merge, exec);
+}
+
 void Declare(CLI::App& app, Options& options) {
   const auto impacts = EnumNames(model::Impact());
   const auto file = [&](CLI::App* on) {
@@ -64,9 +83,10 @@ void Declare(CLI::App& app, Options& options) {
   report("explain", "Document a key of the file")
       ->add_option("KEY", options.subject, "Such as kubelet.maxPods");
   report("schema", "Print the file's JSON Schema");
-  command("render", "Write every host's files, with no network and no secrets")
-      ->add_option("--out", options.out, "The folder to write")
-      ->required();
+  CLI::App* render = command("render", "Write every host's files, with no network and no secrets");
+  render->add_option("--out", options.out, "The folder to write")->required();
+  render->add_flag("--assets", options.assets,
+                   "Also write keys, certificates and kubeconfigs, which are secret");
 
   CLI::App* plan =
       report("plan", "Show what apply would do, and what it would cost", {"text", "json", "markdown"});
@@ -87,6 +107,16 @@ void Declare(CLI::App& app, Options& options) {
   change("replace", "Take a host out of the cluster, wipe it, and bring it back")
       ->add_option("HOST", options.subject, "The host's name")
       ->required();
+  CLI::App* rotate = report("rotate", "Replace keys, in stages that keep the API up");
+  rotate->add_option("WHAT", options.subject, "What to replace")
+      ->check(OneOf({"ca", "service-account-key", "encryption-key", "certificates", "all"}))
+      ->required();
+  rotate->add_option("NAME", options.ca,
+                     "With `ca`: kubernetes, etcd, front-proxy or services (default all four)");
+  rotate->add_flag("-y,--yes", options.yes, "Do not ask");
+  rotate->add_flag("--plan", options.plan_only, "Only show the plan");
+  rotate->add_flag("--drop-old", options.drop_old, "Drop the old keys even if workloads may still need them");
+  max_impact(rotate);
   change("destroy", "Remove the cluster and all its data");
 
   report("status", "Show the cluster's health and when its certificates expire");
@@ -98,9 +128,7 @@ void Declare(CLI::App& app, Options& options) {
   command("ssh", "Log in to a host, or run the command that follows --")
       ->add_option("HOST", options.subject, "The host's name")
       ->required();
-  CLI::App* kubeconfig = command("kubeconfig", "Print short-lived admin credentials for kubectl");
-  kubeconfig->add_option("--ttl", options.ttl, "How long they last (default 24h)");
-  kubeconfig->add_option("--server", options.server, "The API's HOST[:PORT], if not the usual one");
+  DeclareKubeconfig(*command("kubeconfig", "Print short-lived credentials for kubectl"), options);
   command("lab", "Power, wipe, partition and inspect local machines")->prefix_command()->set_help_flag();
   report("version", "Print the version, and those of the libraries inside");
   app.require_subcommand(0, 1);

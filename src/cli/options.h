@@ -12,7 +12,7 @@ struct Options {
   std::string command;
   std::string file = "cluster.yaml";
   std::string output = "text";
-  std::string subject;  // The key, the host or the saved plan.
+  std::string subject;  // The key, the host, the saved plan, or what to rotate.
   std::vector<std::string> rest;
   std::string out;
   std::string name = "dev";
@@ -23,11 +23,20 @@ struct Options {
   std::vector<std::string> only;
   std::string ttl = "24h";
   std::string server;
+  std::optional<std::string> user;
+  std::vector<std::string> groups;
+  std::optional<std::string> merge;  // Empty for the usual file.
+  std::string ca;
   int lines = 100;
   bool detailed_exitcode = false;
   bool yes = false;
   bool stage = false;
   bool follow = false;
+  bool assets = false;
+  bool exec = false;
+  bool credential = false;
+  bool drop_old = false;
+  bool plan_only = false;
 
   bool json() const { return output == "json"; }
 };

@@ -207,6 +207,7 @@ Item WarningItem(const std::string& warning) {
 
 struct Items {
   std::vector<Item> changes;
+  std::map<model::Stage, std::vector<Item>> stages;
   std::vector<Item> drift;
   std::vector<Item> deferred;
   std::vector<Item> warnings;
@@ -221,8 +222,9 @@ Items ListItems(const model::Plan& plan) {
               step.reason};
     const bool requested = !for_drift.contains(step.id);
     if (requested) {
-      items.changes.push_back(item);
-      items.changes.back().lines = DetailsOf(plan, step);
+      std::vector<Item>& changes = step.stage ? items.stages[*step.stage] : items.changes;
+      changes.push_back(item);
+      changes.back().lines = DetailsOf(plan, step);
       if (step.drift.empty()) continue;
       item.reason = "the change above also mends this";
     }
@@ -237,18 +239,18 @@ Items ListItems(const model::Plan& plan) {
 }
 
 std::string CountRestarts(const model::Plan& plan) {
-  std::map<std::string, size_t> counts;
+  std::map<std::string, std::set<std::string>> counts;
   size_t total = 0;
   for (const Step& step : plan.steps) {
     if (step.action != Action::kRestart) continue;
-    ++counts[step.target.value_or("")];
+    counts[step.target.value_or("")].insert(step.host.value_or(""));
     ++total;
   }
   if (total == 0) return plan.impact() < Impact::kRestart ? "Nothing restarts." : "";
   std::vector<std::string> parts;
   parts.reserve(counts.size());
-  for (const auto& [component, count] : counts)
-    parts.push_back(fmt::format("{} on {}", OneLine(component), Counted(count, "host")));
+  for (const auto& [component, hosts] : counts)
+    parts.push_back(fmt::format("{} on {}", OneLine(component), Counted(hosts.size(), "host")));
   return fmt::format("{}: {}.", Counted(total, "restart"), Join(parts, ", "));
 }
 
@@ -294,10 +296,12 @@ size_t CountLines(const Outline& outline) {
 
 Outline OutlinePlan(const model::Plan& plan) {
   const Items items = ListItems(plan);
-  const std::array<std::pair<const char*, Groups>, 3> sections{
-      {{plan.forbidden() ? "Refusals" : "Changes", GroupItems(plan, items.changes)},
-       {"Drift", GroupItems(plan, items.drift)},
-       {"Deferred", GroupItems(plan, items.deferred)}}};
+  std::vector<std::pair<std::string, Groups>> sections{
+      {plan.forbidden() ? "Refusals" : "Changes", GroupItems(plan, items.changes)},
+      {"Drift", GroupItems(plan, items.drift)},
+      {"Deferred", GroupItems(plan, items.deferred)}};
+  for (const auto& [stage, steps] : items.stages)
+    sections.emplace_back(fmt::format("Stage `{}`", doc::NameOf(stage)), GroupItems(plan, steps));
   const Groups warnings = GroupItems(plan, items.warnings);
   const Groups unreachable = GroupItems(plan, items.unreachable);
   Outline outline;

@@ -48,13 +48,21 @@ class Survey {
       if (!in_file.contains(entry.first))
         warnings_.push_back(entry.first + ": it is not in the file, so `slipway apply` would remove it");
     }
+    const Value ca_expiry = CaExpiry();
+    Value rotation;
+    if (const auto& begun = record_.pki.rotation) {
+      rotation = Object({{"command", begun->command}, {"stage", doc::NameOf(begun->stage)}});
+      warnings_.push_back(
+          fmt::format("`slipway rotate {}` is at the stage `{}`", begun->command, doc::NameOf(begun->stage)));
+    }
     return Object({{"name", record_.stamp.cluster_name},
                    {"id", record_.stamp.cluster_id},
                    {"generation", record_.stamp.generation},
                    {"versions", doc::Encode(record_.catalog.versions)},
                    {"healthy", problems_.empty()},
                    {"hosts", hosts},
-                   {"caExpiry", ca_expiry_},
+                   {"caExpiry", ca_expiry},
+                   {"rotation", rotation},
                    {"problems", problems_},
                    {"warnings", warnings_}});
   }
@@ -67,13 +75,61 @@ class Survey {
     return member->learner ? "learner" : member->id == observed_.etcd->leader_id ? "leader" : "follower";
   }
 
-  std::string Expiry(const std::string& what, std::int64_t not_after) {
-    if (not_after < observed_.now) {
-      problems_.push_back(what + " has expired");
-    } else if (not_after - observed_.now < model::kRenewBeforeSeconds) {
-      warnings_.push_back(what + " expires at " + FormatTime(not_after));
+  // By the host's own clock, which is the one that its services go by.
+  void ShowCertificates(const std::string& host, const model::ObservedHost& seen, Value& status) {
+    const std::int64_t now = observed_.now + seen.clock_ahead_ms / 1000;
+    for (const auto& [name, leaf] : seen.report.leaves) {
+      const std::string what = host + ": the certificate " + name;
+      status.Member("certificates").Set(name, FormatTime(leaf.not_after));
+      if (leaf.not_after < now) {
+        problems_.push_back(what + " has expired");
+      } else if (now >= record_.pki.policy.OverdueTime(leaf.validity())) {
+        warnings_.push_back(fmt::format("{} was not renewed, and expires at {}; see `slipway logs {} {}`",
+                                        what, FormatTime(leaf.not_after), host, model::kRenewer));
+      }
     }
-    return FormatTime(not_after);
+    for (const model::PortReport& port : seen.report.ports) {
+      Value shown = Object(
+          {{"component", port.component}, {"port", port.port.address.port}, {"certificate", port.port.leaf}});
+      if (port.problem.empty()) {
+        doc::Merge(shown, Object({{"notAfter", FormatTime(port.not_after)},
+                                  {"sha256", port.fingerprint},
+                                  {"current", port.current}}));
+      } else {
+        shown.Set("problem", port.problem);
+      }
+      status.Member("presented").Append(std::move(shown));
+      const std::string what =
+          fmt::format("{}: {} on port {} presents", host, port.component, port.port.address.port);
+      if (!port.problem.empty()) {
+        warnings_.push_back(what + " no certificate: " + port.problem);
+      } else if (port.not_after < now) {
+        problems_.push_back(what + " a certificate that has expired");
+      } else if (!port.current) {
+        warnings_.push_back(what + " another certificate than its file has, which expires at " +
+                            FormatTime(port.not_after));
+      }
+    }
+    for (const auto& [name, not_after] : seen.report.ca_expiry) {
+      std::int64_t& earliest = ca_expiry_.emplace(name, not_after).first->second;
+      earliest = std::min(earliest, not_after);
+    }
+    latest_clock_ = std::max(latest_clock_, now);
+  }
+
+  // Of the oldest edition that any host has.
+  Value CaExpiry() {
+    Value times = Object();
+    for (const auto& [name, not_after] : ca_expiry_) {
+      times.Set(name, FormatTime(not_after));
+      const std::string warning = WarningOfCaEnd(record_.pki, name, not_after, latest_clock_);
+      if (not_after < latest_clock_) {
+        problems_.push_back("the " + name + " CA has expired");
+      } else if (!warning.empty()) {
+        warnings_.push_back(warning);
+      }
+    }
+    return times;
   }
 
   Value OfHost(const model::Host& host) {
@@ -96,13 +152,7 @@ class Survey {
       if (!component.healthy()) problem(name + ": " + component.problem);
       for (const model::Drift& drift : component.drift) warnings_.push_back(host.name + ": " + drift.what);
     }
-    for (const auto& [name, leaf] : seen.report.leaves) {
-      status.Member("certificates")
-          .Set(name, Expiry(host.name + ": the certificate " + name, leaf.not_after));
-    }
-    for (const auto& [name, not_after] : seen.report.ca_expiry) {
-      if (ca_expiry_[name].is_null()) ca_expiry_.Set(name, Expiry("the " + name + " CA", not_after));
-    }
+    ShowCertificates(host.name, seen, status);
     if (host.Has(model::Role::kEtcd)) status.Set("etcd", EtcdRole(host));
     if (status["etcd"].text() == "absent" || status["etcd"].text() == "learner")
       problem("it has no vote in etcd");
@@ -118,18 +168,26 @@ class Survey {
 
   const model::Observed& observed_;
   const model::Record& record_;
-  Value ca_expiry_ = Object();
+  std::map<std::string, std::int64_t> ca_expiry_;
+  std::int64_t latest_clock_ = 0;
   std::vector<std::string> problems_;
   std::vector<std::string> warnings_;
 };
 
 // The times are in one zone, so they sort as text.
-std::string EarliestDay(const Value& times) {
+std::string Earliest(const Value& times) {
   std::string earliest;
   for (const auto& [name, time] : times.map()) {
     if (earliest.empty() || time.text() < earliest) earliest = time.text();
   }
-  return earliest.empty() ? "-" : earliest.substr(0, earliest.find('T'));
+  return earliest.empty() ? "-" : earliest;
+}
+
+// "5 of 6 current"
+std::string Presented(const Value& host) {
+  const Value::List& ports = host["presented"].list();
+  const auto current = std::ranges::count_if(ports, [](const Value& port) { return port["current"].flag(); });
+  return ports.empty() ? "-" : fmt::format("{} of {} current", current, ports.size());
 }
 
 void Show(const Value& status) {
@@ -138,17 +196,17 @@ void Show(const Value& status) {
                     status["versions"]["kubernetes"].text()));
   Print(healthy ? "healthy\n\n" : "NOT healthy\n\n", healthy ? Colour::kGreen : Colour::kRed);
   std::vector<std::vector<std::string>> rows{
-      {"HOST", "ROLES", "ADDRESS", "STATE", "NODE", "ETCD", "CERTIFICATES UNTIL"}};
+      {"HOST", "ROLES", "ADDRESS", "STATE", "NODE", "ETCD", "CERTIFICATES UNTIL", "PORTS PRESENT"}};
   const auto or_dash = [](const Value& value) { return value.is_null() ? "-" : value.text(); };
   for (const Value& host : status["hosts"].list()) {
-    rows.push_back({host["name"].text(), Join(host["roles"].texts(), ","),
-                    Join(host["addresses"].texts(), ","),
-                    !host["reachable"].flag() ? "unreachable"
-                    : host["healthy"].flag()  ? "healthy"
-                                              : "unhealthy",
-                    or_dash(host["node"]), or_dash(host["etcd"]), EarliestDay(host["certificates"])});
+    rows.push_back(
+        {host["name"].text(), Join(host["roles"].texts(), ","), Join(host["addresses"].texts(), ","),
+         !host["reachable"].flag() ? "unreachable"
+         : host["healthy"].flag()  ? "healthy"
+                                   : "unhealthy",
+         or_dash(host["node"]), or_dash(host["etcd"]), Earliest(host["certificates"]), Presented(host)});
   }
-  Print(Table(rows) + fmt::format("\nThe CAs last until {}.\n", EarliestDay(status["caExpiry"])));
+  Print(Table(rows) + fmt::format("\nThe CAs last until {}.\n", Earliest(status["caExpiry"])));
   for (const Value& text : status["warnings"].list())
     Print("warning: " + text.text() + "\n", Colour::kYellow);
   for (const Value& text : status["problems"].list())

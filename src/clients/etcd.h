@@ -15,6 +15,9 @@ class Etcd {
 
   // The list is read through the leader, so it is never a stale one.
   Result<model::EtcdView> View(const Context& context);
+  Result<doc::Value> Range(const doc::Value& range, const Context& context) {
+    return Post("kv/range", range, context);
+  }
   Status AddLearner(const std::string& peer_url, const Context& context);
   Status Promote(const std::string& member_id, const Context& context);
   Status Remove(const std::string& member_id, const Context& context);

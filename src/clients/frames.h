@@ -18,6 +18,8 @@ namespace slipway::clients {
 inline constexpr size_t kMaxFrameHeader = size_t{256} << 20;
 inline constexpr size_t kMaxFrameBody = size_t{16} << 20;
 
+// What a login says first, before what uname calls the machine.
+inline constexpr std::string_view kArchPrefix = "slipway-arch ";
 // The hello is this, then the protocol's version.
 inline constexpr std::string_view kHelloPrefix = "slipway-agent ";
 std::string HelloLine();

@@ -1,5 +1,6 @@
 #include "clients/ssh.h"
 
+#include "base/process.h"
 #include "base/text.h"
 #include "clients/ssh_login.h"
 #include "model/paths.h"
@@ -9,6 +10,28 @@ namespace slipway::clients {
 Result<std::unique_ptr<Session>> ConnectOverSsh(const SshTarget& target, const AgentFinder& find_agent,
                                                 const Context& context) {
   return LogIn(target, find_agent, model::kInstallFolder, context);
+}
+
+Result<std::string> FindLoginKey(const SshTarget& target, const Context& context) {
+  std::vector<std::string> argv = target.command;
+  // A shared connection would not log in at all.
+  argv.insert(argv.end(), {"-v", "-T", "-S", "none", "-o", "BatchMode=yes", "-o", "RemoteCommand=none", "-o",
+                           "ClearAllForwardings=yes", "--", target.destination, "true"});
+  TRY_ASSIGN(const Finished finished, Run(argv, context.WithTimeout(90s)));
+  if (finished.status != 0) return Unavailable("ssh ended with status {}", finished.status);
+  // A jump host's login comes first.
+  std::string accepted;
+  std::optional<std::string> key;
+  for (const std::string& line : Lines(finished.errors)) {
+    const std::vector<std::string> words = Words(line);
+    const auto fingerprint =
+        std::ranges::find_if(words, [](const std::string& word) { return word.starts_with("SHA256:"); });
+    if (line.find("Server accepts key") != std::string::npos && fingerprint != words.end())
+      accepted = *fingerprint;
+    if (line.starts_with("Authenticated to ")) key = std::exchange(accepted, "");
+  }
+  if (!key) return Refused("`ssh -v` does not say how it logged in");
+  return *key;
 }
 
 std::vector<std::string> InteractiveSshCommand(const SshTarget& target,

@@ -28,6 +28,10 @@ using AgentFinder = std::function<Result<AgentFile>(const std::string& arch, con
 Result<std::unique_ptr<Session>> ConnectOverSsh(const SshTarget& target, const AgentFinder& find_agent,
                                                 const Context& context);
 
+// Logs in once more, and gives the fingerprint of the key that was accepted. Empty if no plain key was
+// needed.
+Result<std::string> FindLoginKey(const SshTarget& target, const Context& context);
+
 // The arguments for a person's own login, or for one command as the login user.
 std::vector<std::string> InteractiveSshCommand(const SshTarget& target,
                                                const std::vector<std::string>& command, bool terminal);

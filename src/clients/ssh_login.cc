@@ -39,7 +39,6 @@ constexpr std::string_view kStartAgent =
     "case $(sha256sum <$p) in $sum*) ;; *) fail check;; esac; "
     "$p node session || fail start; "
     "trap - EXIT";
-constexpr std::string_view kArchPrefix = "slipway-arch ";
 constexpr std::string_view kSendRequest = "slipway-send";
 constexpr std::string_view kFailedPrefix = "slipway-failed ";
 

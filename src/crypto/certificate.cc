@@ -3,6 +3,8 @@
 
 #include <openssl/x509v3.h>
 
+#include <algorithm>
+
 #include "crypto/der.h"
 #include "crypto/openssl.h"
 #include "crypto/pem.h"
@@ -170,17 +172,40 @@ std::string_view Certificate::subject_der() const { return state_->parts.subject
 std::string_view Certificate::key_identifier() const { return state_->parts.key_identifier; }
 
 bool Certificate::IsSignedBy(const Certificate& issuer) const {
-  const Parts& parts = state_->parts;
   // Names are compared as bytes, as Go compares them.
-  if (!issuer.is_ca() || parts.issuer != issuer.subject_der()) return false;
+  return issuer.is_ca() && state_->parts.issuer == issuer.subject_der() && IsSignedWith(issuer.public_key());
+}
+
+bool Certificate::IsSignedWith(const PublicKey& key) const {
+  const Parts& parts = state_->parts;
   if (parts.signature_algorithm == NID_ecdsa_with_SHA256 ||
       parts.signature_algorithm == NID_sha256WithRSAEncryption) {
-    return issuer.public_key().Verify(parts.signed_part, parts.signature);
+    return key.Verify(parts.signed_part, parts.signature);
   }
   const auto whole = DecodeDer<X509, X509_free>(d2i_X509, ToDer());
-  const bool genuine = whole && X509_verify(whole.get(), issuer.public_key().native()) == 1;
+  const bool genuine = whole && key.native() != nullptr && X509_verify(whole.get(), key.native()) == 1;
   ERR_clear_error();
   return genuine;
+}
+
+Result<Lineage> FindLineage(std::string_view certificates_pem, const PrivateKey* key) {
+  TRY_ASSIGN(std::vector<Certificate> left, Certificate::AllFromPem(certificates_pem));
+  auto next = std::ranges::find_if(left, [&](const Certificate& candidate) {
+    if (key != nullptr) return candidate.Matches(*key);
+    return std::ranges::none_of(
+        left, [&](const Certificate& other) { return other != candidate && other.IsSignedBy(candidate); });
+  });
+  if (next == left.end()) return NotFound("none of the certificates is that of the key");
+  Lineage lineage{.ca = *next};
+  while (next != left.end()) {
+    const Certificate current = *next;
+    lineage.whole += current.ToPem();
+    if (current.IsSignedBy(current)) break;
+    lineage.chain += current.ToPem();
+    std::erase(left, current);
+    next = std::ranges::find_if(left, [&](const Certificate& other) { return current.IsSignedBy(other); });
+  }
+  return lineage;
 }
 
 }  // namespace slipway::crypto

@@ -61,9 +61,15 @@ class Certificate {
   bool Matches(const PrivateKey& key) const { return public_key() == key.public_key(); }
   // Whether `issuer` is a CA that has this certificate's issuer name and made its signature. Ignores dates.
   bool IsSignedBy(const Certificate& issuer) const;
+  // Whether that key made its signature, whatever the names.
+  bool IsSignedWith(const PublicKey& key) const;
+  // Whether both have one name and one key, so that either vouches for the same certificates.
+  bool IsEditionOf(const Certificate& other) const {
+    return subject_der() == other.subject_der() && public_key() == other.public_key();
+  }
   bool operator==(const Certificate& other) const { return ToDer() == other.ToDer(); }
 
-  // For crypto only: the encoded subject name, and the subject key identifier (empty if there is none).
+  // The encoded subject name, and the subject key identifier (empty if there is none).
   std::string_view subject_der() const;
   std::string_view key_identifier() const;
 
@@ -77,6 +83,7 @@ struct Authority {
   PrivateKey key;
 };
 
+Result<Certificate> SelfSign(std::string_view common_name, Validity validity, const PrivateKey& key);
 // A self-signed CA with a new key.
 Result<Authority> MakeAuthority(std::string_view common_name, Validity validity,
                                 KeyAlgorithm algorithm = KeyAlgorithm::kP256);
@@ -85,5 +92,30 @@ Result<Authority> MakeAuthority(std::string_view common_name, Validity validity,
 // has ended by `validity.not_before` is refused.
 Result<Certificate> Issue(const Authority& authority, const CertificateSpec& spec, const PublicKey& key,
                           Validity validity);
+
+// Another edition of the CA `subject`. From itself, that prolongs it. From another CA, it lets those who
+// trust only that one verify what `subject` signs.
+Result<Certificate> Certify(const Authority& issuer, const Certificate& subject, Validity validity);
+
+// A certificate that says only that `signer` vouches for `key`, for peers that know each other by their keys.
+Result<Certificate> Endorse(const PrivateKey& signer, const PublicKey& key);
+
+// A PKCS#10 request that names nobody and asks for nothing, so that all it can prove is possession of the
+// key. The holder signs its body, and whoever has that signature can put it together.
+std::string RequestBody(const PublicKey& key);
+Result<std::string> RequestPem(const PublicKey& key, std::string_view signature);
+
+// The CA in a file that may also hold its issuers, in any order.
+struct Lineage {
+  Certificate ca;
+  std::string chain;  // What follows a leaf: the CA and its issuers, short of a root.
+  std::string whole;  // The same with the root.
+};
+// The CA is the one that has the key or, without one, the one that has signed no other.
+Result<Lineage> FindLineage(std::string_view certificates_pem, const PrivateKey* key);
+
+// Issues a certificate for `spec`, and has OpenSSL verify it as a server's and as a client's. That finds what
+// constraints, usages or weak keys anywhere in the lineage would forbid.
+Status TryOut(const Lineage& lineage, const PrivateKey& key, const CertificateSpec& spec, std::int64_t now);
 
 }  // namespace slipway::crypto

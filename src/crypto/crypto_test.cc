@@ -217,5 +217,39 @@ TEST_F(Crypto, NoDamageToACertificateGoesUnnoticed) {
   }
 }
 
+TEST_F(Crypto, ARequestProvesItsKeyToOpenssl) {
+  for (const KeyAlgorithm algorithm : {KeyAlgorithm::kP256, KeyAlgorithm::kP384, KeyAlgorithm::kRsa2048}) {
+    const PrivateKey key = Must(PrivateKey::Generate(algorithm));
+    EXPECT_EQ(key.public_key().algorithm(), algorithm);
+    const std::string request =
+        Must(RequestPem(key.public_key(), Must(key.Sign(RequestBody(key.public_key())))));
+    EXPECT_EQ(Must(Openssl("req -verify -noout -pubkey", request)), key.public_key().ToPem());
+    EXPECT_FALSE(RequestPem(key.public_key(), Must(key.Sign("something else"))).ok());
+  }
+}
+
+TEST_F(Crypto, OpensslFollowsABridgeAndAcceptsAProlongedCa) {
+  const Authority old_ca = Must(MakeAuthority("CA", kDecade));
+  const Authority new_ca = Must(MakeAuthority("CA", kOneYear));
+  const Certificate leaf =
+      Must(Issue(new_ca, {.common_name = "leaf"}, Must(PrivateKey::Generate()).public_key(), kOneYear));
+  const auto verify = [&](const Certificate& trusted, const Certificate& offered) -> Result<std::string> {
+    TRY(WriteFileAtomically(folder_ / "trusted", trusted.ToPem(), 0600));
+    TRY(WriteFileAtomically(folder_ / "offered", offered.ToPem(), 0600));
+    return Openssl(fmt::format("verify -attime {} -CAfile @trusted -untrusted @offered", kNow), leaf.ToPem());
+  };
+  const Certificate bridge = Must(Certify(old_ca, new_ca.certificate, kOneYear));
+  EXPECT_FALSE(verify(old_ca.certificate, new_ca.certificate).ok());
+  EXPECT_OK(verify(old_ca.certificate, bridge));
+  EXPECT_OK(verify(new_ca.certificate, bridge));
+  EXPECT_OK(verify(Must(Certify(new_ca, new_ca.certificate, kDecade)), leaf));
+}
+
+TEST_F(Crypto, HmacGivesCfsslsToken) {
+  const std::string key = DecodeHex("00112233445566778899AAbbccddeeff").value_or("");
+  EXPECT_EQ(Base64(HmacSha256(key, R"({"profile":"p"})")), "Bnrg5FJ4fv8AEau1+f6UOja1n+femBRZ83NWSPALPeQ=");
+  for (const char* bad : {"0", "0g", "-1", " 1"}) EXPECT_FALSE(DecodeHex(bad)) << bad;
+}
+
 }  // namespace
 }  // namespace slipway::crypto

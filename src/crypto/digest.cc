@@ -66,6 +66,15 @@ bool IsSha256(std::string_view text) {
          text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
+std::string HmacSha256(std::string_view key, std::string_view message) {
+  std::string code(EVP_MAX_MD_SIZE, '\0');
+  size_t size = 0;
+  EVP_Q_mac(nullptr, "HMAC", nullptr, "SHA256", nullptr, key.data(), key.size(), Bytes(message),
+            message.size(), WritableBytes(code), code.size(), &size);
+  code.resize(size);
+  return code;
+}
+
 std::string RandomBytes(size_t count) {
   std::string bytes(count, '\0');
   Require(RAND_priv_bytes_ex(nullptr, WritableBytes(bytes), count, 0) == 1, "get random bytes");

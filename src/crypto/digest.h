@@ -30,6 +30,9 @@ Result<std::string> Sha256OfFile(const std::string& path);
 // Whether `text` is spelt as Sha256 spells a digest.
 bool IsSha256(std::string_view text);
 
+// As raw bytes.
+std::string HmacSha256(std::string_view key, std::string_view message);
+
 // Fit for keys. Ends the process if the system has no randomness to give.
 std::string RandomBytes(size_t count);
 

@@ -142,6 +142,7 @@ std::string EncodePrivateKey(const EVP_PKEY* key) {
 
 EVP_PKEY* GenerateNative(KeyAlgorithm algorithm) {
   if (algorithm == KeyAlgorithm::kRsa2048) return EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", size_t{2048});
+  if (algorithm == KeyAlgorithm::kRsa4096) return EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", size_t{4096});
   return EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", algorithm == KeyAlgorithm::kP384 ? "P-384" : "P-256");
 }
 
@@ -173,6 +174,18 @@ std::string PublicKey::ToPem() const { return state_ ? WritePem("PUBLIC KEY", st
 const std::string& PublicKey::ToDer() const {
   static const std::string none;
   return state_ ? state_->der : none;
+}
+
+std::optional<KeyAlgorithm> PublicKey::algorithm() const {
+  if (!state_) return std::nullopt;
+  if (const Curve* curve = CurveOf(native())) {
+    if (curve->nid == NID_X9_62_prime256v1) return KeyAlgorithm::kP256;
+    if (curve->nid == NID_secp384r1) return KeyAlgorithm::kP384;
+  } else if (EVP_PKEY_is_a(native(), "RSA") == 1) {
+    if (EVP_PKEY_get_bits(native()) == 2048) return KeyAlgorithm::kRsa2048;
+    if (EVP_PKEY_get_bits(native()) == 4096) return KeyAlgorithm::kRsa4096;
+  }
+  return std::nullopt;
 }
 
 bool PublicKey::Verify(std::string_view message, std::string_view signature) const {

@@ -1,7 +1,9 @@
 // Key pairs. Keys are immutable, cheap to copy and safe to share between threads.
 #pragma once
 
+#include <array>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,7 +13,10 @@ struct evp_pkey_st;
 
 namespace slipway::crypto {
 
-enum class KeyAlgorithm { kP256, kP384, kRsa2048 };
+enum class KeyAlgorithm { kP256, kP384, kRsa2048, kRsa4096 };
+constexpr std::array<std::string_view, 4> EnumNames(KeyAlgorithm /*tag*/) {
+  return {"p256", "p384", "rsa2048", "rsa4096"};
+}
 
 class PublicKey {
  public:
@@ -24,6 +29,8 @@ class PublicKey {
 
   std::string ToPem() const;
   const std::string& ToDer() const;
+  // nullopt for a key that Generate could not have made.
+  std::optional<KeyAlgorithm> algorithm() const;
   // Whether PrivateKey::Sign made `signature` for `message`.
   bool Verify(std::string_view message, std::string_view signature) const;
   bool operator==(const PublicKey& other) const { return ToDer() == other.ToDer(); }

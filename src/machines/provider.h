@@ -20,6 +20,10 @@ class Provider {
   virtual ~Provider() = default;
 
   virtual clients::SshTarget SshTo(const std::string& address) const = 0;
+  // See clients::FindLoginKey.
+  virtual Result<std::string> LoginKey(const std::string& address, const Context& context) const {
+    return clients::FindLoginKey(SshTo(address), context);
+  }
 
   // The machines that carry this cluster's mark, or nullopt if the provider makes none.
   virtual Result<std::optional<std::map<std::string, model::Machine>>> List() { return std::nullopt; }

@@ -1,5 +1,7 @@
 #include "model/component.h"
 
+#include <algorithm>
+
 #include "crypto/digest.h"
 #include "doc/codec.h"
 
@@ -12,6 +14,16 @@ std::string File::Display() const {
   return shown;
 }
 
+std::set<std::string> File::ClusterValues() const {
+  std::set<std::string> names;
+  for (const Piece& piece : content) {
+    const std::string& name = piece.reference;
+    if (!name.empty() && !name.starts_with(kHostValuePrefix) && !name.starts_with(kGivenPrefix))
+      names.insert(name);
+  }
+  return names;
+}
+
 std::vector<Artifact> Component::Artifacts() const {
   std::vector<Artifact> artifacts = images;
   for (const Binary& binary : binaries) artifacts.push_back(binary.artifact);
@@ -20,19 +32,30 @@ std::vector<Artifact> Component::Artifacts() const {
 
 std::set<std::string> Component::References() const {
   std::set<std::string> names;
-  for (const File& file : files) {
-    for (const Piece& piece : file.content) {
-      if (!piece.reference.empty() && !given.contains(piece.reference)) names.insert(piece.reference);
-    }
-  }
+  for (const File& file : files) names.merge(file.ClusterValues());
   for (const Leaf& leaf : leaves) names.insert(TrustValue(leaf.issuer));
   return names;
+}
+
+bool Component::GivesUnder(const std::string& setting) const {
+  const std::string name = std::string(kGivenPrefix) + setting;
+  return std::ranges::any_of(given,
+                             [&](const auto& entry) { return (entry.first + "/").starts_with(name + "/"); });
 }
 
 std::string Component::Digest() const {
   doc::Value encoded = doc::Encode(*this);
   encoded.Erase("settings");
   return crypto::Sha256(doc::ToJson(encoded));
+}
+
+std::string DiskComponent(std::string_view folder) {
+  std::string name(kDiskPrefix);
+  for (const char c : folder.substr(1)) {
+    const bool escaped = c == '-' || c == '.' || c == '_';
+    name += escaped ? fmt::format("_{:02x}", c) : std::string(1, c == '/' ? '-' : c);
+  }
+  return name;
 }
 
 bool IsControlPlane(std::string_view component) {

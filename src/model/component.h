@@ -34,6 +34,8 @@ struct File {
 
   // The content with <name> where each reference is.
   std::string Display() const;
+  // Those of its references that are neither the host's nor the operator's.
+  std::set<std::string> ClusterValues() const;
   bool operator==(const File&) const = default;
   static void Fields(auto& self, auto&& field) {
     field("path", self.path), field("content", self.content), field("mode", self.mode);
@@ -134,6 +136,36 @@ struct Disk {
   }
 };
 
+// A port, as its own host reaches it, that presents one of the component's leaves.
+struct TlsPort {
+  std::string leaf;
+  HostPort address;
+
+  bool operator==(const TlsPort&) const = default;
+  static void Fields(auto& self, auto&& field) { field("leaf", self.leaf), field("address", self.address); }
+};
+
+// A person's SSH key.
+struct Login {
+  std::string name;
+  std::string key;        // "TYPE BASE64"
+  bool observer = false;  // It reaches only an agent that changes nothing and shows no secret.
+
+  bool operator==(const Login&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("name", self.name), field("key", self.key), field("observer", self.observer);
+  }
+};
+
+// The keys that may log in to one account.
+struct Access {
+  std::string user;
+  std::vector<Login> logins;
+
+  bool operator==(const Access&) const = default;
+  static void Fields(auto& self, auto&& field) { field("user", self.user), field("logins", self.logins); }
+};
+
 struct Component {
   std::string name;
   std::vector<File> files;
@@ -145,6 +177,8 @@ struct Component {
   std::optional<Service> service;
   std::vector<std::string> packages;  // Of the distribution. They are installed after the files are written.
   std::optional<Disk> disk;
+  std::vector<TlsPort> tls_ports;
+  std::optional<Access> access;
   // The digest of what each reference with kGivenPrefix stands for. No plan may show one.
   std::map<std::string, std::string> given;
   // What the planner compares to tell whether a change can be rolled out.
@@ -154,8 +188,10 @@ struct Component {
 
   std::string unit() const { return UnitOf(name); }
   std::vector<Artifact> Artifacts() const;
-  // The values that the host needs for this component, apart from the given ones.
+  // The cluster's values that the host needs for this component.
   std::set<std::string> References() const;
+  // Whether that key of the file gives one of its `given` values.
+  bool GivesUnder(const std::string& setting) const;
   // Equal for components that leave a host in the same state.
   std::string Digest() const;
 
@@ -164,7 +200,7 @@ struct Component {
     field("images", self.images), field("modules", self.modules), field("sysctls", self.sysctls);
     field("leaves", self.leaves), field("service", self.service), field("settings", self.settings);
     field("packages", self.packages), field("disk", self.disk), field("given", self.given);
-    field("traits", self.traits);
+    field("traits", self.traits), field("tlsPorts", self.tls_ports), field("access", self.access);
   }
 };
 
@@ -182,8 +218,16 @@ inline constexpr std::string_view kKubelet = "kubelet";
 inline constexpr std::string_view kKubeProxy = "kube-proxy";
 inline constexpr std::string_view kVirtualAddress = "slipway-address";
 inline constexpr std::string_view kNodeExporter = "node-exporter";
+inline constexpr std::string_view kSigner = "slipway-signer";
+// In the signer's place on the other hosts of etcd and the control plane, which need it to take turns.
+inline constexpr std::string_view kPeer = "slipway-peer";
+inline constexpr std::string_view kRenewer = "slipway-renewer";
+inline constexpr std::string_view kAccess = "access";
 // There is one for each data disk, named after its folder. They come right after `base`.
 inline constexpr std::string_view kDiskPrefix = "slipway-disk-";
+
+// The name of the component that mounts a disk there.
+std::string DiskComponent(std::string_view folder);
 
 // Whether disrupting the component takes the cluster's permit.
 bool IsControlPlane(std::string_view component);

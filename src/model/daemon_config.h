@@ -92,4 +92,17 @@ struct VirtualAddressConfig {
   }
 };
 
+inline constexpr int kRenewerPort = 7449;
+
+// For `slipway node renew FILE`. All else that it needs, it hears from the signers.
+struct RenewerConfig {
+  int format = 1;
+  std::vector<HostPort> metrics;
+  std::string metrics_file;  // For node_exporter, if the host has one.
+
+  static void Fields(auto& self, auto&& field) {
+    field("format", self.format), field("metrics", self.metrics), field("metricsFile", self.metrics_file);
+  }
+};
+
 }  // namespace slipway::model

@@ -20,7 +20,6 @@ std::vector<Leaf> DesiredHost::Leaves() const {
 std::vector<std::string> DesiredHost::Values() const {
   std::set<std::string> names;
   for (const Component& component : components) names.merge(component.References());
-  std::erase_if(names, [](const std::string& name) { return name.starts_with(kHostValuePrefix); });
   return {names.begin(), names.end()};
 }
 

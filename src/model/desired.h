@@ -49,7 +49,6 @@ struct Machine {
 struct ExternalEtcd {
   std::vector<HostPort> endpoints;
   Credentials credentials;
-  std::string prefix;
 };
 
 struct Desired {
@@ -59,6 +58,7 @@ struct Desired {
   std::map<std::string, std::string> fixed;
   std::map<std::string, std::string> for_new_hosts;
   Catalog catalog;
+  std::string etcd_prefix;
   int api_port = 0;
   bool direct_routing = false;
   bool nftables = false;
@@ -67,6 +67,8 @@ struct Desired {
   Duration drain_timeout{};
   std::optional<IpAddress> virtual_address;
   std::optional<ExternalEtcd> external_etcd;
+  PkiPolicy pki;
+  Values supplied;                    // The cluster's values that the file gives, as far as they are here.
   Values given;                       // By digest, what the components' `given` stands for.
   std::vector<std::string> warnings;  // For the plan.
   std::map<std::string, DesiredHost> hosts;

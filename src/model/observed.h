@@ -1,6 +1,7 @@
 // The world as it was found. Whatever could not be seen is unknown, never absent.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,6 +25,8 @@ struct ObservedHost {
   bool may_be_booting = false;  // It is unknown only because nothing answered at its address.
   HostReport report;            // Empty unless it is present.
   std::int64_t clock_ahead_ms = 0;
+  // The fingerprint of the SSH key that the operator logs in with. Found only where a key is to be removed.
+  std::optional<std::string> login_key;
 
   bool unknown() const { return presence == Presence::kUnknown; }
 };
@@ -56,6 +59,13 @@ struct KubernetesView {
   std::map<std::string, doc::Value> objects;  // Those of the record's that exist, by path.
 };
 
+// Something that may hold what an old key made, and that Slipway does not refresh.
+struct Dependant {
+  std::string name;   // "Deployment default/web", "Secret ci/token"
+  std::string since;  // When its oldest container started, or it was made, as Kubernetes writes a time.
+  std::string path;   // Of a Secret.
+};
+
 // A host that is to be rebuilt, as it really is. All else in Observed is as it will be once the host is
 // empty.
 struct Replaced {
@@ -75,6 +85,14 @@ struct Observed {
   bool api_needs_publishing = false;                       // The provider's way in to the API is not there.
   std::optional<EtcdView> etcd;
   std::optional<KubernetesView> kubernetes;
+  // Found only for a rotation: workloads that are given the CA, and Secrets that hold a lasting token.
+  std::vector<Dependant> workloads;
+  std::vector<Dependant> tokens;
+
+  // Whether it was seen with an observer's key.
+  bool masked() const {
+    return std::ranges::any_of(hosts, [](const auto& host) { return host.second.report.masked; });
+  }
 
   // One that an earlier run did not give back.
   std::optional<Permit> LeftPermit() const {

@@ -16,6 +16,9 @@ inline constexpr std::string_view kStoreFolder = "/opt/slipway/store";
 inline constexpr std::string_view kBinFolder = "/opt/slipway/bin";
 // What the host knows about itself and the cluster.
 inline constexpr std::string_view kStateFolder = "/var/lib/slipway";
+// A signer's keys, apart so that a data disk can be mounted there.
+inline constexpr std::string_view kSignerFolder = "/var/lib/slipway-ca";
+inline constexpr std::string_view kSignerKeysFile = "/var/lib/slipway-ca/keys.json";
 // Gone after a reboot.
 inline constexpr std::string_view kRunFolder = "/run/slipway";
 inline constexpr std::string_view kEtcdDataFolder = "/var/lib/etcd";

@@ -24,6 +24,8 @@ Impact Plan::impact() const {
 std::string Plan::Add(Step step) {
   step.id = fmt::format("{}/{}", step.host.value_or("cluster"), step.Title());
   std::ranges::replace(step.id, ' ', '/');
+  step.stage = stage;
+  if (stage) step.id.insert(0, fmt::format("{}/", doc::NameOf(*stage)));
   // Only refusals can repeat.
   if (step.action == Action::kRefuse) step.id += fmt::format("/{}", steps.size() + 1);
   std::ranges::sort(step.after);
@@ -33,14 +35,16 @@ std::string Plan::Add(Step step) {
 }
 
 doc::Value Plan::ToValue() const {
-  return doc::Object({{"format", kFormat},
-                      {"impact", doc::NameOf(impact())},
-                      {"steps", doc::Encode(steps)},
-                      {"deferred", doc::Encode(deferred)},
-                      {"warnings", warnings},
-                      {"unreachable", doc::Encode(unreachable)},
-                      {"partial", partial},
-                      {"basis", doc::Encode(basis)}});
+  doc::Value value = doc::Object({{"format", kFormat},
+                                  {"impact", doc::NameOf(impact())},
+                                  {"steps", doc::Encode(steps)},
+                                  {"deferred", doc::Encode(deferred)},
+                                  {"warnings", warnings},
+                                  {"unreachable", doc::Encode(unreachable)},
+                                  {"partial", partial},
+                                  {"basis", doc::Encode(basis)}});
+  if (!held_back.empty()) value.Set("heldBack", held_back);
+  return value;
 }
 
 }  // namespace slipway::model

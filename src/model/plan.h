@@ -48,8 +48,15 @@ enum class Action {
   kDeleteNode,
   kDeleteMachine,
   kForget,
+  kDropKeys,
+  kRotate,
+  kRestartDns,
+  kRewriteSecrets,
+  kAwaitClients,
+  kCheckDependants,
+  kReissueTokens,
 };
-constexpr std::array<std::string_view, 34> EnumNames(Action /*tag*/) {
+constexpr std::array<std::string_view, 41> EnumNames(Action /*tag*/) {
   return {"refuse",
           "create-machine",
           "start-machine",
@@ -83,7 +90,14 @@ constexpr std::array<std::string_view, 34> EnumNames(Action /*tag*/) {
           "retire",
           "delete-node",
           "delete-machine",
-          "forget"};
+          "forget",
+          "drop-keys",
+          "rotate",
+          "restart-dns",
+          "rewrite-secrets",
+          "await-clients",
+          "check-dependants",
+          "reissue-tokens"};
 }
 
 // Checked at the moment that the step runs.
@@ -103,7 +117,8 @@ struct Step {
   std::vector<std::string> drift;     // For people: what was found that no apply had left so, and is mended.
   std::vector<std::string> items;     // What it works on: digests, or names of leaves, values or hosts.
   std::vector<Precondition> preconditions;
-  bool wait = true;  // For a service: whether the step lasts until it is healthy.
+  bool wait = true;            // For a service: whether the step lasts until it is healthy.
+  std::optional<Stage> stage;  // Of a rotation.
   std::string id;
   std::vector<std::string> after;  // IDs, all of earlier steps.
 
@@ -114,6 +129,7 @@ struct Step {
     field("impact", self.impact), field("reason", self.reason), field("settings", self.settings);
     field("details", self.details), field("items", self.items), field("preconditions", self.preconditions);
     field("wait", self.wait), field("id", self.id), field("after", self.after), field("drift", self.drift);
+    field("stage", self.stage);
   }
 };
 
@@ -130,6 +146,9 @@ struct Plan {
   // What write-record writes, less what is made only then: a new cluster's ID and keys, and hosts'
   // identities.
   Record record;
+  std::optional<Rotation> rotation;  // What its `rotate` steps replace.
+  std::optional<Stage> stage;        // That of the steps that are added from now on.
+  std::string held_back;             // Why the steps stop short of the rotation's end.
 
   Impact impact() const;
   bool forbidden() const { return impact() == Impact::kForbidden; }

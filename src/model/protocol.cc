@@ -4,6 +4,11 @@
 
 namespace slipway::model {
 
+Result<KeyRequest> RequestFor(const crypto::PrivateKey& key) {
+  TRY_ASSIGN(const std::string proof, key.Sign(crypto::RequestBody(key.public_key())));
+  return KeyRequest{key.public_key().ToPem(), Base64(proof)};
+}
+
 ReadLogs LastLogLinesOf(std::string_view component) { return {.units = {UnitOf(component)}, .lines = 12}; }
 
 std::string Excerpt(const ReadLogs& request, const ReadLogs::Reply& reply) {

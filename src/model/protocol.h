@@ -34,9 +34,12 @@ struct Inspect {
 };
 
 // Makes the host's identity key if it has none, and gives the public half.
-struct Identify : Nothing {
+struct Identify {
   static constexpr std::string_view kMethod = "identify";
   using Reply = std::string;
+  bool anew = false;  // Makes a successor instead, which the host takes when it is told that this is pinned.
+
+  static void Fields(auto& self, auto&& field) { field("anew", self.anew); }
 };
 
 // Takes or renews this holder's lock. It lapses after kLockLifetime, or when the session ends.
@@ -109,10 +112,20 @@ struct Enrol {
   using Reply = Nothing;
   Enrolment enrolment;
   Values values;
+  std::string identity;  // What the record pins for the host.
 
   static void Fields(auto& self, auto&& field) {
-    field("enrolment", self.enrolment), field("values", self.values);
+    field("enrolment", self.enrolment), field("values", self.values), field("identity", self.identity);
   }
+};
+
+// A holder that signs no longer forgets the keys for it.
+struct DropKeys {
+  static constexpr std::string_view kMethod = "drop-keys";
+  using Reply = Nothing;
+  Stamp stamp;
+
+  static void Fields(auto& self, auto&& field) { field("stamp", self.stamp); }
 };
 
 // The request's body is the artifact's bytes from `offset`. The last piece is verified and then stored.
@@ -128,37 +141,88 @@ struct PutArtifact {
   }
 };
 
-// A host's public keys by leaf name, vouched for by its identity key. The reply has a certificate for each.
-struct Sign {
-  static constexpr std::string_view kMethod = "sign";
-  using Reply = std::map<std::string, std::string>;
-  std::string host;
-  std::map<std::string, std::string> public_keys;
-  std::string signature;  // Base64.
+struct KeyRequest {
+  std::string public_key;
+  std::string proof;  // Base64: that key's signature of crypto::RequestBody.
 
   static void Fields(auto& self, auto&& field) {
-    field("host", self.host), field("publicKeys", self.public_keys), field("signature", self.signature);
+    field("publicKey", self.public_key), field("proof", self.proof);
   }
 };
 
-// Makes the keys that the host lacks. The reply goes to a signer as it is.
+Result<KeyRequest> RequestFor(const crypto::PrivateKey& key);
+
+// What a signer gives a host.
+struct Issued {
+  std::map<std::string, std::string> certificates;  // By leaf name, as their files are to be.
+  std::map<std::string, std::string> prolonged;  // By CA name: new editions of those that are near their end.
+
+  static void Fields(auto& self, auto&& field) {
+    field("certificates", self.certificates), field("prolonged", self.prolonged);
+  }
+};
+
+// A host's new keys by leaf name, vouched for by its identity key.
+struct Sign {
+  static constexpr std::string_view kMethod = "sign";
+  using Reply = Issued;
+  std::string host;
+  std::map<std::string, KeyRequest> keys;
+  std::string signature;  // Base64.
+
+  static void Fields(auto& self, auto&& field) {
+    field("host", self.host), field("keys", self.keys), field("signature", self.signature);
+  }
+};
+
+// Makes new keys, which are not used until their certificates come. The reply goes to a signer as it is.
 struct RequestLeaves {
   static constexpr std::string_view kMethod = "request-leaves";
   using Reply = Sign;
   Stamp stamp;
   std::vector<std::string> names;
+  crypto::KeyAlgorithm algorithm = crypto::KeyAlgorithm::kP256;
 
-  static void Fields(auto& self, auto&& field) { field("stamp", self.stamp), field("names", self.names); }
+  static void Fields(auto& self, auto&& field) {
+    field("stamp", self.stamp), field("names", self.names), field("algorithm", self.algorithm);
+  }
 };
 
 struct InstallLeaves {
   static constexpr std::string_view kMethod = "install-leaves";
   using Reply = Nothing;
   Stamp stamp;
-  std::map<std::string, std::string> certificates;
+  Issued issued;
+
+  static void Fields(auto& self, auto&& field) { field("stamp", self.stamp), field("issued", self.issued); }
+};
+
+// What a host asks a signer, again and again. Nothing in the reply is secret.
+struct AskForNews {
+  static constexpr std::string_view kMethod = "news";
+  struct Reply {
+    Stamp stamp;
+    bool busy = false;  // Someone holds the cluster's lock, and may be about to tell the host all this.
+    Pki pki;
+    std::vector<Peer> peers;
+    Values values;
+    std::vector<Leaf> leaves;                      // Those that the record grants the host.
+    std::map<std::string, std::string> prolonged;  // As in Issued.
+    std::vector<std::string> hosts;                // For another signer: the identities of all who may ask.
+    std::int64_t ask_again_seconds = 0;
+
+    static void Fields(auto& self, auto&& field) {
+      field("stamp", self.stamp), field("busy", self.busy), field("pki", self.pki),
+          field("peers", self.peers);
+      field("values", self.values), field("leaves", self.leaves), field("prolonged", self.prolonged);
+      field("hosts", self.hosts), field("askAgainSeconds", self.ask_again_seconds);
+    }
+  };
+  Stamp stamp;                                    // The newest that the host has seen.
+  std::map<std::string, std::int64_t> ca_expiry;  // Of the editions that it has.
 
   static void Fields(auto& self, auto&& field) {
-    field("stamp", self.stamp), field("certificates", self.certificates);
+    field("stamp", self.stamp), field("caExpiry", self.ca_expiry);
   }
 };
 
@@ -175,11 +239,11 @@ struct SignUser {
   };
   std::string user;
   std::vector<std::string> groups;
-  std::string public_key;
+  KeyRequest key;
   std::int64_t lifetime_seconds = 0;
 
   static void Fields(auto& self, auto&& field) {
-    field("user", self.user), field("groups", self.groups), field("publicKey", self.public_key);
+    field("user", self.user), field("groups", self.groups), field("key", self.key);
     field("lifetimeSeconds", self.lifetime_seconds);
   }
 };

@@ -14,4 +14,15 @@ std::vector<std::string> Record::Holders() const {
   return names;
 }
 
+std::vector<Peer> Record::Peers() const {
+  std::vector<Peer> peers;
+  for (const auto& [name, recorded] : hosts) {
+    const Host& host = recorded.host;
+    if (!host.is_peer() || recorded.retired) continue;
+    peers.push_back(
+        {name, host.At(host.signs ? kSignerPort : kPeerPort), recorded.identity, host.roles, host.signs});
+  }
+  return peers;
+}
+
 }  // namespace slipway::model

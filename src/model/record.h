@@ -1,4 +1,4 @@
-// What the cluster remembers about itself. Every control-plane host holds a copy on disk. It has no secrets.
+// What the cluster remembers about itself. Every control-plane and ca host holds a copy. It has no secrets.
 #pragma once
 
 #include <array>
@@ -10,12 +10,13 @@
 #include "base/address.h"
 #include "model/artifact.h"
 #include "model/component.h"
+#include "model/pki.h"
 
 namespace slipway::model {
 
-enum class Role { kControlPlane, kEtcd, kWorker };
-constexpr std::array<std::string_view, 3> EnumNames(Role /*tag*/) {
-  return {"control-plane", "etcd", "worker"};
+enum class Role { kControlPlane, kEtcd, kWorker, kCa };
+constexpr std::array<std::string_view, 4> EnumNames(Role /*tag*/) {
+  return {"control-plane", "etcd", "worker", "ca"};
 }
 
 // A host's place in the cluster.
@@ -30,10 +31,15 @@ struct Host {
   // Where its etcd member keeps its data, from when it joined. Empty for kEtcdDataFolder, and for no disk.
   std::string etcd_folder;
   std::string etcd_disk;
+  bool signs = false;    // It has the role ca, or else it is of the control plane and no host has that role.
+  std::string key_disk;  // The device that a signer keeps its keys on, from when it joined. Empty for none.
 
   bool Has(Role role) const;
   bool is_node() const { return Has(Role::kControlPlane) || Has(Role::kWorker); }
-  bool holds_record() const { return Has(Role::kControlPlane); }
+  bool holds_record() const { return Has(Role::kControlPlane) || Has(Role::kCa); }
+  bool is_peer() const { return holds_record() || Has(Role::kEtcd); }
+  // Whether it keeps this one of the cluster's values beside the record.
+  bool Keeps(std::string_view value) const { return holds_record() && (signs || !IsSigningSecret(value)); }
   HostPort At(int port) const { return {addresses.at(0).ToString(), port}; }
 
   bool operator==(const Host&) const = default;
@@ -41,7 +47,7 @@ struct Host {
     field("name", self.name), field("pool", self.pool), field("roles", self.roles);
     field("addresses", self.addresses), field("sshAddress", self.ssh_address), field("arch", self.arch);
     field("podRanges", self.pod_ranges), field("etcdFolder", self.etcd_folder);
-    field("etcdDisk", self.etcd_disk);
+    field("etcdDisk", self.etcd_disk), field("signs", self.signs), field("keyDisk", self.key_disk);
   }
 };
 
@@ -55,6 +61,24 @@ struct RecordedHost {
   static void Fields(auto& self, auto&& field) {
     field("host", self.host), field("identity", self.identity), field("leaves", self.leaves);
     field("retired", self.retired);
+  }
+};
+
+inline constexpr int kSignerPort = 7447;
+inline constexpr int kPeerPort = 7448;
+
+// A host that answers other hosts: a signer, a holder of the record or an etcd member.
+struct Peer {
+  std::string name;
+  HostPort address;
+  std::string identity;
+  std::vector<Role> roles;
+  bool signs = false;
+
+  bool operator==(const Peer&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("name", self.name), field("address", self.address), field("identity", self.identity);
+    field("roles", self.roles), field("signs", self.signs);
   }
 };
 
@@ -104,7 +128,10 @@ struct Record {
   std::map<std::string, std::map<std::string, std::string>> objects;
   std::vector<std::string> revoked_identities;  // Keys that hosts had before they were rebuilt or removed.
 
+  Pki pki;
+
   std::vector<std::string> Holders() const;
+  std::vector<Peer> Peers() const;
   bool operator==(const Record&) const = default;
   static void Fields(auto& self, auto&& field) {
     field("format", self.format), field("stamp", self.stamp), field("file", self.file),
@@ -112,7 +139,7 @@ struct Record {
     field("catalog", self.catalog), field("hosts", self.hosts), field("values", self.values);
     field("etcdFounders", self.etcd_founders), field("etcdClusterId", self.etcd_cluster_id);
     field("objects", self.objects), field("revokedIdentities", self.revoked_identities);
-    field("forNewHosts", self.for_new_hosts);
+    field("forNewHosts", self.for_new_hosts), field("pki", self.pki);
   }
 };
 

@@ -21,10 +21,11 @@ struct Enrolment {
   IpAddress address;
   Stamp stamp;              // The newest that it has seen.
   std::string etcd_folder;  // As in Host.
+  std::vector<Peer> peers;  // As it last heard of them.
 
   static void Fields(auto& self, auto&& field) {
     field("format", self.format), field("host", self.host), field("address", self.address);
-    field("stamp", self.stamp), field("etcdFolder", self.etcd_folder);
+    field("stamp", self.stamp), field("etcdFolder", self.etcd_folder), field("peers", self.peers);
   }
 };
 
@@ -58,9 +59,27 @@ struct LeafReport {
   Leaf leaf;
   std::int64_t not_before = 0;
   std::int64_t not_after = 0;
+  std::string series;  // See Pki::SeriesOf.
 
+  crypto::Validity validity() const { return {not_before, not_after}; }
   static void Fields(auto& self, auto&& field) {
     field("leaf", self.leaf), field("notBefore", self.not_before), field("notAfter", self.not_after);
+    field("series", self.series);
+  }
+};
+
+// The certificate that a port showed to a new connection.
+struct PortReport {
+  std::string component;
+  TlsPort port;
+  std::string problem;  // Why it showed none.
+  std::int64_t not_after = 0;
+  std::string fingerprint;  // The SHA-256 of its DER.
+  bool current = false;     // It is the one in the leaf's file.
+
+  static void Fields(auto& self, auto&& field) {
+    field("component", self.component), field("port", self.port), field("problem", self.problem);
+    field("notAfter", self.not_after), field("fingerprint", self.fingerprint), field("current", self.current);
   }
 };
 
@@ -76,7 +95,9 @@ struct EtcdData {
 
 struct HostReport {
   Facts facts;
-  std::string identity;  // Its public key, if it has one.
+  std::string identity;       // Its public key, if it has one.
+  std::string next_identity;  // One that it has made, and takes once the record pins it.
+  bool masked = false;  // It was made for an observer, and has nothing that derives from a user's secret.
   std::optional<Enrolment> enrolment;
   std::optional<Record> record;
   std::optional<Permit> permit;
@@ -85,6 +106,7 @@ struct HostReport {
   std::map<std::string, std::int64_t> ca_expiry;
   std::map<std::string, ComponentReport> components;
   std::map<std::string, LeafReport> leaves;
+  std::vector<PortReport> ports;       // Only if all was probed.
   std::vector<std::string> artifacts;  // Digests of the intact ones.
   std::optional<EtcdData> etcd_data;
 
@@ -95,6 +117,10 @@ struct HostReport {
   }
   bool Healthy(std::string_view component) const {
     return Find(component) != nullptr && Find(component)->healthy();
+  }
+  // Whether it has that identity key, or is about to take it.
+  bool HasIdentity(const std::string& pinned) const {
+    return !pinned.empty() && (identity == pinned || next_identity == pinned);
   }
   // The cluster that the host says it belongs to.
   std::optional<Stamp> Claim() const {
@@ -107,6 +133,7 @@ struct HostReport {
     field("record", self.record), field("permit", self.permit), field("damaged", self.damaged);
     field("values", self.values), field("caExpiry", self.ca_expiry), field("components", self.components);
     field("leaves", self.leaves), field("artifacts", self.artifacts), field("etcdData", self.etcd_data);
+    field("nextIdentity", self.next_identity), field("masked", self.masked), field("ports", self.ports);
   }
 };
 

@@ -22,11 +22,30 @@ inline std::string CaValue(Ca ca, std::string_view part) {
 inline std::string TrustValue(Ca ca) { return CaValue(ca, "trust"); }
 inline std::string CaCertificateValue(Ca ca) { return CaValue(ca, "certificate"); }
 inline std::string CaKeyValue(Ca ca) { return CaValue(ca, "key"); }
+// What follows each leaf in its file.
+inline std::string ChainValue(Ca ca) { return CaValue(ca, "chain"); }
+// The trust bundle with an intermediate CA's issuers, for pods and people. No server may take its clients
+// from it, since those issuers sign for others too.
+inline std::string PublishedValue(Ca ca) { return CaValue(ca, "published"); }
 inline constexpr std::string_view kServiceAccountKeyValue = "service-account/key";
 inline constexpr std::string_view kServiceAccountPublicValue = "service-account/public";
+// Changes once every API server signs with a new key. A kubelet then restarts, and gives its pods new tokens.
+inline constexpr std::string_view kTokenSeriesValue = "service-account/series";
+// The one that Secrets are written with, and the list of all that they may be read with.
 inline constexpr std::string_view kEncryptionKeyValue = "encryption/key";
+inline constexpr std::string_view kEncryptionKeysValue = "encryption/keys";
+inline constexpr std::string_view kCfsslKeyValue = "cfssl/key";
 
-// These come from the host itself; all others are the cluster's, made once when it is founded.
+// Whether it gives the power to issue certificates, so that only a signer may hold it.
+inline bool IsSigningSecret(std::string_view name) {
+  return name == kCfsslKeyValue || (name.starts_with("ca/") && name.ends_with("key"));
+}
+// Whether any host of the cluster may be told it.
+inline bool IsPublicValue(std::string_view name) {
+  return name == kTokenSeriesValue || (name.starts_with("ca/") && name.ends_with("/trust"));
+}
+
+// These come from the host itself; all others are the cluster's, and change only by a rotation.
 inline constexpr std::string_view kHostValuePrefix = "host/";
 inline constexpr std::string_view kResolverValue = "host/resolver";
 // The MTU of the link that has the host's first address, and what is left of it inside VXLAN.

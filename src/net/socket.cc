@@ -199,6 +199,15 @@ Result<Fd> AcceptWaiting(int listener) {
   return fd;
 }
 
+Result<IpAddress> RemoteAddress(int fd) {
+  SocketAddress remote;
+  if (getpeername(fd, &remote.any, &remote.size) != 0) return SystemError("getpeername");
+  const bool v6 = remote.any.sa_family == AF_INET6;
+  const void* bytes = v6 ? static_cast<const void*>(&remote.v6.sin6_addr) : &remote.v4.sin_addr;
+  return IpAddress::FromBytes({static_cast<const char*>(bytes), v6 ? size_t{16} : size_t{4}})
+      .value_or(IpAddress());
+}
+
 Result<Fd> Accept(int listener, const Context& context) {
   for (;;) {
     TRY(WaitFor(listener, POLLIN, context));

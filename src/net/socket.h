@@ -31,6 +31,7 @@ Status FinishConnect(int fd);
 // With SO_REUSEADDR. The host is an address or "localhost"; port 0 takes any free port.
 Result<Fd> Listen(const HostPort& where);
 Result<int> LocalPort(int fd);
+Result<IpAddress> RemoteAddress(int fd);
 Result<Fd> Accept(int listener, const Context& context);
 // Does not wait: the descriptor is invalid if no connection is waiting.
 Result<Fd> AcceptWaiting(int listener);

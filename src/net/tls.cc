@@ -273,7 +273,10 @@ Result<TlsServer> TlsServer::Create(const TlsOptions& options) {
   // No resumption: every connection proves its certificate anew.
   SSL_CTX_set_num_tickets(settings, 0);
   SSL_CTX_set_options(settings, SSL_OP_NO_TICKET);
-  if (!options.ca_pem.empty()) {
+  if (options.skip_verification) {
+    SSL_CTX_set_verify(settings, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
+    SSL_CTX_set_cert_verify_callback(settings, [](X509_STORE_CTX*, void*) { return 1; }, nullptr);
+  } else if (!options.ca_pem.empty()) {
     TRY(Trust(settings, options.ca_pem));
     SSL_CTX_set_verify(settings, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
   }

@@ -21,7 +21,9 @@ struct TlsOptions {
   std::string key_pem;
   // The name or address that the server must prove, in place of the one that was dialled.
   std::string server_name;
-  // Accepts any server. Only for requests that neither carry nor fetch anything of value.
+  // Accepts any server: for requests that neither carry nor fetch anything of value, or where the caller
+  // checks PeerCertificate itself.
+  // A server then asks for a client's certificate and accepts any: what counts is the key that it proves.
   bool skip_verification = false;
 };
 

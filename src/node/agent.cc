@@ -9,10 +9,11 @@
 #include "node/holder.h"
 #include "node/host_store.h"
 #include "node/inspect.h"
-#include "node/leaves.h"
+#include "node/pki/identity.h"
+#include "node/pki/leaves.h"
+#include "node/pki/signer.h"
 #include "node/reconciler.h"
 #include "node/reset.h"
-#include "node/signer.h"
 #include "node/uninstall.h"
 
 namespace slipway::node {
@@ -24,10 +25,11 @@ class Agent::Handlers {
   Result<doc::Value> Handle(std::string_view method, const doc::Value& arguments, std::string_view body,
                             const Context& context) {
     using namespace model;
-    return Dispatch<ReadClock, model::Inspect, Identify, Lock, Unlock, WriteRecord, WritePermit, ReadValues,
-                    Enrol, PutArtifact, Sign, model::RequestLeaves, model::InstallLeaves, SignUser,
-                    model::Converge, model::Uninstall, model::Stop, model::SetEtcdDataAside,
-                    model::CheckHealth, Http, ReadLogs, model::Reset>(method, arguments, {body, context});
+    return Dispatch<ReadClock, model::Inspect, model::Identify, model::DropKeys, Lock, Unlock, WriteRecord,
+                    WritePermit, ReadValues, Enrol, PutArtifact, Sign, model::RequestLeaves,
+                    model::InstallLeaves, SignUser, model::Converge, model::Uninstall, model::Stop,
+                    model::SetEtcdDataAside, model::CheckHealth, Http, ReadLogs, model::Reset>(
+        method, arguments, {body, context});
   }
 
   void Disconnect(const Context& context) {
@@ -73,8 +75,11 @@ class Agent::Handlers {
   Result<model::HostReport> Answer(const model::Inspect& request, const Call& call) {
     return Inspect(system_, request, call.context);
   }
-  Result<std::string> Answer(const model::Identify& /*request*/, const Call& call) {
-    return EnsureIdentity(system_.files, call.context);
+  Result<std::string> Answer(const model::Identify& request, const Call& call) {
+    return Identify(system_.files, request, call.context);
+  }
+  Status Answer(const model::DropKeys& request, const Call& call) {
+    return DropKeys(system_.files, request, call.context);
   }
   Result<model::Lock::Reply> Answer(const model::Lock& request, const Call& call) {
     const std::scoped_lock held(mutex_);
@@ -86,13 +91,14 @@ class Agent::Handlers {
     return ReleaseLock(system_.files, request.owner, call.context);
   }
   Status Answer(const model::WriteRecord& request, const Call& call) {
-    return StoreRecord(system_.files, request, call.context);
+    return StoreRecord(system_, request, call.context);
   }
   Status Answer(const model::WritePermit& request, const Call& call) {
     return StorePermit(system_.files, request, call.context);
   }
   Result<model::Sign::Reply> Answer(const model::Sign& request, const Call& call) {
-    return SignForHost(system_.files, request, call.context);
+    TRY_ASSIGN(const model::Record record, LoadRecord(system_.files));
+    return SignForHost(system_, record, request, call.context);
   }
   Result<model::Sign> Answer(const model::RequestLeaves& request, const Call& call) {
     return RequestLeaves(system_.files, request, call.context);
@@ -101,7 +107,7 @@ class Agent::Handlers {
     return InstallLeaves(system_.files, request, call.context);
   }
   Result<model::SignUser::Reply> Answer(const model::SignUser& request, const Call& call) {
-    return SignForUser(system_.files, request, call.context);
+    return SignForUser(system_, request, call.context);
   }
   Status Answer(const model::Converge& request, const Call& call) {
     return Converge(system_, request, call.context);
@@ -121,7 +127,7 @@ class Agent::Handlers {
   }
 
   Result<model::Values> Answer(const model::ReadValues& request, const Call& /*call*/) {
-    TRY_ASSIGN(model::Values values, HostStore(system_.files).Values());
+    TRY_ASSIGN(model::Values values, HostStore(system_.files).StoredValues());
     std::erase_if(values,
                   [&](const auto& value) { return std::ranges::count(request.names, value.first) == 0; });
     return values;
@@ -137,6 +143,7 @@ class Agent::Handlers {
         return Refused("the host is already enrolled as {}", known->host);
     }
     TRY(store.Save(HostStore::kEnrolment, request.enrolment));
+    TRY(FollowPin(system_.files, request.identity));
     return store.AddValues(request.values);
   }
 

@@ -1,6 +1,8 @@
 #include "node/commands.h"
 
+#include <poll.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -9,6 +11,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "clients/frames.h"
 #include "doc/codec.h"
 #include "model/daemon_config.h"
 #include "net/balancer.h"
@@ -17,6 +20,8 @@
 #include "node/agent.h"
 #include "node/linux/linux.h"
 #include "node/network/daemon.h"
+#include "node/observer.h"
+#include "node/pki/daemons.h"
 #include "node/pod/supervisor.h"
 #include "node/serve.h"
 
@@ -46,16 +51,52 @@ Result<Config> ReadConfig(const std::string& path) {
   return config;
 }
 
+struct ThisHost {
+  std::unique_ptr<Files> files = LinuxFiles();
+  std::unique_ptr<Services> services = SystemdServices();
+  std::unique_ptr<Machine> machine = LinuxMachine();
+  System system{*files, *services, *machine};
+};
+
 Status RunSession(const Context& context) {
   if (const auto executable = OwnExecutable(); executable.ok()) RemoveAgentCopy(*executable);
-  const auto files = LinuxFiles();
-  const auto services = SystemdServices();
-  const auto machine = LinuxMachine();
-  Agent agent({*files, *services, *machine});
+  const ThisHost host;
+  Agent agent(host.system);
   const SessionHandler handler{.handle = std::bind_front(&Agent::Handle, &agent), .disconnect = [&] {
                                  agent.Disconnect(context.Detached().WithTimeout(kDisconnectTimeout));
                                }};
   return Serve(STDIN_FILENO, STDOUT_FILENO, handler, context);
+}
+
+// sshd runs this in place of whatever was asked for, so it plays the part of the login script too. It is
+// always the installed agent that answers: an observer sends none.
+Status RunObserver(const Context& context) {
+  utsname system{};
+  uname(&system);
+  const Context greeting = context.WithTimeout(30s);
+  TRY(WriteAll(STDOUT_FILENO, fmt::format("{}{}\n", clients::kArchPrefix, system.machine), greeting));
+  std::string line;
+  for (char letter = 0; letter != '\n' && line.size() < 200; line += letter) {
+    if (!WaitFor(STDIN_FILENO, POLLIN, greeting).ok() || read(STDIN_FILENO, &letter, 1) != 1) break;
+  }
+  if (!line.starts_with("store ") || !line.ends_with('\n')) return Refused("{}", kObserversLimit);
+  const ThisHost host;
+  Agent agent(host.system);
+  const auto handle = [&](std::string_view method, const doc::Value& arguments, std::string_view /*body*/,
+                          const Context& call) {
+    return HandleForObserver(agent, *host.files, method, arguments, call);
+  };
+  return Serve(STDIN_FILENO, STDOUT_FILENO, {handle, [] {}}, context);
+}
+
+Status RunPeer(std::string_view component, const std::string& address, const Context& context) {
+  TRY_ASSIGN(const HostPort listen, HostPort::Parse(address));
+  return RunPeerDaemon(ThisHost().system, component, listen, context);
+}
+
+Status RunRenewer(const std::string& path, const Context& context) {
+  TRY_ASSIGN(const auto config, ReadConfig<model::RenewerConfig>(path));
+  return RunRenewerDaemon(ThisHost().system, config, context);
 }
 
 Status RunNetwork(const std::string& path, const Context& context) {
@@ -101,7 +142,14 @@ Status RunNodeCommand(const std::vector<std::string>& args, const Context& conte
   if (args.size() == 2 && args[0] == "address") return RunAddress(args[1], context);
   if (args.size() == 2 && args[0] == "proxy") return RunProxy(args[1], context);
   if (args.size() == 2 && args[0] == "pod") return SupervisePod(args[1], ThisPodHost(), context);
-  return Refused("usage: slipway node session | network FILE | address FILE | proxy FILE | pod MANIFEST");
+  if (args.size() == 1 && args[0] == "observe") return RunObserver(context);
+  if (args.size() == 2 && args[0] == "signer") return RunPeer(model::kSigner, args[1], context);
+  if (args.size() == 2 && args[0] == "peer") return RunPeer(model::kPeer, args[1], context);
+  if (args.size() == 2 && args[0] == "renew") return RunRenewer(args[1], context);
+  if (args.size() == 1 && args[0] == "renew-at-boot") return RenewIfLacking(ThisHost().system, context);
+  return Refused(
+      "usage: slipway node session | observe | network FILE | address FILE | proxy FILE | pod MANIFEST | "
+      "signer ADDRESS:PORT | peer ADDRESS:PORT | renew FILE | renew-at-boot");
 }
 
 }  // namespace slipway::node

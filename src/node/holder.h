@@ -1,4 +1,4 @@
-// A control-plane host's duties towards the record: its lock, its copy and the permit.
+// A holder's duties towards the record: its lock, its copy and the permit.
 #pragma once
 
 #include "model/protocol.h"
@@ -8,7 +8,10 @@ namespace slipway::node {
 
 Result<model::Lock::Reply> TakeLock(Files& files, const model::Lock& request, const Context& context);
 Status ReleaseLock(Files& files, const std::string& owner, const Context& context);
-Status StoreRecord(Files& files, const model::WriteRecord& request, const Context& context);
+// Whether someone holds the lock just now.
+bool IsLocked(Files& files, const Context& context);
+Status DropKeys(Files& files, const model::DropKeys& request, const Context& context);
+Status StoreRecord(const System& system, const model::WriteRecord& request, const Context& context);
 Status StorePermit(Files& files, const model::WritePermit& request, const Context& context);
 
 }  // namespace slipway::node

@@ -1,5 +1,7 @@
 #include "node/host_store.h"
 
+#include <algorithm>
+
 #include "crypto/digest.h"
 
 namespace slipway::node {
@@ -7,6 +9,8 @@ namespace {
 
 constexpr std::string_view kComponentFolder = "components";
 constexpr std::string_view kVerified = "verified.json";
+// Follows the name of a value that counts only once the record has its digest.
+constexpr const char* kStaged = " staged";
 constexpr std::string_view kJson = ".json";
 
 std::string ComponentFile(const std::string& name) { return model::In(kComponentFolder, name) + ".json"; }
@@ -77,13 +81,66 @@ Result<std::map<std::string, std::string>> HostStore::LoadMap(std::string_view n
   return std::move(stored).value_or(StoredMap()).entries;
 }
 
-Result<model::Values> HostStore::Values() { return LoadMap(kValues); }
+Result<model::Values> HostStore::StoredValues() {
+  TRY_ASSIGN(model::Values values, LoadMap(kValues));
+  TRY_ASSIGN(model::Values keys, LoadMap(model::kSignerKeysFile));
+  values.merge(keys);
+  const auto is_staged = [](const auto& entry) { return entry.first.ends_with(kStaged); };
+  if (std::ranges::none_of(values, is_staged)) return values;
+  TRY_ASSIGN(const auto record, Load<model::Record>(kRecord));
+  for (const auto& [name, digest] : record ? record->values : model::Values()) {
+    const auto staged = values.find(name + kStaged);
+    if (staged != values.end() && crypto::Sha256(staged->second) == digest) values[name] = staged->second;
+  }
+  std::erase_if(values, is_staged);
+  return values;
+}
+
+Result<model::Values> HostStore::Values() {
+  TRY_ASSIGN(model::Values values, StoredValues());
+  TRY_ASSIGN(const Adopted adopted, LoadAdopted());
+  return WithEditions(std::move(values), adopted.editions);
+}
+
+Result<Adopted> HostStore::LoadAdopted() {
+  TRY_ASSIGN(auto adopted, Load<Adopted>(Adopted::kFile));
+  return std::move(adopted).value_or(Adopted());
+}
 
 Status HostStore::AddValues(const model::Values& values) {
-  TRY_ASSIGN(const model::Values before, Values());
+  TRY_ASSIGN(model::Values before, StoredValues());
   model::Values after = values;
-  after.insert(before.begin(), before.end());
-  return after == before ? Status() : Save(kValues, StoredMap{.entries = after});
+  after.merge(before);
+  return SaveValues(after);
+}
+
+Status HostStore::SaveValues(const model::Values& values) {
+  StoredMap signing;
+  StoredMap others;
+  for (const auto& [name, value] : values) {
+    const std::string_view plain = std::string_view(name).substr(0, name.find(kStaged));
+    (model::IsSigningSecret(plain) ? signing : others).entries[name] = value;
+  }
+  const std::string keys_file(model::kSignerKeysFile);
+  TRY_ASSIGN(const auto signing_before, LoadMap(keys_file));
+  if (signing.entries.empty()) {
+    TRY(files_.Remove(keys_file));
+  } else if (signing.entries != signing_before) {
+    TRY(files_.MakeFolder(std::string(model::kSignerFolder), 0700));
+    TRY(Save(keys_file, signing));
+  }
+  TRY_ASSIGN(const auto others_before, LoadMap(kValues));
+  return others.entries == others_before ? Status() : Save(kValues, others);
+}
+
+Status HostStore::SaveRecord(const model::Record& record, const model::Values& values) {
+  TRY_ASSIGN(model::Values both, StoredValues());
+  for (const auto& [name, value] : values) {
+    if (both.emplace(name, value).first->second != value) both[name + kStaged] = value;
+  }
+  TRY(SaveValues(both));
+  TRY(Save(kRecord, record));
+  return both == values ? Status() : SaveValues(values);
 }
 
 Result<std::vector<std::string>> HostStore::ComponentNames() {

@@ -9,6 +9,7 @@
 #include "doc/codec.h"
 #include "model/paths.h"
 #include "model/report.h"
+#include "node/pki/editions.h"
 #include "node/system.h"
 
 namespace slipway::node {
@@ -59,8 +60,9 @@ class HostStore {
   static constexpr std::string_view kRecord = "record.json";
   static constexpr std::string_view kPermit = "permit.json";
   static constexpr std::string_view kValues = "values.json";
-  static constexpr std::string_view kIdentity = "identity.key";
-  static std::string PathOf(std::string_view name) { return model::In(model::kStateFolder, name); }
+  static std::string PathOf(std::string_view name) {
+    return name.starts_with('/') ? std::string(name) : model::In(model::kStateFolder, name);
+  }
 
   template <class T>
   Result<std::optional<T>> Load(std::string_view name) {
@@ -85,8 +87,15 @@ class HostStore {
   // Refuses a stamp of another cluster, or an older one than this host has seen, and remembers a newer one.
   Result<model::Enrolment> Admit(const model::Stamp& stamp, const Context& context);
 
+  // As the record names them.
+  Result<model::Values> StoredValues();
+  // As components get them, with the newest edition of each CA.
   Result<model::Values> Values();
   Status AddValues(const model::Values& values);
+  Status SaveValues(const model::Values& values);
+  // Wherever this is cut short, the host has the values of whichever record it holds.
+  Status SaveRecord(const model::Record& record, const model::Values& values);
+  Result<Adopted> LoadAdopted();
 
   Result<std::vector<std::string>> ComponentNames();
   Result<StoredComponent> LoadComponent(const std::string& name);

@@ -3,12 +3,14 @@
 #include "base/text.h"
 #include "crypto/certificate.h"
 #include "crypto/digest.h"
+#include "node/access.h"
 #include "node/edits.h"
 #include "node/etcd_data.h"
 #include "node/given.h"
 #include "node/health.h"
 #include "node/host_store.h"
-#include "node/leaves.h"
+#include "node/pki/identity.h"
+#include "node/pki/leaves.h"
 #include "node/reconciler.h"
 
 namespace slipway::node {
@@ -50,17 +52,25 @@ void ReportDrift(const System& system, const model::Values& values, model::Compo
       report.drift.push_back({fmt::format("the package {} is not installed", name), false});
   }
   for (const Edit& edit : FindSettingEdits(system, component)) report.drift.push_back(edit.drift);
+  for (const model::Drift& drift : FindAccessDrift(system.files, component)) report.drift.push_back(drift);
   if (report.running && RunsOldProgram(system.services, component))
     report.drift.push_back({component.unit() + " runs an old program", true});
 }
 
-void ReportValues(const model::Values& values, model::HostReport& report) {
-  for (const auto& [name, value] : values) report.values[name] = crypto::Sha256(value);
-  for (const model::Ca ca : model::kAllCas) {
-    if (!values.contains(CaCertificateValue(ca))) continue;
-    const auto certificate = crypto::Certificate::FromPem(values.at(CaCertificateValue(ca)));
-    if (certificate.ok()) report.ca_expiry.emplace(doc::NameOf(ca), certificate->validity().not_after);
+model::PortReport ReportPort(const System& system, const std::string& component, const model::TlsPort& port,
+                             const Context& context) {
+  model::PortReport report{.component = component, .port = port};
+  const Credentials own{.certificate = system.files.Read(model::CertificatePath(port.leaf)).ValueOr(""),
+                        .key = system.files.Read(model::KeyPath(port.leaf)).ValueOr("")};
+  const Result<crypto::Certificate> shown = system.machine.Presented(port.address, own, context);
+  if (!shown.ok()) {
+    report.problem = shown.error().message;
+    return report;
   }
+  report.not_after = shown->validity().not_after;
+  report.fingerprint = crypto::Sha256(shown->ToDer());
+  report.current = *shown == crypto::Certificate::FromPem(own.certificate).ValueOr({});
+  return report;
 }
 
 }  // namespace
@@ -71,13 +81,17 @@ Result<model::HostReport> Inspect(const System& system, const model::Inspect& re
   model::HostReport report;
   TRY_ASSIGN(report.facts, system.machine.ReadFacts());
   report.identity = ReadIdentity(system.files);
+  report.next_identity = ReadNextIdentity(system.files);
   TRY_ASSIGN(report.enrolment, store.Load<model::Enrolment>(HostStore::kEnrolment));
   TRY_ASSIGN(report.record, store.Load<model::Record>(HostStore::kRecord));
   TRY_ASSIGN(report.permit, store.Load<model::Permit>(HostStore::kPermit));
   TRY_ASSIGN(report.artifacts, store.IntactArtifacts());
   TRY_ASSIGN(report.etcd_data, ReadEtcdData(system.files, EtcdFolderOf(report.enrolment)));
-  TRY_ASSIGN(model::Values values, store.Values());
-  ReportValues(values, report);
+  TRY_ASSIGN(model::Values values, store.StoredValues());
+  for (const auto& [name, value] : values) report.values[name] = crypto::Sha256(value);
+  TRY_ASSIGN(const Adopted adopted, store.LoadAdopted());
+  values = WithEditions(std::move(values), adopted.editions);
+  report.ca_expiry = CaExpiry(values);
   TRY_ASSIGN(report.leaves, ReportLeaves(system.files, values));
   if (report.enrolment) values = WithHostValues(std::move(values), report.facts, report.enrolment->address);
 
@@ -88,6 +102,9 @@ Result<model::HostReport> Inspect(const System& system, const model::Inspect& re
     const bool probe = request.probe_all || name == model::kEtcd || name == model::kApiServer;
     TRY_ASSIGN(model::ComponentReport found, ReportOn(system, values, stored, probe, context));
     ReportDrift(system, values, found, context);
+    for (const model::TlsPort& port : found.current.tls_ports) {
+      if (request.probe_all && found.running) report.ports.push_back(ReportPort(system, name, port, context));
+    }
     report.components[name] = std::move(found);
   }
   report.damaged = store.damaged();
@@ -102,7 +119,8 @@ Status CheckHealth(const System& system, const model::CheckHealth& request, cons
     TRY_ASSIGN(names, store.ComponentNames());
     // The cluster does not depend on these, so they must not hold up its permit.
     std::erase_if(names, [](const std::string& name) {
-      return model::IsUsersUnit(name) || name == model::kNodeExporter;
+      return model::IsUsersUnit(name) ||
+             Contains(std::array{model::kNodeExporter, model::kSigner, model::kPeer, model::kRenewer}, name);
     });
   }
   for (const std::string& name : names) {

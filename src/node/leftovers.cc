@@ -89,7 +89,7 @@ model::Component OutlineOf(const std::string& name) {
   model::Component outline{.name = name};
   if (name == model::kBase) {
     outline.files = {{std::string(model::kSysctlFile)}, {std::string(model::kModulesFile)}};
-  } else if (name != model::kCni) {
+  } else if (name != model::kCni && name != model::kAccess) {
     outline.files = {
         {.path = model::In(model::kUnitFolder, outline.unit()), .foreign = model::IsUsersUnit(name)}};
     outline.service.emplace();

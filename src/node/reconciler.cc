@@ -1,6 +1,7 @@
 #include "node/reconciler.h"
 
 #include "base/text.h"
+#include "node/access.h"
 #include "node/disk.h"
 #include "node/edits.h"
 #include "node/etcd_data.h"
@@ -44,7 +45,8 @@ class Reconciler {
 
   Status Run(const model::Converge& request, const Context& caller) {
     const model::Component& wanted = request.component;
-    const bool can_undo = stored_.good && stored_.good->Digest() != wanted.Digest();
+    // A key that was taken away is never given back.
+    const bool can_undo = stored_.good && stored_.good->Digest() != wanted.Digest() && !wanted.access;
     // With something to go back to, the change is seen through even if the operator goes away.
     const bool takes_over = stored_.current() == nullptr && model::IsUsersUnit(name_);
     const Context context = can_undo || takes_over ? caller.Detached().WithTimeout(kLongestChange) : caller;
@@ -148,6 +150,7 @@ class Reconciler {
     TRY(RememberOriginals(system_, wanted, context));
     TRY(ClearLeftovers(system_, name_, leftovers, context));
     for (const Edit& edit : FileEdits(wanted)) TRY(edit.make(context));
+    TRY(GrantAccess(system_.files, stored_.States(), wanted));
     TRY(InstallPackages(system_, wanted.packages, context));
     for (const std::string& module : wanted.modules) TRY(system_.machine.LoadModule(module, context));
     // A module brings its own sysctls.
@@ -237,6 +240,12 @@ class Reconciler {
   bool restarted_ = false;
 };
 
+Result<model::Values> ValuesHere(const System& system, const model::Enrolment& enrolment) {
+  TRY_ASSIGN(const model::Values values, HostStore(system.files).Values());
+  TRY_ASSIGN(const model::Facts facts, system.machine.ReadFacts());
+  return WithHostValues(values, facts, enrolment.address);
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Guard>> LockComponent(Files& files, std::string_view name, const Context& context) {
@@ -255,11 +264,32 @@ Status Converge(const System& system, const model::Converge& request, const Cont
   TRY_ASSIGN(StoredComponent stored, store.LoadComponent(name));
   if (name == model::kEtcd && stored.current() == nullptr)
     TRY(CheckFounding(system.files, EtcdFolderOf(enrolment), request.etcd_first_start));
-  TRY_ASSIGN(const model::Values values, store.Values());
-  TRY_ASSIGN(const model::Facts facts, system.machine.ReadFacts());
-  return Reconciler(system, name, std::move(stored), WithHostValues(values, facts, enrolment.address),
-                    request.given)
-      .Run(request, context);
+  TRY_ASSIGN(model::Values values, ValuesHere(system, enrolment));
+  return Reconciler(system, name, std::move(stored), std::move(values), request.given).Run(request, context);
+}
+
+Status Refresh(const System& system, const std::string& name, const std::function<Status()>& check,
+               const Context& context) {
+  TRY_ASSIGN(const auto guard, LockComponent(system.files, name, context.WithTimeout(kLongestChange)));
+  HostStore store(system.files);
+  TRY_ASSIGN(const auto enrolment, store.Load<model::Enrolment>(HostStore::kEnrolment));
+  TRY_ASSIGN(StoredComponent stored, store.LoadComponent(name));
+  if (!enrolment || !stored.good) return {};
+  const model::Converge request{.component = *stored.good, .may_restart = true};
+  model::Component keyed = request.component;
+  keyed.binaries.clear();
+  std::erase_if(keyed.files, [](const model::File& file) { return file.ClusterValues().empty(); });
+  if (keyed.files.empty()) return {};
+  TRY_ASSIGN(model::Values values, ValuesHere(system, *enrolment));
+  const bool stale = !FindFileEdits(system, WithGiven(system.files, values, keyed, {}), keyed).empty();
+  if (!stale && !stored.pending) return {};
+  if (stored.pending && stored.pending->Digest() != stored.good->Digest())
+    return stale ? Unavailable("an apply has left {} half changed", name) : Status();
+  // It may have been stopped because its host is leaving.
+  TRY_ASSIGN(const std::string run, system.services.Invocation(keyed.unit(), context));
+  if (run.empty() && !stored.pending) return Unavailable("{} is not running", name);
+  TRY(check());
+  return Reconciler(system, name, std::move(stored), std::move(values), request.given).Run(request, context);
 }
 
 }  // namespace slipway::node

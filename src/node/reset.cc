@@ -60,6 +60,7 @@ Status RemoveComponents(const System& system, const model::Reset& request, const
   const bool has_etcd = Has(components, model::kEtcd);
   if (has_etcd && request.keep_etcd_data) TRY(SetEtcdDataAside(system, etcd_folder, context));
   if (has_etcd && !request.keep_etcd_data) TRY(RemoveEtcdData(system.files, etcd_folder));
+  TRY(system.files.Remove(std::string(model::kSignerKeysFile)));
   const std::vector<std::string> disks = UnitsToStop(components, true);
   if (!disks.empty()) TRY(system.services.Stop(disks, context));
 
@@ -87,6 +88,10 @@ Status Reset(const System& system, const model::Reset& request, const Context& c
   if (enrolment && !request.host.empty() && enrolment->host != request.host)
     return Refused("the host is enrolled as {}, not as {}", enrolment->host, request.host);
   TRY(RemoveComponents(system, request, EtcdFolderOf(enrolment), context));
+  TRY(system.files.Remove(std::string(model::kSignerKeysFile)));
+  // Keys that were set aside, and a mount that no component knows of, are left.
+  const std::string signers(model::kSignerFolder);
+  if (system.files.List(signers).ValueOr({signers}).empty()) TRY(system.files.Remove(signers));
   TRY(system.files.Remove(std::string(model::kConfigFolder)));
   TRY(system.files.Remove(std::string(model::kInstallFolder)));
   TRY_ASSIGN(const auto stored, ListOrNothing(system.files, model::kStateFolder));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/context.h"
+#include "doc/value.h"
 #include "model/facts.h"
 #include "model/protocol.h"
 
@@ -120,6 +121,9 @@ class Machine {
   // What is mounted on this very folder, or empty. With `device`, that name if it is that device.
   virtual Result<std::string> MountedOn(const std::string& folder, const std::string& device) = 0;
 
+  // On its folder, which exists.
+  virtual Status Mount(const model::Disk& disk, const Context& context) = 0;
+
   // Loads an archive into Kubernetes' namespace of containerd, safe from the kubelet's garbage collection.
   virtual Status LoadImage(const std::string& archive, const Context& context) = 0;
   // With the kubelet and containerd stopped: ends the pods' processes and undoes their mounts, and removes
@@ -129,6 +133,15 @@ class Machine {
   // Keeps connections for the next call with the same address and credentials.
   virtual Result<model::Http::Reply> Send(const model::Http& request, const Credentials& credentials,
                                           const Context& context) = 0;
+  // One request to another host, which must prove the key that is pinned for it.
+  virtual Result<doc::Value> CallPeer(const model::Peer& peer, const Credentials& identity,
+                                      std::string_view method, const doc::Value& arguments,
+                                      const Context& context) = 0;
+  // The certificate that a TLS server shows to a new connection, whoever has signed it.
+  virtual Result<crypto::Certificate> Presented(const HostPort& address, const Credentials& credentials,
+                                                const Context& context) = 0;
+  // Adds a line to the journal of the component's unit, from any process.
+  virtual void Log(std::string_view component, std::string_view line) = 0;
   virtual Status CanConnect(const HostPort& address, const Context& context) = 0;
   virtual Status CanConnectToSocket(const std::string& path, const Context& context) = 0;
 };

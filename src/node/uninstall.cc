@@ -1,9 +1,11 @@
 #include "node/uninstall.h"
 
 #include "base/text.h"
+#include "node/access.h"
 #include "node/given.h"
 #include "node/leftovers.h"
 #include "node/originals.h"
+#include "node/pki/leaves.h"
 #include "node/reconciler.h"
 
 namespace slipway::node {
@@ -50,10 +52,7 @@ Status RemoveLeaves(Files& files, const model::Component& component, const Conte
       for (const model::Leaf& leaf : state->leaves) unused.erase(leaf.name);
     }
   }
-  for (const std::string& leaf : unused) {
-    TRY(files.Remove(model::CertificatePath(leaf)));
-    TRY(files.Remove(model::KeyPath(leaf)));
-  }
+  for (const std::string& leaf : unused) TRY(RemoveLeaf(files, leaf));
   return {};
 }
 
@@ -88,6 +87,7 @@ Status RemoveComponent(const System& system, const std::string& name, const Cont
   }
   TRY_ASSIGN(Leftovers leftovers, FindLeftovers(system.files, states, {.name = name}));
   TRY(ClearLeftovers(system, name, std::move(leftovers), context));
+  TRY(GrantAccess(system.files, states, {.name = name}));
   if (reloads) TRY(system.services.Reload(context));
   if (stored.was_running) TRY(ResumeOriginalUnit(system.services, name, context));
   if (name == model::kEtcd) TRY(system.files.Remove(std::string(model::kEtcdFirstStartFile)));

@@ -85,7 +85,7 @@ Status CheckDigests(const spec::Spec& spec, const model::Catalog& catalog) {
 
 Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& observed,
                               clients::ArtifactSource& artifacts, const Context& context) {
-  if (!spec.absent().empty()) return NotFound("{}", Join(spec.absent(), "\n"));
+  if (!spec.absent().empty() && !observed.masked()) return NotFound("{}", Join(spec.absent(), "\n"));
   std::vector<model::Artifact> index;
   if (!observed.record || HasNewArchitecture(observed) ||
       (render::WantsNodeExporter(spec) &&
@@ -119,6 +119,30 @@ Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& obs
   TRY(CheckDigests(spec, layout.catalog));
   if (wanted.empty()) return desired;
   return render::Render(spec, layout);
+}
+
+void AssumeSecretsAreUnchanged(model::Desired& desired, model::Observed& observed) {
+  bool any = false;
+  for (const auto& [name, host] : desired.hosts) {
+    model::HostReport& report = observed.hosts.at(name).report;
+    for (const model::Component& wanted : host.components) {
+      if (!report.masked || !report.components.contains(wanted.name)) continue;
+      model::Component& found = report.components.at(wanted.name).current;
+      // Only what was masked is empty.
+      for (auto& [reference, digest] : found.given) {
+        if (wanted.given.contains(reference)) digest = wanted.given.at(reference);
+      }
+      for (auto& [key, digest] : found.settings) {
+        if (digest.empty() && wanted.settings.contains(key)) digest = wanted.settings.at(key);
+      }
+      any |= !found.given.empty();
+    }
+  }
+  if (any) {
+    desired.warnings.emplace_back(
+        "with an observer's key, what the file gives as {file: PATH} or {env: NAME} is taken to be "
+        "unchanged");
+  }
 }
 
 Result<model::Desired> DesireOffline(const spec::Spec& spec, const model::Observed& observed,

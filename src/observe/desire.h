@@ -13,6 +13,9 @@ namespace slipway::observe {
 Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& observed,
                               clients::ArtifactSource& artifacts, const Context& context);
 
+// An observer sees nothing that derives from a secret, and need not have any. This fills in its reports.
+void AssumeSecretsAreUnchanged(model::Desired& desired, model::Observed& observed);
+
 // Fails unless the artifacts have the digests that the file pins.
 Status CheckDigests(const spec::Spec& spec, const model::Catalog& catalog);
 

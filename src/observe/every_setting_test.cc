@@ -50,6 +50,13 @@ constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_
     {"apiServer.serviceAccount.issuer",
      "apiServer: {serviceAccount: {acceptedIssuers: 'https://id.example.com'}}"},
     {"apiServer.audit.webhook", "apiServer: {audit: {webhook: {url: 'https://other.example.com'}}}"},
+    {"access", "{machines: {ssh: {user: admin}}}"},
+    {"pki.ca.certificate", "pki: {ca: {certificate: {file: b.crt}, key: {file: b.key}}}"},
+    {"pki.ca.key", "pki: {ca: {certificate: {file: b.crt}, key: {file: b.key}}}"},
+    {"pki.signer", "pools: {ca: {roles: ca, hosts: [{name: ca-1, address: 192.168.77.5}]}}"},
+    {"pki.cfssl",
+     "pki: {ca: {certificate: {file: b.crt}}, cfssl: {url: 'http://192.0.2.9', authKey: {env: OTHER}}}"},
+    {"pki.cfssl.serverCa", "pki: {cfssl: {url: 'https://192.0.2.9', serverCa: {file: other.crt}}}"},
     {"etcd.external",
      "{pools: {control: {roles: control-plane}}, etcd: {external: {endpoints: 'https://192.0.2.31:2379', "
      "ca: {file: a.crt}, certificate: {file: b.crt}, key: {file: b.key}}}}"},
@@ -91,9 +98,9 @@ spec::Spec Load(const doc::Value& file) {
 // All that the hosts, the API and the record get, and all that the operator's side acts on.
 std::string OutputOf(const spec::Spec& spec) {
   const model::Desired desired = Must(DesireOffline(spec, {}, {}));
-  doc::Value output =
-      doc::Array({doc::Encode(render::RenderedFiles(desired)), doc::Encode(desired.id),
-                  doc::Encode(desired.for_new_hosts), desired.drain_timeout.count(), spec.names().size()});
+  doc::Value output = doc::Array({doc::Encode(render::RenderedFiles(desired)), doc::Encode(desired.id),
+                                  doc::Encode(desired.for_new_hosts), desired.drain_timeout.count(),
+                                  spec.names().size(), doc::Encode(desired.pki), spec.secrets()});
   for (const auto& [name, host] : desired.hosts) {
     output.Append(doc::Array({doc::Encode(host.host), doc::Encode(host.labels), host.taints}));
     for (const model::Component& component : host.components) output.Append(component.Digest());

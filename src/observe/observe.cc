@@ -6,6 +6,7 @@
 #include "clients/etcd.h"
 #include "clients/kubernetes.h"
 #include "model/protocol.h"
+#include "plan/access.h"
 #include "plan/leavers.h"
 #include "render/layout.h"
 
@@ -160,6 +161,28 @@ int RunningApiPort(const model::Observed& observed, const std::string& host) {
   const std::optional<model::Service>& service =
       observed.hosts.at(host).report.Find(model::kApiServer)->current.service;
   return service && service->health.endpoint ? service->health.endpoint->address.port : 0;
+}
+
+Status FindLoginKeys(const model::Desired& desired, const World& world, model::Observed& observed,
+                     const Context& context) {
+  std::vector<const model::Host*> hosts;
+  for (const auto& [name, host] : desired.hosts) {
+    const model::ObservedHost& seen = observed.hosts.at(name);
+    if (seen.presence == Presence::kPresent && !seen.report.masked &&
+        !plan::LosingAdmins(host, seen.report).empty())
+      hosts.push_back(&host.host);
+  }
+  std::vector<Result<std::string>> keys(hosts.size(), Error());
+  ForEachParallel(hosts.size(), world.fleet.width(), [&](size_t i) {
+    const std::string& address = hosts[i]->ssh_address;
+    keys[i] =
+        world.provider.LoginKey(observed.machines ? hosts[i]->addresses.at(0).ToString() : address, context);
+  });
+  for (size_t i = 0; i < hosts.size(); ++i) {
+    TRY_ASSIGN(observed.hosts.at(hosts[i]->name).login_key,
+               std::move(keys[i]).Within(hosts[i]->name + ": cannot tell which key you log in with"));
+  }
+  return {};
 }
 
 model::ObservedHost ObserveHost(clients::Fleet& fleet, const std::string& name, Depth depth,

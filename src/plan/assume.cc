@@ -1,4 +1,4 @@
-#include "model/pki.h"
+#include "plan/draft.h"
 #include "plan/nodes.h"
 #include "plan/plan.h"
 #include "plan/preflight.h"
@@ -22,20 +22,25 @@ model::Facts FitFacts(const model::Host& host) {
   return facts;
 }
 
-model::HostReport AppliedReport(const model::DesiredHost& wanted, const model::Record& record) {
+model::HostReport AppliedReport(const model::DesiredHost& wanted, const model::Record& record,
+                                std::int64_t now) {
   const model::Host& host = wanted.host;
-  model::HostReport report{.facts = FitFacts(host),
-                           .identity = host.name,
-                           .enrolment = model::Enrolment{.host = host.name, .stamp = record.stamp},
-                           .values = record.values};
+  model::HostReport report{
+      .facts = FitFacts(host),
+      .identity = host.name,
+      .enrolment = model::Enrolment{.host = host.name, .stamp = record.stamp, .peers = record.Peers()},
+      .values = record.values};
   if (host.holds_record()) report.record = record;
+  if (!host.signs)
+    std::erase_if(report.values, [](const auto& value) { return model::IsSigningSecret(value.first); });
   if (host.Has(model::Role::kEtcd)) report.etcd_data = {host.name, record.etcd_cluster_id};
   for (const model::Component& component : wanted.components) {
     report.components[component.name] = {
         .current = component, .settled = true, .running = component.service.has_value()};
   }
   for (const model::Leaf& leaf : wanted.Leaves())
-    report.leaves[leaf.name] = {leaf, 0, model::kLeafLifetimeSeconds};
+    report.leaves[leaf.name] = {leaf, now, now + record.pki.policy.leaf_lifetime,
+                                record.pki.SeriesOf(leaf.issuer)};
   for (const model::Artifact& artifact : MissingArtifacts(wanted, {}))
     report.artifacts.push_back(ArtifactKey(artifact));
   return report;
@@ -58,7 +63,9 @@ model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_m
                        .for_new_hosts = desired.for_new_hosts,
                        .catalog = desired.catalog,
                        .etcd_founders = desired.HostsWith(model::Role::kEtcd),
-                       .etcd_cluster_id = "1"};
+                       .etcd_cluster_id = "1",
+                       .pki = {desired.pki}};
+  NoteSupplied(desired, /*masked=*/false, record);
   model::Observed observed{.etcd = model::EtcdView{.cluster_id = record.etcd_cluster_id},
                            .kubernetes = model::KubernetesView()};
   if (provider_makes_machines) observed.machines.emplace();
@@ -70,10 +77,11 @@ model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_m
       "availableReplicas", 1);
   for (const auto& [name, host] : desired.hosts) {
     record.hosts[name] = {host.host, name, host.Leaves()};
-    for (const std::string& value : host.Values()) record.values[value] = value;
+    for (const std::string& value : host.Values()) record.values.emplace(value, value);
   }
   for (const auto& [name, host] : desired.hosts) {
-    observed.hosts[name] = {.presence = model::Presence::kPresent, .report = AppliedReport(host, record)};
+    observed.hosts[name] = {.presence = model::Presence::kPresent,
+                            .report = AppliedReport(host, record, observed.now)};
     if (observed.machines) (*observed.machines)[name] = {name, host.host.addresses, true};
     if (host.host.is_node()) observed.kubernetes->nodes[name] = ReadyNode(host);
     if (host.host.Has(model::Role::kEtcd)) {
@@ -81,6 +89,18 @@ model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_m
     }
   }
   observed.record = std::move(record);
+  return observed;
+}
+
+model::Observed AsIfSettled(const model::Desired& desired, model::Observed observed,
+                            const model::Record& record) {
+  for (auto& [name, host] : observed.hosts) {
+    if (host.unknown() || !desired.hosts.contains(name)) continue;
+    const std::optional<model::EtcdData> data = host.report.etcd_data;
+    host.report = AppliedReport(desired.hosts.at(name), record, observed.now);
+    host.report.etcd_data = data;
+  }
+  observed.record = record;
   return observed;
 }
 

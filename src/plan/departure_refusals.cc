@@ -60,9 +60,10 @@ std::string WhyItStays(const model::Desired& desired, const model::Observed& obs
   return permit.empty() || !leaver.answers ? "" : "it must wait until " + permit;
 }
 
-std::string WhyHolderIsNeeded(const model::Observed& observed) {
+std::string WhyHolderIsNeeded(const model::Desired& desired, const model::Observed& observed,
+                              const Leaver& leaver) {
   const std::vector<std::string> holders = observed.record->Holders();
-  if (holders.size() == 1) {
+  if (leaver.Is(Role::kControlPlane) && desired.HostsWith(Role::kControlPlane).size() == 1) {
     return "it is the only control-plane host, and so the only one with the cluster's keys and an API "
            "server. "
            "Add two more first, or add another in its place and then remove this one";
@@ -71,7 +72,7 @@ std::string WhyHolderIsNeeded(const model::Observed& observed) {
       holders, [&](const std::string& name) { return observed.hosts.at(name).report.record.has_value(); }));
   if (others < model::MajorityOf(holders.size())) {
     return fmt::format(
-        "a change takes {} of the {} control-plane hosts, and only {} would hold the record. "
+        "a change takes {} of the {} hosts that hold the record, and only {} would. "
         "Bring back the others, or add one, first",
         model::MajorityOf(holders.size()), holders.size(), others);
   }
@@ -118,7 +119,7 @@ std::string WhyNotRebuilt(const model::Desired& desired, const model::Observed& 
     if (recorded != desired.hosts.contains(entry.first))
       return fmt::format("the file also {} {}. Apply that first", recorded ? "removes" : "adds", entry.first);
   }
-  std::string why = host.Is(Role::kControlPlane) ? WhyHolderIsNeeded(observed) : "";
+  std::string why = host.holds_record() ? WhyHolderIsNeeded(desired, observed, host) : "";
   if (why.empty() && host.Is(Role::kEtcd)) why = WhyMemberIsNeeded(desired, observed);
   if (!why.empty()) return why;
   if (!observed.kubernetes) return "the API does not answer. Mend it with `slipway apply` first";

@@ -1,7 +1,5 @@
 #include "plan/departures.h"
 
-#include <set>
-
 #include "base/text.h"
 
 namespace slipway::plan {
@@ -125,17 +123,6 @@ class Departure {
   Leaver leaver_;
   std::vector<std::string> stopped_;
 };
-
-// The fewest steps after which all are done. DNS is left out, since it may be waiting for a leaver to go.
-Ids LastSteps(const model::Plan& plan) {
-  std::set<std::string> last;
-  for (const Step& step : plan.steps) {
-    if (step.action == Action::kAwaitDns) continue;
-    for (const std::string& id : step.after) last.erase(id);
-    last.insert(step.id);
-  }
-  return {last.begin(), last.end()};
-}
 
 void WarnOfStrandedHosts(Draft& draft) {
   const std::vector<std::string> before = draft.observed.record->Holders();

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "model/traits.h"
+#include "plan/access.h"
 
 namespace slipway::plan {
 namespace {
@@ -88,6 +89,16 @@ void CompareGiven(const model::Component& before, const model::Component& after,
   }
 }
 
+std::vector<std::string> LoginLines(const model::Component& component) {
+  std::vector<std::string> lines;
+  if (!component.access) return lines;
+  for (const model::Login& login : component.access->logins) {
+    lines.push_back(fmt::format("{} {} as {}, {}", login.observer ? "observer" : "admin", login.name,
+                                component.access->user, SshFingerprint(login.key)));
+  }
+  return lines;
+}
+
 }  // namespace
 
 Difference Compare(const model::Component& before, const model::Component& after) {
@@ -106,13 +117,18 @@ Difference Compare(const model::Component& before, const model::Component& after
     ListMissing(before.packages, after.packages, '-', difference);
     ListMissing(after.packages, before.packages, '+', difference);
   }
+  if (before.access != after.access) {
+    difference.details.emplace_back("change who may log in");
+    ListMissing(LoginLines(before), LoginLines(after), '-', difference);
+    ListMissing(LoginLines(after), LoginLines(before), '+', difference);
+  }
   const auto note = [&](bool differs, const char* what) {
     if (differs) difference.details.push_back(std::string("change its ") + what);
   };
   note(before.images != after.images, "images");
   note(before.modules != after.modules || before.sysctls != after.sysctls, "kernel settings");
   note(before.leaves != after.leaves, "certificates");
-  note(before.service != after.service, "health check");
+  note(before.service != after.service || before.tls_ports != after.tls_ports, "health check");
   note(before.traits != after.traits && difference.empty(), "list of what it keeps");
   difference.restarts &= after.service.has_value();
   return difference;

@@ -1,6 +1,8 @@
 #include "plan/draft.h"
 
 #include "base/text.h"
+#include "crypto/digest.h"
+#include "doc/codec.h"
 #include "plan/difference.h"
 
 namespace slipway::plan {
@@ -28,8 +30,72 @@ std::vector<std::string> Draft::LeaversServing(std::string_view component) const
   return names;
 }
 
-std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const model::Component& component,
-                                         const model::HostReport& report) {
+void ListHosts(Draft& draft) {
+  const model::Observed& observed = draft.observed;
+  for (const auto& [name, host] : draft.desired.hosts) {
+    if (observed.hosts.at(name).unknown()) {
+      draft.plan.unreachable[name] = observed.hosts.at(name).problem;
+    } else if (!observed.replaced || observed.replaced->name == name) {
+      draft.hosts.push_back(&host);
+    }
+  }
+  std::ranges::stable_partition(draft.hosts,
+                                [](const model::DesiredHost* host) { return !OnlyWorks(host->host); });
+}
+
+Ids LastSteps(const model::Plan& plan) {
+  std::set<std::string> last;
+  for (const model::Step& step : plan.steps) {
+    if (step.action == Action::kAwaitDns) continue;
+    for (const std::string& id : step.after) last.erase(id);
+    last.insert(step.id);
+  }
+  return {last.begin(), last.end()};
+}
+
+void NoteSupplied(const model::Desired& desired, bool masked, model::Record& record) {
+  const bool rotating = record.pki.rotation && record.pki.rotation->Replaces(model::Ca::kKubernetes);
+  bool new_edition = false;
+  for (const auto& [name, value] : desired.supplied) {
+    // An observer is not given cfssl's key, and so cannot tell whether it has changed.
+    const bool follows = name == model::kCfsslKeyValue ? !masked : !rotating && !model::IsSigningSecret(name);
+    if (!follows) continue;
+    const std::string before = std::exchange(record.values[name], crypto::Sha256(value));
+    new_edition |= name != model::kCfsslKeyValue && !before.empty() && before != record.values[name];
+  }
+  if (!new_edition) return;
+  ++record.pki.key_generation;
+  // Each leaf's file holds the chain, and the leaf may have been cut short by the end of the old edition.
+  ++record.pki.reissues[std::string(doc::NameOf(model::Ca::kKubernetes))];
+}
+
+namespace {
+
+// The files whose text is the same, and that the cluster's keys now give other content. One that a rotation
+// has got as far as is found changed on the host, and is no drift.
+std::vector<const model::File*> Rekeyed(const Draft& draft, const model::HostReport& report,
+                                        const model::Component& component, std::vector<model::Drift>& drift) {
+  const auto& right = draft.plan.record.values;
+  std::vector<const model::File*> files;
+  for (const model::File& file : component.files) {
+    const std::set<std::string> names = file.ClusterValues();
+    bool changes = std::ranges::any_of(names, [&](const std::string& name) {
+      return report.values.contains(name) && right.contains(name) && report.values.at(name) != right.at(name);
+    });
+    if (!names.empty() && draft.plan.record.pki.rotation) {
+      const std::string finding = file.path + " has other content";
+      changes |= std::erase_if(drift, [&](const model::Drift& one) { return one.what == finding; }) > 0;
+    }
+    if (changes) files.push_back(&file);
+  }
+  return files;
+}
+
+}  // namespace
+
+std::optional<model::Step> ComponentStep(const Draft& draft, const model::DesiredHost& host,
+                                         const model::Component& component) {
+  const model::HostReport& report = draft.ReportOf(host.host.name);
   model::Step step{
       .action = Action::kInstall, .host = host.host.name, .target = component.name, .impact = Impact::kLive};
   const model::ComponentReport* found = report.Find(component.name);
@@ -39,6 +105,7 @@ std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const m
     step.settings =
         report.components.empty() ? std::vector<std::string>() : ChangedSettings({}, component.settings);
     if (step.settings.empty()) step.settings = {"pools." + host.host.pool};
+    if (component.access) step.details = Compare({}, component).details;
     if (component.disk) {
       step.details = {fmt::format("mount {} on {}, formatted as {} only if it is blank",
                                   component.disk->device, component.disk->folder,
@@ -58,12 +125,19 @@ std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const m
     reasons.push_back(step.settings.empty() ? "this version of Slipway installs it differently"
                                             : Join(step.settings, ", ") + " changed");
   }
+  std::vector<model::Drift> drifted = found->drift;
+  const std::vector<const model::File*> rekeyed = Rekeyed(draft, report, component, drifted);
+  if (!rekeyed.empty()) reasons.emplace_back("its CAs or keys change");
+  for (const model::File* file : rekeyed) {
+    difference.details.push_back("change " + file->path);
+    difference.restarts |= file->restarts;
+  }
   if (found->restart_owed) {
     if (!damaged) reasons.emplace_back("an earlier change was cut short");
-  } else if (!found->drift.empty()) {
+  } else if (!drifted.empty()) {
     reasons.emplace_back("it has drifted");
   }
-  for (const model::Drift& drift : found->drift) {
+  for (const model::Drift& drift : drifted) {
     step.drift.push_back(drift.what);
     difference.restarts |= drift.restarts;
   }
@@ -101,7 +175,7 @@ std::optional<model::Step> NextStep(Draft& draft, const model::DesiredHost& host
   const std::string& name = host.host.name;
   const model::Component* wanted = host.Find(component);
   if (wanted == nullptr || !draft.planned.emplace(name, component).second) return std::nullopt;
-  std::optional<model::Step> step = ComponentStep(host, *wanted, draft.ReportOf(name));
+  std::optional<model::Step> step = ComponentStep(draft, host, *wanted);
   if (step) step->after = draft.prepared[name] + draft.brought_up[name][model::kBase];
   return step;
 }

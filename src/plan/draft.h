@@ -35,6 +35,7 @@ struct Draft {
   Ids recorded;
   Ids etcd_ready;
   Ids api_ready;
+  bool peers_change = false;  // Every host must be told anew which hosts sign.
   std::vector<Leaver> leavers = LeaversOf(desired, observed);
   // Updates of proxies come before any API server restarts, or after if only leavers would serve meanwhile.
   Ids proxies_updated;
@@ -47,9 +48,24 @@ struct Draft {
   std::vector<std::string> LeaversServing(std::string_view component) const;
 };
 
+// Fills in Draft::hosts, workers last, and the plan's unreachable hosts.
+void ListHosts(Draft& draft);
+// The fewest steps after which all are done. DNS is left out, since it may be waiting for a leaver to go.
+Ids LastSteps(const model::Plan& plan);
+// Adds the digests of the values that follow the file: cfssl's key, and the edition of the user's CA.
+void NoteSupplied(const model::Desired& desired, bool masked, model::Record& record);
+
+// Those of `names` that the host does not hold as the next record has them.
+std::vector<std::string> LackedValues(const Draft& draft, const std::string& host,
+                                      std::vector<std::string> names);
+// Gives the host its place, its values and its certificates, and sets Draft::prepared.
+void PlanEnrolment(Draft& draft, const model::DesiredHost& host);
+// Takes the CAs' keys from holders that sign no longer, once all else is done.
+void PlanKeyDrops(Draft& draft);
+
 // The step, if any, that makes the component true on the host. It lacks only its dependencies.
-std::optional<model::Step> ComponentStep(const model::DesiredHost& host, const model::Component& component,
-                                         const model::HostReport& report);
+std::optional<model::Step> ComponentStep(const Draft& draft, const model::DesiredHost& host,
+                                         const model::Component& component);
 // Adds that step after `after`, or sets it aside if it disrupts something healthy.
 void PlanComponent(Draft& draft, const model::DesiredHost& host, std::string_view component,
                    const Ids& after);

@@ -55,7 +55,7 @@ Ids StartMembers(Draft& draft, const std::map<Standing, std::vector<const model:
         PlanComponent(draft, *host, model::kEtcd, {});
         continue;
       }
-      model::Step step = *ComponentStep(*host, *host->Find(model::kEtcd), draft.ReportOf(name));
+      model::Step step = *ComponentStep(draft, *host, *host->Find(model::kEtcd));
       step.after = draft.prepared[name] + draft.brought_up[name][model::kBase];
       model::Step wait{.action = Action::kAwait,
                        .host = name,

@@ -1,4 +1,6 @@
 // The components that depend on the file, and not only on a host's roles.
+#include <ranges>
+
 #include "base/text.h"
 #include "model/traits.h"
 #include "plan/difference.h"
@@ -20,7 +22,10 @@ void PlanUninstall(Draft& draft, const std::string& host, const model::Component
                    .settings = ChangedSettings(component.settings, {}),
                    .after = draft.prepared[host] + draft.brought_up[host][model::kBase]};
   for (const model::File& file : component.files) step.details.push_back("remove " + file.path);
-  draft.restarts.push_back(std::move(step));
+  if (!component.access) return draft.restarts.push_back(std::move(step));
+  // Taking keys away waits for nothing else.
+  step.details = Compare(component, {}).details;
+  draft.plan.Add(std::move(step));
 }
 
 }  // namespace
@@ -52,6 +57,11 @@ void PlanExtras(Draft& draft, const model::DesiredHost& host) {
   auto& up = draft.brought_up[name];
   PlanComponent(draft, host, model::kVirtualAddress, up[model::kApiServer]);
   PlanComponent(draft, host, model::kNodeExporter, {});
+  PlanComponent(draft, host, model::kAccess, {});
+  // A new cluster does not need them to come up, and so has its processors for what it does need.
+  const Ids founded = draft.observed.record ? Ids() : draft.api_ready;
+  for (const auto component : {model::kSigner, model::kPeer, model::kRenewer})
+    PlanComponent(draft, host, component, founded);
   // A timer or a socket needs the unit that it starts.
   Ids written;
   for (const bool started : {false, true}) {
@@ -64,10 +74,9 @@ void PlanExtras(Draft& draft, const model::DesiredHost& host) {
   // What may be using a disk goes before it, and so does a disk that is mounted inside it.
   const auto& installed = draft.ReportOf(name).components;
   for (const bool disks : {false, true}) {
-    for (auto entry = installed.rbegin(); entry != installed.rend(); ++entry) {
-      const bool goes =
-          host.Find(entry->first) == nullptr && entry->first.starts_with(model::kDiskPrefix) == disks;
-      if (goes) PlanUninstall(draft, name, entry->second);
+    for (const auto& [component, found] : std::views::reverse(installed)) {
+      const bool goes = host.Find(component) == nullptr && component.starts_with(model::kDiskPrefix) == disks;
+      if (goes) PlanUninstall(draft, name, found);
     }
   }
 }

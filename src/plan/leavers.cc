@@ -6,8 +6,7 @@ namespace slipway::plan {
 namespace {
 
 bool IsPinned(const model::Record& record, const std::string& name, const model::HostReport& report) {
-  return record.hosts.contains(name) && !report.identity.empty() &&
-         record.hosts.at(name).identity == report.identity;
+  return record.hosts.contains(name) && report.HasIdentity(record.hosts.at(name).identity);
 }
 
 Leaver Describe(const model::Observed& observed, const std::string& name, const model::ObservedHost& seen) {

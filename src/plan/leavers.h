@@ -21,6 +21,7 @@ struct Leaver {
   std::optional<model::EtcdMember> member;
 
   bool Is(model::Role role) const { return !retired && host.Has(role); }
+  bool holds_record() const { return !retired && host.holds_record(); }
   bool Serves(std::string_view component) const { return seen->report.Healthy(component); }
   // Its place in etcd does the others no good, and keeps any learner from joining.
   bool is_dead_member() const { return member && (member->learner || !Serves(model::kEtcd)); }

@@ -2,11 +2,12 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "model/pki.h"
+#include "plan/access.h"
 #include "plan/departures.h"
 #include "plan/difference.h"
 #include "plan/draft.h"
 #include "plan/nodes.h"
+#include "plan/pki_checks.h"
 #include "plan/preflight.h"
 #include "plan/refusals.h"
 #include "spec/spec.h"
@@ -56,6 +57,8 @@ model::Record NextRecord(const model::Desired& desired, const model::Observed& o
   record.fixed = desired.fixed;
   record.for_new_hosts = desired.for_new_hosts;
   record.catalog = desired.catalog;
+  record.pki.policy = desired.pki;
+  NoteSupplied(desired, observed.masked(), record);
   for (const auto& [name, host] : desired.hosts) {
     model::RecordedHost& recorded = record.hosts[name];
     recorded.host = host.host;
@@ -70,30 +73,37 @@ model::Record NextRecord(const model::Desired& desired, const model::Observed& o
   return record;
 }
 
-std::vector<std::string> LackedValues(const Draft& draft, const std::string& host,
-                                      std::vector<std::string> names) {
-  const auto& held = draft.ReportOf(host).values;
-  const auto& right = draft.plan.record.values;
-  std::erase_if(names, [&](const std::string& name) {
-    return held.contains(name) && right.contains(name) && held.at(name) == right.at(name);
+std::vector<std::string> ChangedPkiSettings(const model::Record& before, const model::Record& after) {
+  std::vector<std::string> keys = ChangedSettings(before.pki.policy.settings, after.pki.policy.settings);
+  const std::vector<std::string> values = ChangedSettings(before.values, after.values);
+  if (Contains(values, model::kCfsslKeyValue)) keys.emplace_back(spec::kPkiCfsslAuthKey.path);
+  if (before.pki.key_generation != after.pki.key_generation) keys.emplace_back(spec::kPkiCaCertificate.path);
+  return keys;
+}
+
+// Those that leave are forgotten by themselves, and `replace` touches no other host.
+bool PeersChange(const Draft& draft, const Step& record_step) {
+  if (!draft.observed.record || draft.observed.replaced) return false;
+  const std::vector<model::Peer> before = draft.observed.record->Peers();
+  return std::ranges::any_of(draft.plan.record.Peers(), [&](const model::Peer& peer) {
+    return !Contains(before, peer) || Contains(record_step.items, peer.name);
   });
-  return names;
 }
 
 // Its reason stays empty if the record itself needs no writing.
 Step RecordStep(const Draft& draft) {
   Step step{.action = Action::kWriteRecord};
-  std::vector<std::string> all_values;
-  all_values.reserve(draft.plan.record.values.size());
-  for (const auto& entry : draft.plan.record.values) all_values.push_back(entry.first);
   std::vector<std::string> behind;
   for (const model::DesiredHost* host : draft.hosts) {
     const std::string& name = host->host.name;
     const model::HostReport& report = draft.ReportOf(name);
-    if (report.identity.empty() || report.identity != draft.plan.record.hosts.at(name).identity)
-      step.items.push_back(name);
+    if (!report.HasIdentity(draft.plan.record.hosts.at(name).identity)) step.items.push_back(name);
     if (!host->host.holds_record()) continue;
-    if (report.record != draft.observed.record || !LackedValues(draft, name, all_values).empty())
+    std::vector<std::string> kept;
+    for (const auto& entry : draft.plan.record.values) {
+      if (host->host.Keeps(entry.first)) kept.push_back(entry.first);
+    }
+    if (report.record != draft.observed.record || !LackedValues(draft, name, kept).empty())
       behind.push_back(name);
   }
   const auto& now = draft.plan.record.for_new_hosts;
@@ -102,6 +112,10 @@ Step RecordStep(const Draft& draft) {
   if (!draft.observed.record) {
     step.impact = Impact::kLive;
     step.reason = "there is no cluster on these hosts, so one is founded with new keys";
+  } else if (const auto keys = ChangedPkiSettings(*draft.observed.record, draft.plan.record); !keys.empty()) {
+    step.impact = Impact::kLive;
+    step.settings = step.settings + keys;
+    step.reason = Join(step.settings, ", ") + " changed";
   } else if (!step.settings.empty()) {
     step.impact = Impact::kNewHostsOnly;
     step.reason = Join(step.settings, ", ") + " changed, which only hosts that are made from now on get";
@@ -147,58 +161,11 @@ std::optional<Step> ArtifactStep(const model::DesiredHost& host, const model::Ho
   return step;
 }
 
-std::optional<Step> CertificateStep(const model::DesiredHost& host, const model::HostReport& report,
-                                    std::int64_t now) {
-  Step step{.action = Action::kIssueCertificates, .host = host.host.name, .impact = Impact::kLive};
-  for (const model::Component& component : host.components) {
-    for (const model::Leaf& leaf : component.leaves) {
-      const auto found = report.leaves.find(leaf.name);
-      std::string why;
-      if (found == report.leaves.end()) {
-        why = "is missing";
-      } else if (found->second.leaf != leaf) {
-        why = "has other names";
-        if (const auto* installed = report.Find(component.name)) {
-          step.settings = ChangedSettings(installed->current.settings, component.settings);
-        }
-      } else if (found->second.not_after - now < model::kRenewBeforeSeconds) {
-        why = "expires at " + FormatTime(found->second.not_after);
-      } else if (found->second.not_before > now + model::kBackdateSeconds) {
-        why = "is not valid before " + FormatTime(found->second.not_before);
-      } else {
-        continue;
-      }
-      step.items.push_back(leaf.name);
-      step.details.push_back(leaf.name + " " + why);
-    }
-  }
-  if (step.items.empty()) return std::nullopt;
-  step.reason =
-      step.items.size() == 1 ? step.details[0] : "it needs " + Counted(step.items.size(), "certificate");
-  return step;
-}
-
 void PrepareHost(Draft& draft, const model::DesiredHost& host, const Ids& checked) {
-  const std::string& name = host.host.name;
-  const model::HostReport& report = draft.ReportOf(name);
-  Ids& prepared = draft.prepared[name] = draft.recorded;
-  const std::vector<std::string> lacked = LackedValues(draft, name, host.Values());
-  if (!report.enrolment || !lacked.empty()) {
-    prepared = {draft.plan.Add(
-        {.action = Action::kEnrol,
-         .host = name,
-         .impact = Impact::kLive,
-         .reason = report.enrolment ? "it lacks " + Join(lacked, ", ") : "it is not in the cluster",
-         .items = lacked,
-         .after = prepared})};
-  }
-  if (auto step = CertificateStep(host, report, draft.observed.now)) {
-    step->after = prepared;
-    prepared = {draft.plan.Add(*step)};
-  }
-  if (auto step = ArtifactStep(host, report)) {
+  PlanEnrolment(draft, host);
+  if (auto step = ArtifactStep(host, draft.ReportOf(host.host.name))) {
     step->after = checked;
-    prepared.push_back(draft.plan.Add(*step));
+    draft.prepared[host.host.name].push_back(draft.plan.Add(*step));
   }
   PlanGroundwork(draft, host);
 }
@@ -209,8 +176,8 @@ void PlanApiServers(Draft& draft) {
   Ids previous;
   for (const model::DesiredHost* host : draft.hosts) {
     const std::string& name = host->host.name;
-    const bool queues =
-        in_use && host->host.holds_record() && draft.ReportOf(name).Find(model::kApiServer) == nullptr;
+    const bool queues = in_use && host->host.Has(model::Role::kControlPlane) &&
+                        draft.ReportOf(name).Find(model::kApiServer) == nullptr;
     PlanComponent(draft, *host, model::kApiServer, draft.etcd_ready + (queues ? previous : Ids()));
     if (queues) previous = draft.brought_up[name][model::kApiServer];
   }
@@ -353,11 +320,12 @@ void PlanPermit(Draft& draft) {
 
 // Every change goes under a new generation of the record, which is what shuts out an earlier apply that is
 // still running somewhere. A plan that only waits needs none.
-void SettleRecordStep(Draft& draft) {
+void SettleRecordStep(Draft& draft, Purpose purpose) {
   std::vector<Step>& steps = draft.plan.steps;
   const auto record = std::ranges::find(steps, Action::kWriteRecord, &Step::action);
   if (!record->reason.empty()) return;
-  if (std::ranges::any_of(steps, [](const Step& step) { return step.impact != Impact::kNone; })) {
+  if (purpose == Purpose::kRotation ||
+      std::ranges::any_of(steps, [](const Step& step) { return step.impact != Impact::kNone; })) {
     record->reason = "every change is recorded before it is made";
     return;
   }
@@ -384,10 +352,11 @@ void Append(std::vector<Step>& steps, const std::vector<Step>& more) {
 
 }  // namespace
 
-Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
+Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Purpose purpose) {
   std::vector<Step> refusals = observed.record ? CheckEdits(desired, *observed.record) : std::vector<Step>();
   if (!refusals.empty()) return Refuse(refusals, observed);
-  if (Plan starts = StartMachines(desired, observed); !starts.steps.empty()) return starts;
+  if (Plan starts = StartMachines(desired, observed); !starts.steps.empty() && purpose == Purpose::kApply)
+    return starts;
   refusals = observed.replaced ? CheckReplacement(desired, observed) : CheckDepartures(desired, observed);
   if (!refusals.empty()) return Refuse(refusals, observed);
 
@@ -401,18 +370,11 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
 
   Draft draft{desired, observed, Plan{.warnings = desired.warnings, .record = NextRecord(desired, observed)}};
   if (observed.record) draft.plan.basis = observed.record->stamp;
-  for (const auto& [name, host] : desired.hosts) {
-    if (observed.hosts.at(name).unknown()) {
-      draft.plan.unreachable[name] = observed.hosts.at(name).problem;
-    } else if (!observed.replaced || observed.replaced->name == name) {
-      draft.hosts.push_back(&host);
-    }
-  }
-  std::ranges::stable_partition(draft.hosts,
-                                [](const model::DesiredHost* host) { return !OnlyWorks(host->host); });
+  ListHosts(draft);
   const Ids checked = PlanMachines(draft);
   Step record = RecordStep(draft);
   record.after = checked;
+  draft.peers_change = PeersChange(draft, record);
   draft.recorded = {draft.plan.Add(record)};
   for (const model::DesiredHost* host : draft.hosts) PrepareHost(draft, *host, checked);
   refusals = PlanEtcd(draft);
@@ -424,6 +386,7 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
   }
   for (const model::DesiredHost* host : draft.hosts) {
     PlanExtras(draft, *host);
+    Append(refusals, CheckLockOut(*host, observed.hosts.at(host->host.name)));
     Append(refusals, CheckTransitions(*host, draft.ReportOf(host->host.name)));
   }
   if (observed.replaced) Append(refusals, CheckRebuiltServer(desired, observed));
@@ -431,8 +394,11 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed) {
   PlanLateProxies(draft);
   PlanDns(draft, ready);
   PlanPermit(draft);
+  PlanKeyDrops(draft);
   if (!observed.replaced) PlanDepartures(draft);
-  SettleRecordStep(draft);
+  SettleRecordStep(draft, purpose);
+  WarnOfKeysLeft(desired, draft.plan);
+  if (purpose == Purpose::kApply) WarnOfPki(desired, observed, draft.plan);
 
   Append(refusals, AddFindings(draft.plan, findings));
   if (!refusals.empty()) {

@@ -74,7 +74,7 @@ class HostChecks {
     if (!facts_.firewall.empty() && IsNew(model::kBase)) {
       Warn(fmt::format(
           "{} is on, and Slipway does not open it. It must forward pods' traffic, and let the other hosts "
-          "reach {}/tcp, 2379/tcp, 2380/tcp, 10250/tcp and {}/udp{}",
+          "reach {}/tcp, 2379/tcp, 2380/tcp, 7447/tcp, 7448/tcp, 10250/tcp and {}/udp{}",
           facts_.firewall, desired_.api_port, desired_.wireguard ? model::kWireGuardPort : model::kVxlanPort,
           desired_.virtual_address
               ? fmt::format(", and {}/udp for the virtual address", model::kVirtualAddressPort)
@@ -148,11 +148,13 @@ class HostChecks {
             fmt::format("its kernel lacks the {} cgroup controller, or was booted with it off", controller));
       }
     }
-    if (facts_.resolver.empty() && kubelet.References().contains(std::string(model::kResolverValue))) {
+    const bool uses_resolver = std::ranges::any_of(kubelet.files, [](const model::File& file) {
+      return std::ranges::count(file.content, model::kResolverValue, &model::Piece::reference) > 0;
+    });
+    if (facts_.resolver.empty() && uses_resolver) {
       Block(
           "its resolver lists no server that pods could reach, so cluster DNS would forward to itself. Give "
-          "it "
-          "a real name server, or set kubelet.resolvConf");
+          "it a real name server, or set kubelet.resolvConf");
     }
     CheckFirewall();
     if (desired_.direct_routing) CheckNeighbours();
@@ -231,7 +233,7 @@ std::vector<Finding> Preflight(const model::Desired& desired,
   std::int64_t issuer_ahead_ms = 0;
   for (const auto& [name, host] : hosts) {
     if (!desired.hosts.contains(name)) continue;
-    if (desired.hosts.at(name).host.holds_record() && host.clock_ahead_ms > issuer_ahead_ms &&
+    if (desired.hosts.at(name).host.signs && host.clock_ahead_ms > issuer_ahead_ms &&
         host.clock_ahead_ms <= model::kBackdateSeconds * 1000) {
       issuer = name;
       issuer_ahead_ms = host.clock_ahead_ms;

@@ -5,7 +5,7 @@ namespace slipway::plan {
 
 void PlanProxy(Draft& draft, const model::DesiredHost& host) {
   const std::string& name = host.host.name;
-  std::optional<model::Step> step = ComponentStep(host, *host.Find(model::kApiProxy), draft.ReportOf(name));
+  std::optional<model::Step> step = ComponentStep(draft, host, *host.Find(model::kApiProxy));
   if (!step || step->action != model::Action::kUpdate) {
     // Proxies with no healthy server check often, and every failed check slows a starting server down.
     PlanComponent(draft, host, model::kApiProxy, draft.api_ready);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "doc/codec.h"
 #include "plan/leavers.h"
+#include "plan/pki_checks.h"
 #include "render/versions.h"
 #include "spec/spec.h"
 
@@ -42,7 +43,7 @@ void CheckHost(const model::Record& record, const std::string& name, const model
                std::vector<Step>& refusals) {
   const auto claim = report.Claim();
   const auto recorded = record.hosts.find(name);
-  const bool pinned = recorded != record.hosts.end() && recorded->second.identity == report.identity;
+  const bool pinned = recorded != record.hosts.end() && report.HasIdentity(recorded->second.identity);
   if (claim && claim->cluster_id == record.stamp.cluster_id && !claim->SameCluster(record.stamp)) {
     refusals.push_back(Refusal(name,
                                "it is left over from another cluster that had the same id. Wipe it, or run "
@@ -79,34 +80,18 @@ void CheckEnoughAnswer(const model::Desired& desired, const model::Observed& obs
     if (needed && observed.hosts.at(name).unknown()) silent.push_back(name);
   }
   for (const Leaver& leaver : LeaversOf(desired, observed)) {
-    if (leaver.Is(model::Role::kControlPlane) && !leaver.answers) silent.push_back(leaver.host.name);
+    if (leaver.holds_record() && !leaver.answers) silent.push_back(leaver.host.name);
   }
   if (!founding && holders.size() - silent.size() >= model::MajorityOf(holders.size())) return;
   for (const std::string& name : silent) {
     const std::string& problem = observed.hosts.at(name).problem;
-    refusals.push_back(
-        Refusal(name, fmt::format("{}, and this one does not answer: {}",
-                                  founding ? "founding takes every control-plane and etcd host"
-                                           : fmt::format("a change takes {} of the {} control-plane hosts",
-                                                         model::MajorityOf(holders.size()), holders.size()),
-                                  problem.empty() ? "it was wiped or deleted" : problem)));
+    refusals.push_back(Refusal(
+        name, fmt::format("{}, and this one does not answer: {}",
+                          founding ? "founding takes every control-plane and etcd host"
+                                   : fmt::format("a change takes {} of the {} hosts that hold the record",
+                                                 model::MajorityOf(holders.size()), holders.size()),
+                          problem.empty() ? "it was wiped or deleted" : problem)));
   }
-}
-
-void CheckKeysExist(const model::Observed& observed, std::vector<Step>& refusals) {
-  std::vector<std::string> lost;
-  for (const auto& [name, digest] : observed.record->values) {
-    const bool held =
-        std::ranges::any_of(observed.hosts, [&, &name = name, &digest = digest](const auto& host) {
-          return host.second.report.values.contains(name) && host.second.report.values.at(name) == digest;
-        });
-    if (!held) lost.push_back(name);
-  }
-  if (lost.empty()) return;
-  refusals.push_back(
-      Refusal({}, fmt::format("no host that answers holds {}. New keys would lock the cluster out of "
-                              "its own data; bring back a control-plane host that has them",
-                              Join(lost, ", "))));
 }
 
 Step FixedRefusal(const std::string& key, const std::string& was, const std::string& now) {
@@ -165,7 +150,7 @@ std::vector<Step> CheckIdentity(const model::Desired& desired, const model::Obse
   std::vector<Step> refusals;
   if (!observed.record) {
     CheckNoClusterExists(observed, refusals);
-    return refusals;
+    return refusals.empty() ? CheckKeysExist(desired, observed) : refusals;
   }
   const model::Record& record = *observed.record;
   // A record that is only assumed, from a file with no id, has none.
@@ -186,12 +171,11 @@ std::vector<Step> CheckIdentity(const model::Desired& desired, const model::Obse
     }
   }
   if (refusals.empty()) CheckEnoughAnswer(desired, observed, refusals);
-  if (refusals.empty()) CheckKeysExist(observed, refusals);
-  return refusals;
+  return refusals.empty() ? CheckKeysExist(desired, observed) : refusals;
 }
 
 std::vector<Step> CheckEdits(const model::Desired& desired, const model::Record& record) {
-  std::vector<Step> refusals;
+  std::vector<Step> refusals = CheckPkiEdits(desired.pki, record.pki.policy);
   const auto recorded_settings = spec::WithDefaults(record.fixed, desired.fixed);
   const auto differs = [&](const std::string& key) {
     return recorded_settings.at(key) != desired.fixed.at(key);

@@ -23,11 +23,9 @@ resources:
   - resources: [secrets]
     providers:
       - secretbox:
-          keys:
-            - name: key1
-              secret: ")"},
-                      {.reference = std::string(model::kEncryptionKeyValue)},
-                      {.text = "\"\n"}},
+          keys: )"},
+                      {.reference = std::string(model::kEncryptionKeysValue)},
+                      {.text = "\n"}},
           .mode = 0600};
 }
 
@@ -104,6 +102,7 @@ model::Endpoint AddListener(Builder& builder, ApiServerFlags& api) {
   api.flags["tls-min-version"] =
       builder.Get(spec::kApiServerTlsMinVersion) == "1.3" ? "VersionTLS13" : "VersionTLS12";
   AddPair(api.flags, "tls-cert-file", "tls-private-key-file", builder.AddLeaf("api-server"));
+  builder.AddTlsPort("api-server", local.address);
   AddNamedCertificates(builder, api);
   return local;
 }

@@ -37,7 +37,7 @@ std::string AddAuditWebhook(Builder& builder) {
     const spec::Declaration& setting = spec::kApiServerAuditWebhookToken;
     user.Set("token", builder.Embed(std::string(setting.path), "", setting, *token));
   }
-  return builder.AddYaml("audit-webhook.yaml", Kubeconfig("audit", "kube-apiserver", server, user));
+  return builder.AddYaml("audit-webhook.yaml", Kubeconfig("audit", "kube-apiserver", server, user, "audit"));
 }
 
 // Matches that origin and no other. A browser leaves out the scheme's own port.

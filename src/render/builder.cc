@@ -207,7 +207,7 @@ std::string Builder::AddKubeconfig(const std::string& leaf) {
                                           {"certificate-authority", AddTrust(model::Ca::kKubernetes)}});
   const doc::Value user = doc::Object(
       {{"client-certificate", model::CertificatePath(leaf)}, {"client-key", model::KeyPath(leaf)}});
-  return AddFile("kubeconfig", doc::ToYaml(Kubeconfig("local", leaf, cluster, user)));
+  return AddFile("kubeconfig", doc::ToYaml(Kubeconfig("local", leaf, cluster, user, "local")));
 }
 
 doc::Value Builder::Configured(doc::Value ours, const spec::Setting<spec::Config>& config) {
@@ -257,7 +257,7 @@ void Builder::AddService(Unit unit, model::Probe health, std::vector<int> ports)
     if (std::ranges::none_of(unit.data_folders, holds)) continue;
     Note(disk.key, folder);
     component_.traits[std::string(model::kDisksTrait)] += folder + " ";
-    unit.after.push_back(model::UnitOf(DiskComponent(folder)));
+    unit.after.push_back(model::UnitOf(model::DiskComponent(folder)));
     unit.service_lines.push_back("ExecStartPre=mountpoint -q " + folder);
   }
   AddFile(model::In(model::kUnitFolder, component_.unit()), UnitText(unit));

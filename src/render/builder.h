@@ -89,6 +89,10 @@ class Builder {
 
   // From the table of certificates. Returns its name.
   std::string AddLeaf(std::string_view name);
+  // Says where the component presents that leaf.
+  void AddTlsPort(std::string leaf, HostPort address) {
+    component_.tls_ports.push_back({std::move(leaf), std::move(address)});
+  }
 
   // The program, then our flags with those of plain settings and `extra` laid over them.
   // The values of `lists` are added to those of `extra`.

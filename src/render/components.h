@@ -6,7 +6,7 @@
 namespace slipway::render {
 
 void DescribeBase(Builder& builder);
-void DescribeDisk(Builder& builder, const HostItem& disk);
+void DescribeDisk(Builder& builder, const HostItem& item);
 void DescribeEtcd(Builder& builder);
 void DescribeApiServer(Builder& builder);
 void DescribeApiProxy(Builder& builder);
@@ -19,13 +19,19 @@ void DescribeKubelet(Builder& builder);
 void DescribeKubeProxy(Builder& builder);
 void DescribeVirtualAddress(Builder& builder);
 void DescribeNodeExporter(Builder& builder);
-void DescribeUsersUnit(Builder& builder, const HostItem& unit);
+void DescribeSigner(Builder& builder);
+void DescribePeer(Builder& builder);
+void DescribeRenewer(Builder& builder);
+void DescribeAccess(Builder& builder);
+void DescribeUsersUnit(Builder& builder, const HostItem& item);
 
 inline constexpr std::string_view kCniProgramFolder = "/opt/slipway/cni";
 inline constexpr std::string_view kCniConfigFolder = "/etc/slipway/cni";
 // Out of /usr, which some distributions keep read-only.
 inline constexpr std::string_view kVolumePluginFolder = "/var/lib/kubelet/volumeplugins";
 
+// `supplied` is as in Desired.
+model::PkiPolicy DescribePki(const spec::Spec& spec, model::Values& supplied);
 // Empty if Slipway runs etcd.
 std::vector<HostPort> ExternalEtcdMembers(spec::Reader& reader);
 // The taints that the host's Node must have.

@@ -56,6 +56,7 @@ void Finish(Builder& builder, Controller controller) {
       {"requestheader-client-ca-file", builder.AddTrust(Ca::kFrontProxy)},
       {"requestheader-allowed-names", std::string(kFrontProxyUser)},
   });
+  builder.AddTlsPort(controller.leaf, {"127.0.0.1", controller.port});
   builder.AddFeatureGates(controller.flags);
   AddElectionTimings(controller.flags, builder.Get(controller.extra), controller.config);
   AddServer(builder,
@@ -78,16 +79,21 @@ void DescribeControllerManager(Builder& builder) {
   Flags flags{
       {"kubeconfig", builder.AddKubeconfig(leaf)},
       {"cluster-name", builder.Get(spec::kName)},
-      {"cluster-signing-cert-file",
-       builder.AddValue("signer.crt", CaCertificateValue(Ca::kKubernetes), 0644)},
-      {"cluster-signing-key-file", builder.AddValue("signer.key", CaKeyValue(Ca::kKubernetes), 0600)},
-      {"root-ca-file", builder.AddTrust(Ca::kKubernetes)},
+      {"root-ca-file", builder.AddValue("published-ca.crt", PublishedValue(Ca::kKubernetes), 0644)},
       {"service-account-private-key-file",
        builder.AddValue("service-account.key", model::kServiceAccountKeyValue, 0600)},
       {"use-service-account-credentials", "true"},
       {"flex-volume-plugin-dir", std::string(kVolumePluginFolder)},
       {"profiling", "false"},
   };
+  // Where the key is kept apart, nothing signs the API's CertificateSigningRequests.
+  const bool apart = !builder.host().signs || builder.host().Has(model::Role::kCa);
+  if (apart) builder.Note("pools", "ca");
+  if (!apart && !builder.cluster().spec.Get(spec::kPkiCfsslUrl)) {
+    flags["cluster-signing-cert-file"] =
+        builder.AddValue("signer.crt", CaCertificateValue(Ca::kKubernetes), 0644);
+    flags["cluster-signing-key-file"] = builder.AddValue("signer.key", CaKeyValue(Ca::kKubernetes), 0600);
+  }
   if (builder.Get(spec::kKubernetesCloudProvider) == "external") flags["cloud-provider"] = "external";
   Finish(builder, {"Kubernetes controller manager", leaf, 10257, flags, spec::kControllerManagerExtraArgs,
                    spec::kControllerManagerRunAs});

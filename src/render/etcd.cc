@@ -102,6 +102,9 @@ void DescribeEtcd(Builder& builder) {
   const std::string peer = builder.AddLeaf("etcd-peer");
   const std::string agent = builder.AddLeaf(model::kAgentEtcdLeaf);
 
+  builder.AddTlsPort(server, host.At(model::kEtcdClientPort));
+  builder.AddTlsPort(peer, host.At(model::kEtcdPeerPort));
+
   builder.AddProgram("etcd", "etcdctl", Builder::kWhileRunning);
   builder.AddFile("etcdctl.env",
                   fmt::format("ETCDCTL_ENDPOINTS={}\nETCDCTL_CACERT={}\nETCDCTL_CERT={}\nETCDCTL_KEY={}\n",

@@ -26,17 +26,13 @@ HostItems GatherHostItems(const spec::Spec& spec, const spec::Host& listed, cons
     Gather(items.disks, std::string(spec::kEtcdDataDisk.path),
            {doc::Object({{"device", host.etcd_disk}, {"folder", EtcdFolder(host)}})}, spec::kOsDisksFolder);
   }
+  if (!host.key_disk.empty()) {
+    Gather(items.disks, std::string(spec::kPkiSignerDataDisk.path),
+           {doc::Object({{"device", host.key_disk}, {"folder", model::kSignerFolder}})},
+           spec::kOsDisksFolder);
+  }
   Gather(items.disks, spec::PoolKey(spec::kPoolHosts, host.pool), listed.disks, spec::kOsDisksFolder);
   return items;
-}
-
-std::string DiskComponent(std::string_view folder) {
-  std::string name(model::kDiskPrefix);
-  for (const char c : folder.substr(1)) {
-    const bool escaped = c == '-' || c == '.' || c == '_';
-    name += escaped ? fmt::format("_{:02x}", c) : std::string(1, c == '/' ? '-' : c);
-  }
-  return name;
 }
 
 std::string EtcdFolder(const model::Host& host) {

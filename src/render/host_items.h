@@ -24,8 +24,6 @@ struct HostItems {
 
 HostItems GatherHostItems(const spec::Spec& spec, const spec::Host& listed, const model::Host& host);
 
-// The name of the component that mounts a disk there.
-std::string DiskComponent(std::string_view folder);
 std::string EtcdFolder(const model::Host& host);
 
 }  // namespace slipway::render

@@ -16,7 +16,7 @@ void DescribeDisk(Builder& builder, const HostItem& item) {
   std::string after = "local-fs.target";
   for (const auto& [folder, other] : builder.items().disks) {
     if (folder != disk.folder && IsWithin(disk.folder, folder))
-      after += " " + model::UnitOf(DiskComponent(folder));
+      after += " " + model::UnitOf(model::DiskComponent(folder));
   }
   model::Component& component = builder.component();
   builder.AddFile(model::In(model::kUnitFolder, component.unit()),

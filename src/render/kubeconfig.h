@@ -4,20 +4,18 @@
 #include <string>
 
 #include "doc/value.h"
+#include "spec/spec.h"
 
 namespace slipway::render {
 
 // One cluster, one user and the context that joins them.
-inline doc::Value Kubeconfig(const std::string& cluster_name, const std::string& user_name,
-                             const doc::Value& cluster, const doc::Value& user) {
-  using doc::Array, doc::Object;
-  const doc::Value context = Object({{"cluster", cluster_name}, {"user", user_name}});
-  return Object({{"apiVersion", "v1"},
-                 {"kind", "Config"},
-                 {"clusters", Array({Object({{"name", cluster_name}, {"cluster", cluster}})})},
-                 {"users", Array({Object({{"name", user_name}, {"user", user}})})},
-                 {"contexts", Array({Object({{"name", cluster_name}, {"context", context}})})},
-                 {"current-context", cluster_name}});
-}
+doc::Value Kubeconfig(const std::string& cluster_name, const std::string& user_name,
+                      const doc::Value& cluster, const doc::Value& user, const std::string& context_name);
+
+// The endpoint, the virtual address, or else that control-plane host.
+HostPort ApiAddressForPeople(const spec::Spec& spec, const model::Host& server);
+// The parts of a kubeconfig that names no other file.
+doc::Value EmbeddedCluster(const spec::Spec& spec, const HostPort& server, const std::string& trust);
+doc::Value EmbeddedUser(const std::string& certificate, const std::string& key);
 
 }  // namespace slipway::render

@@ -40,6 +40,7 @@ bool MayRunStaticPods(const model::Host& host) {
 
 model::File ConfigFile(Builder& builder) {
   const std::string serving = builder.AddLeaf("kubelet-server");
+  builder.AddTlsPort(serving, builder.host().At(builder.Get(spec::kKubeletPort)));
   doc::Value config = EmptyConfig();
   doc::Merge(
       config,
@@ -117,6 +118,8 @@ void DescribeKubelet(Builder& builder) {
               {"hostname-override", host.name},
               {"node-ip", Join(Spelt(host.addresses), ",")}};
   if (builder.Get(spec::kKubernetesCloudProvider) == "external") flags["cloud-provider"] = "external";
+  // Nothing reads it. It makes the kubelet restart, and so ask for new tokens, when their key has changed.
+  builder.AddValue("token-series", model::kTokenSeriesValue, 0644);
   Unit unit{.description = "Kubernetes node agent",
             .command = builder.Command(builder.AddProgram("kubernetes", model::kKubelet), flags,
                                        builder.Get(spec::kKubeletExtraArgs)),

@@ -62,7 +62,7 @@ bool NeverGotItsDisk(const model::Observed& observed, const model::Host& host) {
   if (host.etcd_disk.empty() || !observed.hosts.contains(host.name)) return false;
   const model::HostReport& report = observed.hosts.at(host.name).report;
   return report.enrolment && !report.etcd_data && report.Find(model::kEtcd) == nullptr &&
-         report.Find(DiskComponent(EtcdFolder(host))) == nullptr;
+         report.Find(model::DiskComponent(EtcdFolder(host))) == nullptr;
 }
 
 // A member's data stays where it is, so only one that is new or is being rebuilt follows the file.
@@ -79,6 +79,17 @@ void PlaceEtcdData(const spec::Spec& spec, const model::Observed& observed, mode
   host.etcd_folder = spec.Get(spec::kEtcdDataDir, host.pool);
   if (host.etcd_folder == model::kEtcdDataFolder) host.etcd_folder.clear();
   host.etcd_disk = spec.Get(spec::kEtcdDataDisk, host.pool).value_or("");
+}
+
+// A signer's keys stay where they are, as a member's data does. One that has none yet follows the file.
+void PlaceKeys(const spec::Spec& spec, const model::Observed& observed, model::Host& host) {
+  if (!host.Has(model::Role::kCa)) return;
+  const auto seen = observed.hosts.find(host.name);
+  const bool has_keys =
+      observed.record && observed.record->hosts.contains(host.name) &&
+      (seen == observed.hosts.end() || seen->second.unknown() || seen->second.report.record);
+  host.key_disk = has_keys ? observed.record->hosts.at(host.name).host.key_disk
+                           : spec.Get(spec::kPkiSignerDataDisk).value_or("");
 }
 
 Status AllocateAddresses(const spec::Spec& spec, const model::Observed& observed, Layout& layout) {
@@ -138,6 +149,10 @@ std::map<std::string, model::Host> ListedHosts(const spec::Spec& spec) {
       hosts[host.name] = {host.name, pool.name, roles, host.addresses, host.ssh_address};
     }
   }
+  const bool apart =
+      std::ranges::any_of(hosts, [](const auto& entry) { return entry.second.Has(model::Role::kCa); });
+  for (auto& [name, host] : hosts)
+    host.signs = host.Has(apart ? model::Role::kCa : model::Role::kControlPlane);
   return hosts;
 }
 
@@ -146,6 +161,7 @@ Result<Layout> Resolve(const spec::Spec& spec, const model::Observed& observed, 
   for (auto& entry : layout.hosts) {
     Remember(observed, entry.second);
     PlaceEtcdData(spec, observed, entry.second);
+    PlaceKeys(spec, observed, entry.second);
   }
   TRY(AllocateAddresses(spec, observed, layout));
   TRY(AllocatePodRanges(spec, observed, layout));

@@ -10,7 +10,18 @@
 namespace slipway::render {
 namespace {
 
-enum class On { kEtcdHosts, kControlHosts, kNodes, kBuiltinNetwork, kFloating, kExporting };
+enum class On {
+  kEtcdHosts,
+  kControlHosts,
+  kNodes,
+  kBuiltinNetwork,
+  kFloating,
+  kExporting,
+  kSigners,
+  kOtherPeers,
+  kAllHosts,
+  kWithAccess
+};
 
 struct Row {
   std::string_view name;
@@ -31,6 +42,10 @@ constexpr std::array kComponents{
     Row{model::kKubeProxy, On::kNodes, DescribeKubeProxy},
     Row{model::kVirtualAddress, On::kFloating, DescribeVirtualAddress},
     Row{model::kNodeExporter, On::kExporting, DescribeNodeExporter},
+    Row{model::kSigner, On::kSigners, DescribeSigner},
+    Row{model::kPeer, On::kOtherPeers, DescribePeer},
+    Row{model::kRenewer, On::kAllHosts, DescribeRenewer},
+    Row{model::kAccess, On::kWithAccess, DescribeAccess},
 };
 
 bool Runs(const spec::Spec& spec, const model::Host& host, On hosts) {
@@ -47,6 +62,14 @@ bool Runs(const spec::Spec& spec, const model::Host& host, On hosts) {
       return host.Has(model::Role::kControlPlane) && spec.Get(spec::kApiServerVirtualAddress);
     case On::kExporting:
       return spec.Get(spec::kOsNodeExporterEnabled, host.pool);
+    case On::kSigners:
+      return host.signs;
+    case On::kOtherPeers:
+      return host.is_peer() && !host.signs;
+    case On::kAllHosts:
+      return true;
+    case On::kWithAccess:
+      return !spec.Get(spec::kAccessAdmins).empty() || !spec.Get(spec::kAccessObservers).empty();
   }
   return false;
 }
@@ -78,7 +101,7 @@ std::vector<model::Component> DescribeComponents(HostDraft& draft) {
     return builder.Finish();
   };
   for (const auto& [folder, disk] : draft.items.disks)
-    components.push_back(describe(DiskComponent(folder), DescribeDisk, disk));
+    components.push_back(describe(model::DiskComponent(folder), DescribeDisk, disk));
   for (const Row& row : kComponents) {
     if (Runs(draft.cluster.spec, draft.host, row.hosts))
       components.push_back(describe(row.name, row.describe));
@@ -93,8 +116,7 @@ std::vector<model::Component> DescribeComponents(HostDraft& draft) {
 
 std::optional<model::ExternalEtcd> ExternalEtcd(const spec::Spec& spec) {
   spec::Reader reader(spec);
-  model::ExternalEtcd etcd{.endpoints = ExternalEtcdMembers(reader),
-                           .prefix = spec.Get(spec::kApiServerEtcdPrefix)};
+  model::ExternalEtcd etcd{.endpoints = ExternalEtcdMembers(reader)};
   if (etcd.endpoints.empty()) return std::nullopt;
   etcd.credentials.trust = spec.Read(spec::kEtcdExternalCa, spec.Get(spec::kEtcdExternalCa)).value_or("");
   if (const auto certificate = spec.Get(spec::kEtcdExternalCertificate)) {
@@ -151,6 +173,7 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
                          .fixed = spec::FixedSettings(spec),
                          .for_new_hosts = spec::SettingsForNewHosts(spec),
                          .catalog = layout.catalog,
+                         .etcd_prefix = spec.Get(spec::kApiServerEtcdPrefix),
                          .api_port = spec.Get(spec::kApiServerPort),
                          .direct_routing = !wireguard && spec.Get(spec::kNetworkRouting) == "direct",
                          .nftables = spec.Get(spec::kKubeProxyMode) == "nftables",
@@ -161,6 +184,7 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
                          .external_etcd = ExternalEtcd(spec),
                          .warnings = WarnOfEtcdData(cluster),
                          .objects = DescribeObjects(cluster)};
+  desired.pki = DescribePki(spec, desired.supplied);
   for (const spec::Pool& pool : spec.pools()) {
     for (const spec::Host& host : pool.hosts)
       desired.hosts[host.name] = RenderHost(cluster, pool, host, desired.given);

@@ -72,7 +72,8 @@ TEST(Render, GivesFilesThatParseAndOnlyPlaceholdersForSecrets) {
 
 TEST(Render, GivesWorkersNoSecret) {
   const model::Desired desired = Desire(Must(ReadFile("examples/ssh.yaml")));
-  EXPECT_THAT(desired.hosts.at("worker-1").Values(), ::testing::ElementsAre("ca/kubernetes/trust"));
+  EXPECT_THAT(desired.hosts.at("worker-1").Values(),
+              ::testing::ElementsAre("ca/kubernetes/trust", "service-account/series"));
 }
 
 TEST(Render, PutsIpv6InBracketsOnlyBesideAPort) {

@@ -61,8 +61,9 @@ ExecStart={}
 [Install]
 WantedBy=multi-user.target
 )",
-                     kUnitHeading, unit.description, Join(after, " "), Join(words, " \\\n  "),
-                     Join(lines, "\n"));
+                     kUnitHeading, unit.description,
+                     Join(after, " ") + (unit.before.empty() ? "" : "\nBefore=" + Join(unit.before, " ")),
+                     Join(words, " \\\n  "), Join(lines, "\n"));
 }
 
 }  // namespace slipway::render

@@ -10,7 +10,8 @@ namespace slipway::render {
 struct Unit {
   std::string description;
   std::vector<std::string> command;
-  std::vector<std::string> after;          // Units.
+  std::vector<std::string> after;  // Units.
+  std::vector<std::string> before;
   std::vector<std::string> service_lines;  // Ours, never the user's.
   std::map<std::string, std::string> environment;
   std::vector<std::string> data_folders;  // It does not start until the disks that they are on are mounted.

@@ -1,5 +1,7 @@
 #include "rollout/writer.h"
 
+#include <limits>
+
 #include "base/parallel.h"
 #include "base/text.h"
 #include "crypto/digest.h"
@@ -96,6 +98,11 @@ Status Writer::Acquire(const std::optional<model::Stamp>& basis,
   return {};
 }
 
+Status Writer::AcquireAsHost(model::Stamp stamp, const Context& context) {
+  stamp.generation = std::numeric_limits<std::int64_t>::max();
+  return Acquire(stamp, [](const std::string&) {}, context);
+}
+
 Result<Writer::Round> Writer::Confirm(const Context& context) {
   Round round = LockAll(context);
   TRY(context.Check());
@@ -120,31 +127,58 @@ void Writer::KeepAlive() {
 }
 
 template <class Request>
-Status Writer::WriteAll(const Request& request, const Context& context) {
-  TRY_ASSIGN(const Round round, Confirm(context));
-  if constexpr (std::is_same_v<Request, model::WriteRecord>) {
-    const std::vector<std::string> holders = request.record.Holders();
-    if (Votes(round.granted, holders) < model::MajorityOf(holders.size())) {
-      return Unavailable("the record must reach a majority of {}, and only {} can be written to",
-                         Join(holders, ", "), Join(round.granted, ", "));
-    }
-    const std::scoped_lock held(mutex_);
-    newest_ = request.record.stamp;
-  }
-  std::vector<Result<model::Nothing>> results(round.granted.size(), Error());
-  ForEachParallel(results.size(), fleet_.width(),
-                  [&](size_t i) { results[i] = fleet_.Call(round.granted[i], request, context); });
+Status Writer::WriteTo(const std::vector<std::string>& hosts,
+                       const std::function<Request(const std::string&)>& request_for,
+                       const Context& context) {
+  std::vector<Result<model::Nothing>> results(hosts.size(), Error());
+  ForEachParallel(hosts.size(), fleet_.width(),
+                  [&](size_t i) { results[i] = fleet_.Call(hosts[i], request_for(hosts[i]), context); });
   std::vector<std::string> problems;
   for (size_t i = 0; i < results.size(); ++i) {
-    if (!results[i].ok()) problems.push_back(round.granted[i] + ": " + results[i].error().message);
+    if (!results[i].ok()) problems.push_back(hosts[i] + ": " + results[i].error().message);
   }
   // A host that granted the lock and then failed is a fault to report, even if a majority is left.
   return problems.empty() ? Status() : OutcomeUnknown("{}", Join(problems, "; "));
 }
 
-Status Writer::WriteRecord(const model::Record& record, const model::Values& values, const Context& context) {
-  TRY(WriteAll(model::WriteRecord{lock_.owner, record, values}, context));
+Status Writer::WritePermit(const std::optional<model::Permit>& permit, const Context& context) {
+  TRY_ASSIGN(const Round round, Confirm(context));
+  const auto request = [&](const std::string&) { return model::WritePermit{lock_.owner, permit}; };
+  return WriteTo<model::WritePermit>(round.granted, request, context);
+}
+
+Status Writer::WriteRecord(const model::Record& record, const model::Values& values, bool moves_keys,
+                           const Context& context) {
+  TRY_ASSIGN(const Round round, Confirm(context));
+  const std::vector<std::string> holders = record.Holders();
+  if (Votes(round.granted, holders) < model::MajorityOf(holders.size())) {
+    return Unavailable("the record must reach a majority of {}, and only {} can be written to",
+                       Join(holders, ", "), Join(round.granted, ", "));
+  }
   std::unique_lock held(mutex_);
+  for (const std::string& name : holders) {
+    if (moves_keys && record.hosts.at(name).host.signs && Contains(quorum_.hosts, name) &&
+        !Contains(round.granted, name))
+      return Unavailable("the signer {} must get this record and its keys: {}", name,
+                         Join(round.problems, "; "));
+  }
+  newest_ = record.stamp;
+  held.unlock();
+  const auto host_named = [&](const std::string& name) {
+    return record.hosts.contains(name) ? record.hosts.at(name).host : model::Host();
+  };
+  const auto request = [&](const std::string& name) {
+    model::Values kept = values;
+    std::erase_if(kept, [host = host_named(name)](const auto& value) { return !host.Keeps(value.first); });
+    return model::WriteRecord{lock_.owner, record, std::move(kept)};
+  };
+  // Signers first, so that no record ever names a key that is nowhere.
+  for (const bool signers : {true, false}) {
+    std::vector<std::string> hosts = round.granted;
+    std::erase_if(hosts, [&](const std::string& name) { return host_named(name).signs != signers; });
+    TRY(WriteTo<model::WriteRecord>(hosts, request, context));
+  }
+  held.lock();
   quorum_.voters = record.Holders();
   const size_t voters = quorum_.voters.size();
   quorum_.needed = record.stamp.phase == model::Phase::kFounding ? voters : model::MajorityOf(voters);
@@ -175,13 +209,13 @@ Status Writer::TakePermit(const std::string& host, const std::string& component,
             .Within(fmt::format("{} was disrupted earlier, and must be healthy before another host is",
                                 reply.permit->host)));
   }
-  const model::Permit permit{.host = host, .component = component, .taken_by = lock_.description};
-  return WriteAll(model::WritePermit{lock_.owner, permit}, context);
+  return WritePermit(model::Permit{.host = host, .component = component, .taken_by = lock_.description},
+                     context);
 }
 
 Status Writer::ReleasePermit(const std::string& host, const Context& context) {
   TRY(AwaitHealthy(host, context).Within("the host is not healthy"));
-  return WriteAll(model::WritePermit{lock_.owner, std::nullopt}, context);
+  return WritePermit(std::nullopt, context);
 }
 
 }  // namespace slipway::rollout

@@ -31,8 +31,13 @@ class Writer {
   // alive, or if the record has moved on from `basis`.
   Status Acquire(const std::optional<model::Stamp>& basis,
                  const std::function<void(const std::string&)>& note, const Context& context);
-  // Must reach a majority of the record's holders as well as of the voters, whose place those then take.
-  Status WriteRecord(const model::Record& record, const model::Values& values, const Context& context);
+  // The same for a host that only restarts what it has, and so may act on any record of its cluster.
+  Status AcquireAsHost(model::Stamp stamp, const Context& context);
+  // Each holder gets only the values that it keeps. Must reach a majority of the record's holders as well as
+  // of the voters, whose place those then take.
+  // If it moves or replaces signing keys, it must also reach every signer that this run has counted on.
+  Status WriteRecord(const model::Record& record, const model::Values& values, bool moves_keys,
+                     const Context& context);
   // From now on this holder is locked and written to as well.
   void Include(const std::string& host);
 
@@ -53,7 +58,9 @@ class Writer {
   // Renews the locks, and fails unless no other writer can have come between.
   Result<Round> Confirm(const Context& context);
   template <class Request>
-  Status WriteAll(const Request& request, const Context& context);
+  Status WriteTo(const std::vector<std::string>& hosts,
+                 const std::function<Request(const std::string&)>& request_for, const Context& context);
+  Status WritePermit(const std::optional<model::Permit>& permit, const Context& context);
   Status AwaitHealthy(const std::string& host, const Context& context);
   void KeepAlive();
 

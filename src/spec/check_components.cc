@@ -2,6 +2,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "model/daemon_config.h"
 #include "spec/cross_checks.h"
 #include "spec/rules.h"
 #include "spec/spec.h"
@@ -25,6 +26,7 @@ constexpr std::array kUsedPorts = std::to_array<UsedPorts>({
     {{22, 22}, "sshd"},
     {{2378, 2381}, "etcd"},
     {{kLocalProxyPort, kLocalProxyPort}, "each host's proxy to the API"},
+    {{model::kSignerPort, model::kRenewerPort}, "the signer and the renewal of certificates"},
     {{10248, 10259}, "the kubelet and the other components"},
 });
 
@@ -82,6 +84,7 @@ void CheckChosenPorts(const Draft& draft, Diagnostics& out) {
   for (const Use& use : draft.uses()) {
     const int port = static_cast<int>(use.given.leaf.integer());
     if (&use.setting == &kEtcdMetricsPort) check(use, port, use.given.where, 2381);
+    if (&use.setting == &kPkiMetricsPort) check(use, port, use.given.where, model::kRenewerPort);
     if (&use.setting == &kKubeletPort) check(use, port, use.given.where, 10250);
     if (&use.setting == &kOsNodeExporterPort) check(use, port, use.given.where, 0);
     if (&use.setting != &kEtcdMetricsUrls) continue;
@@ -91,11 +94,14 @@ void CheckChosenPorts(const Draft& draft, Diagnostics& out) {
 }
 
 void CheckTls(const Draft& draft, Diagnostics& out) {
-  constexpr std::string_view kForHttp2 = "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256";
+  const auto algorithm = draft.Get(kPkiKeyAlgorithm);
+  const std::string for_http2 =
+      fmt::format("TLS_ECDHE_{}_WITH_AES_128_GCM_SHA256",
+                  algorithm && algorithm->value.starts_with("rsa") ? "RSA" : "ECDSA");
   for (const auto* setting : {&kEtcdCipherSuites, &kApiServerTlsCipherSuites}) {
     const auto suites = draft.Get(*setting);
-    if (!suites || suites->value.empty() || Contains(suites->value, kForHttp2)) continue;
-    out.AddError(suites->where(), fmt::format("{} lacks {}", setting->path, kForHttp2),
+    if (!suites || suites->value.empty() || Contains(suites->value, for_http2)) continue;
+    out.AddError(suites->where(), fmt::format("{} lacks {}", setting->path, for_http2),
                  "add it: HTTP/2 needs it with the cluster's certificates");
   }
   for (const auto* setting : {&kEtcdClientAuth, &kEtcdPeerAuth}) {

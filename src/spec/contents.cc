@@ -45,6 +45,12 @@ Result<std::string> Clean(Holds holds, std::string_view text) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   if (holds == Holds::kWord) return CleanWord(text);
+  if (holds == Holds::kHexKey) {
+    // The record shows its digest.
+    if (DecodeHex(Trim(text)).value_or("").size() < 16)
+      return Refused("it is not an even number of hex digits, 32 or more");
+    return Lower(Trim(text));
+  }
   if (holds == Holds::kCertificates) return CleanCertificates(text);
   TRY_ASSIGN(const auto key, crypto::PrivateKey::FromPem(text));
   return key.ToPem();
@@ -66,9 +72,13 @@ class ContentReader {
     const Content content = doc::Decode<Content>(use.given.leaf).ValueOr({});
     const std::pair name(use.setting.check.holds,
                          content.is_inline() ? "=" + content.text : content.Origin());
+    if (use.setting.type.item == Type::Item::kSecret)
+      outside_.secrets.push_back(use.key + ", from " + content.Origin());
     if (!outside_.texts.contains(name)) {
       Result<std::string> text = Fetch(content, out_.file_name());
       if (text.Is(ErrorKind::kNotFound)) {
+        // The cluster keeps it, so it is asked for only when it is needed.
+        if (&use.setting == &kPkiCaKey) return;
         outside_.absent.push_back(fmt::format("{} needs {}, which {}", use.key, content.Origin(),
                                               content.file.empty() ? "is not set" : "does not exist"));
         return;
@@ -103,6 +113,12 @@ class ContentReader {
                   "in a chain, the certificate itself comes first");
   }
 
+  void CheckOwnCa(const Use& use) {
+    if (!read_.contains(&use.given)) return;
+    const Given* key = use.parent.Child("key");
+    spec::CheckOwnCa(use, *read_.at(&use.given), read_.contains(key) ? *read_.at(key) : "", out_);
+  }
+
   void CheckCovered(const Use& names) {
     const auto chain = read_.find(names.parent.Child("certificate"));
     if (chain == read_.end()) return;
@@ -134,7 +150,8 @@ Outside ReadContents(const Draft& draft, Diagnostics& out) {
     if (use.setting.type.is_content()) reader.Read(use);
   }
   for (const Use& use : draft.uses()) {
-    if (use.setting.check.holds == Holds::kKey) reader.CheckPair(use);
+    if (use.setting.check.holds == Holds::kKey && &use.setting != &kPkiCaKey) reader.CheckPair(use);
+    if (&use.setting == &kPkiCaCertificate) reader.CheckOwnCa(use);
     if (&use.setting == &kNamedCertificateNames) reader.CheckCovered(use);
   }
   return std::move(reader).Finish();

@@ -36,7 +36,8 @@ Verdict OutsideOurs(std::string_view text) {
           Outside(text, {"/proc", "/sys", "/dev", "/run", "/var/run"}, "which no reboot keeps")) {
     return problem;
   }
-  return Outside(text, {model::kConfigFolder, model::kInstallFolder, model::kStateFolder},
+  return Outside(text,
+                 {model::kConfigFolder, model::kInstallFolder, model::kStateFolder, model::kSignerFolder},
                  "which is Slipway's own");
 }
 

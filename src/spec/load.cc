@@ -115,6 +115,7 @@ LoadResult LoadText(std::string_view text, const std::string& file_name) {
   const Census census = CheckPools(draft, out);
   CheckNetwork(draft, census, out);
   CheckComponents(draft, out);
+  CheckPki(draft, out);
   CheckPolicies(draft, out);
   CheckOverlaps(draft, out);
   CheckLists(draft, out);

@@ -6,6 +6,7 @@
 #include "spec/catalog.h"
 #include "spec/component_rules.h"
 #include "spec/host_rules.h"
+#include "spec/pki_rules.h"
 #include "spec/rules.h"
 
 namespace slipway::spec {

@@ -169,6 +169,8 @@ std::map<std::string, std::string> FixedSettings(const Spec& spec) {
   for (const Declaration* setting : AllSettings()) {
     if (setting->impact != model::Impact::kForbidden || setting->type.item == Type::Item::kVersion) continue;
     // The ID may be added to a file later, and a list's members are judged host by host.
+    // The CA is judged by what it is, and not by the name of its file.
+    if (setting->path.starts_with("pki.ca.")) continue;
     if (setting == &kId || Contains(setting->path, '[')) continue;
     if (setting->scope != Scope::kPool) fixed.emplace(setting->path, doc::ToJson(spec.Effective(*setting)));
     if (setting->scope == Scope::kCluster) continue;

@@ -107,6 +107,25 @@ TEST_F(Change, NoVoterIsRestartedIfAnotherFailsAfterPlanning) {
   EXPECT_THAT(report.stopped, IsEmpty());
 }
 
+TEST_F(Change, AServerThatMissedAProbeWhilePlannedRestartsUnderThePermit) {
+  for (const auto& [flag, component] : {std::pair(kEtcdFlag, model::kEtcd), {kApiFlag, model::kApiServer}}) {
+    world = RunningCluster(file);
+    world.Stop(world["cp-2"], component);
+    ASSERT_TRUE(world.Start(world["cp-2"], component).ok());
+    const apply::Prepared while_starting = Must(alice.Prepare(file.With(flag)));
+    const auto& steps = while_starting.plan.steps;
+    ASSERT_TRUE(std::ranges::any_of(steps, [](const model::Step& step) {
+      return step.action == Action::kRestart && step.preconditions.empty();
+    }));
+    const Report report = alice.Execute(file.With(flag), while_starting);
+    EXPECT_TRUE(Succeeds(report));
+    EXPECT_TRUE(std::ranges::any_of(report.requests, [&](const Request& request) {
+      return request.step.starts_with("cp-2/") && request.method == model::WritePermit::kMethod;
+    }));
+    EXPECT_TRUE(IsWhole(world, file.With(flag)));
+  }
+}
+
 TEST_F(Change, WhatWasDownWhenPlannedAndHasRecoveredIsNotRestartedAllAtOnce) {
   for (const char* flag : {kEtcdFlag, kApiFlag}) {
     world = RunningCluster(file);

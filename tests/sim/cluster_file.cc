@@ -29,7 +29,7 @@ std::string ClusterFile::Text() const {
   return fmt::format("apiVersion: slipway/v1\nname: {}\nmachines: {{provider: {}}}\npools:\n", name,
                      made ? "local" : "ssh") +
          PoolText("cp", etcd > 0 ? "control-plane" : "control-plane, etcd", control, 1, made) +
-         PoolText("etcd", "etcd", etcd, 2, made) +
+         PoolText("etcd", "etcd", etcd, 2, made) + PoolText("ca", "ca", ca, 4, made) +
          PoolText("worker", "worker", workers, 3, made, pool_settings) + settings;
 }
 

@@ -8,11 +8,12 @@
 
 namespace slipway::sim {
 
-// The hosts are cp-1…, etcd-1… and worker-1…, in pools of those names.
+// The hosts are cp-1…, etcd-1…, ca-1… and worker-1…, in pools of those names.
 struct ClusterFile {
   int control = 3;
   int workers = 2;
-  int etcd = 0;       // Hosts of its own. With none, it runs on the control plane.
+  int etcd = 0;  // Hosts of its own. With none, it runs on the control plane.
+  int ca = 0;
   bool made = false;  // Whether the provider makes the machines.
   std::string name = "prod";
   std::string settings;       // More lines at the top level.

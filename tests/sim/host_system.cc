@@ -2,8 +2,12 @@
 
 #include "base/text.h"
 #include "crypto/digest.h"
+#include "doc/json.h"
 #include "model/daemon_config.h"
 #include "model/paths.h"
+#include "node/pki/identity.h"
+#include "node/pki/peer_service.h"
+#include "node/pki/wire.h"
 #include "sim/etcd.h"
 #include "sim/invariants.h"
 #include "sim/kubernetes.h"
@@ -20,6 +24,9 @@ const std::map<int, std::string_view>& Listeners() {
                                                          {2381, model::kEtcd},
                                                          {6443, model::kApiServer},
                                                          {model::kApiProxyPort, model::kApiProxy},
+                                                         {model::kSignerPort, model::kSigner},
+                                                         {model::kPeerPort, model::kPeer},
+                                                         {model::kRenewerPort, model::kRenewer},
                                                          {10248, model::kKubelet},
                                                          {10250, model::kKubelet},
                                                          {10249, model::kKubeProxy},
@@ -204,7 +211,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     for (const std::string& name : names) TRY(Remove(PackageFile(name)));
     return {};
   }
-  // A simulated device is a file that is empty, or holds its signature and UUID. Nothing is ever mounted.
+  // A simulated device is a file that is empty, or holds its signature and UUID. Only a signer's is mounted.
   Result<node::DeviceInfo> ExamineDevice(const std::string& device, const Context& /*context*/) override {
     TRY_ASSIGN(const std::string content, Read(device));
     std::vector<std::string> words = Words(content);
@@ -215,9 +222,15 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
   Status Format(const model::Disk& disk, const std::string& uuid, const Context& /*context*/) override {
     return Write(disk.device, disk.filesystem + " " + uuid, 0600);
   }
-  Result<std::string> MountedOn(const std::string& /*folder*/, const std::string& /*device*/) override {
+  Result<std::string> MountedOn(const std::string& folder, const std::string& /*device*/) override {
     TRY(CheckPower());
-    return "";
+    return folder == model::kSignerFolder ? host_.key_disk : "";
+  }
+  Status Mount(const model::Disk& disk, const Context& /*context*/) override {
+    host_.key_disk = disk.device;
+    if (!host_.unmounted_keys.empty())
+      TRY(Write(std::string(model::kSignerKeysFile), std::exchange(host_.unmounted_keys, ""), 0600));
+    return CheckPower();
   }
   // A simulated archive starts with the name of its image.
   Status LoadImage(const std::string& archive, const Context& context) override {
@@ -244,11 +257,36 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
                        credentials.certificate)) {
       return Refused("the server refused the client's certificate");
     }
+    if (gateway && request.target == "/v3/kv/range" && ServedEtcd(world_, host_) != nullptr)
+      return RangeOfSecrets(*ServedEtcd(world_, host_), *doc::ParseJson(request.body));
     if (gateway) return AnswerEtcdGateway(world_, host_, request);
     if (component == model::kApiServer && request.target != "/readyz")
       return AnswerApi(world_, host_, request);
     const std::string problem = world_.Problem(host_, component);
     return model::Http::Reply{problem.empty() ? 200 : 503, problem};
+  }
+  Result<doc::Value> CallPeer(const model::Peer& peer, const node::Credentials& identity,
+                              std::string_view method, const doc::Value& arguments,
+                              const Context& /*context*/) override {
+    TRY(CheckPower());
+    Host* other = world_.HostAt(peer.address.host);
+    if (other == nullptr || !world_.Listening(*other, Listeners().at(peer.address.port)))
+      return Unavailable("cannot connect to {}", peer.address.ToString());
+    OneBoot remote(world_, *other);
+    TRY_ASSIGN(const node::Credentials shown, node::IdentityCredentials(remote));
+    if (!node::Proves(*crypto::Certificate::FromPem(shown.certificate), peer.identity))
+      return Refused("it does not have the key that is pinned for it");
+    SimulatedClock clock(world_, other);
+    return node::PeerService(remote.system())
+        .Answer(crypto::PrivateKey::FromPem(identity.key)->public_key().ToPem(), method, arguments,
+                Context(clock));
+  }
+  Result<crypto::Certificate> Presented(const HostPort& /*address*/, const node::Credentials& credentials,
+                                        const Context& /*context*/) override {
+    return crypto::Certificate::FromPem(credentials.certificate);
+  }
+  void Log(std::string_view component, std::string_view line) override {
+    host_.log.push_back(fmt::format("{}: {}", component, line));
   }
   Status CanConnect(const HostPort& address, const Context& /*context*/) override {
     TRY(CheckPower());

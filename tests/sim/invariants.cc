@@ -7,6 +7,7 @@
 #include "model/paths.h"
 #include "plan/nodes.h"
 #include "sim/etcd.h"
+#include "sim/kubernetes.h"
 
 namespace slipway::sim {
 namespace {
@@ -25,6 +26,7 @@ void CheckRecord(World& world, const Host& host, const doc::Value& record) {
   const bool founded = record["stamp"]["phase"].text() == "founded";
   if (!history.founded_id.empty()) {
     if (id != history.founded_id) Breach(world, host.name, "a second cluster was founded");
+    if (!record["pki"]["rotation"].is_null()) history.founded_values.clear();
   } else if (founded) {
     history.founded_id = id;
     for (const auto& [name, digest] : record["values"].map()) history.founded_values[name] = digest.text();
@@ -35,7 +37,7 @@ void CheckValues(World& world, const Host& host, const doc::Value& values) {
   History& history = world.history;
   for (const auto& [name, value] : values["entries"].map()) {
     // The second line of a key's PEM is never a constant.
-    if (name.ends_with("/key"))
+    if (name.ends_with("key"))
       history.secrets[Lines(value.text()).at(Holds(value.text(), kPrivateKey) ? 2 : 0)] = name;
     if (history.founded_values.contains(name) &&
         history.founded_values.at(name) != crypto::Sha256(value.text())) {
@@ -70,19 +72,37 @@ void CheckDisruption(World& world, const Host& host, std::string_view component)
   }
 }
 
+void CheckTrust(World& world, const Host& host) {
+  for (const auto& [name, server] : world.hosts) {
+    if (!world.Listening(server, model::kApiServer)) continue;
+    if (StorageOf(world, server) == 0) Breach(world, name, "its API server cannot read all of etcd");
+    if (host.Running(model::kKubelet) != nullptr &&
+        !TrustEachOther(world, host, model::kKubelet, "kubelet-client", server))
+      Breach(world, host.name, "its kubelet and the API server on " + name + " do not trust each other");
+    for (const auto& [other_name, other] : world.hosts) {
+      const Process* member = other.Running(model::kEtcd);
+      if (member != nullptr && !world.Trusts(other, member->FileAt("trusted-ca-file"),
+                                             server.disk.Text(model::CertificatePath("api-etcd-client"))))
+        Breach(world, other_name, "its etcd does not trust the API server on " + name);
+    }
+  }
+}
+
 bool Lists(const model::Step& step, const History::Stop& stop) {
   using enum model::Action;
   if (step.host != stop.host) return false;
   if (step.action == kReset) return true;
   if (step.action == kStop || step.action == kLeaveEtcd) return Contains(step.items, stop.component);
   if (step.action == kFormEtcd || step.action == kJoinEtcd) return stop.component == model::kEtcd;
-  return step.target == stop.component &&
-         (step.action == kRestart || (step.action == kStart && !stop.was_healthy));
+  return step.target == stop.component && (step.action == kRestart || step.action == kUninstall ||
+                                           (step.action == kStart && !stop.was_healthy));
 }
 
 void AddHostAilments(const World& world, const Host& host, std::vector<std::string>& ailments) {
   if (host.units.empty()) ailments.push_back(host.name + " runs nothing");
   for (const auto& [component, unit] : host.units) {
+    // One that was uninstalled, or that only mounts a disk.
+    if (unit.loaded.empty() || component.starts_with(model::kDiskPrefix)) continue;
     if (const std::string problem = world.Problem(host, component); !problem.empty()) {
       ailments.push_back(fmt::format("{} on {}: {}", component, host.name, problem));
       continue;
@@ -101,8 +121,11 @@ void AddHostAilments(const World& world, const Host& host, std::vector<std::stri
 
 void BeforeWrite(World& world, const Host& host, const std::string& path, std::string_view content) {
   if (path.ends_with("/record.json")) CheckRecord(world, host, *doc::ParseJson(content));
-  if (path.ends_with("/values.json")) CheckValues(world, host, *doc::ParseJson(content));
-  const bool own_key = IsWithin(path, model::kLeafFolder) || path.ends_with("/identity.key");
+  if (path.ends_with("/values.json") || path == model::kSignerKeysFile)
+    CheckValues(world, host, *doc::ParseJson(content));
+  // A successor is written beside it.
+  const bool own_key =
+      (IsWithin(path, model::kLeafFolder) && path.ends_with(".key")) || path.ends_with("/identity.key");
   if (own_key && Holds(host.disk.Text(path), kPrivateKey)) Breach(world, host.name, path + " was replaced");
 }
 
@@ -166,6 +189,7 @@ void CheckServing(World& world) {
     const std::string& config = host.disk.Text("/etc/slipway/slipway-proxy/config.json");
     if (std::ranges::none_of(servers, [&](const std::string& server) { return Holds(config, server); }))
       Breach(world, name, "its proxy knows no API server that is ready");
+    if (world.history.must_trust) CheckTrust(world, host);
   }
 }
 

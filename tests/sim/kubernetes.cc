@@ -40,14 +40,27 @@ void SetReady(EtcdCluster& storage, const std::string& path, doc::Value node, bo
 }
 
 // Whether a client with that certificate gets through the host's proxy to one of `servers`.
-bool ReachesApi(const World& world, const Host& host, std::string_view leaf,
+bool ReachesApi(const World& world, const Host& host, std::string_view component, std::string_view leaf,
                 const std::vector<const Host*>& servers) {
   if (!world.Listening(host, model::kApiProxy)) return false;
   const std::string& config = host.disk.Text("/etc/slipway/slipway-proxy/config.json");
   return std::ranges::any_of(servers, [&](const Host* server) {
     return config.find('"' + server->address.ToString() + ":") != std::string::npos &&
-           world.Trusts(*server, server->Running(model::kApiServer)->FileAt("client-ca-file"),
-                        host.disk.Text(model::CertificatePath(leaf)));
+           TrustEachOther(world, host, component, leaf, *server);
+  });
+}
+
+bool IsSecret(const std::string& path) { return path.find("/secrets/") != std::string::npos; }
+
+std::string WritingKey(const Process& server) {
+  const std::string& config = server.FileAt("encryption-provider-config");
+  const size_t start = config.find("{name: ");
+  return config.substr(start, config.find('}', start) - start);
+}
+
+bool ReadsAllSecrets(const Process& server, const EtcdCluster& storage) {
+  return std::ranges::all_of(storage.sealed, [&](const auto& secret) {
+    return server.FileAt("encryption-provider-config").find(secret.second) != std::string::npos;
   });
 }
 
@@ -68,8 +81,8 @@ void RunKubelet(const World& world, Host& host, EtcdCluster& storage,
   const bool ready = host.Running(model::kKubelet) != nullptr && host.Running(model::kContainerd) != nullptr;
   if (node != storage.objects.end() && ready) host.registered_kubelet = host.Running(model::kKubelet)->id;
   if (node != storage.objects.end() && IsReady(node->second) == ready) return;
-  const bool reports =
-      world.Listening(host, model::kKubelet) && ReachesApi(world, host, "kubelet-client", servers);
+  const bool reports = world.Listening(host, model::kKubelet) &&
+                       ReachesApi(world, host, model::kKubelet, "kubelet-client", servers);
   if (node != storage.objects.end()) {
     if (reports || !ready) SetReady(storage, path, node->second, ready);
   } else if (reports && host.registered_kubelet != host.Running(model::kKubelet)->id) {
@@ -86,7 +99,7 @@ void RunPodNetwork(const World& world, Host& host, const EtcdCluster& storage,
                    const std::vector<const Host*>& servers) {
   if (world.Listening(host, model::kPodNetwork) && !host.disk.Has(model::kNetworkReadyFile) &&
       storage.objects.contains("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/slipway-network") &&
-      ReachesApi(world, host, "network", servers)) {
+      ReachesApi(world, host, model::kPodNetwork, "network", servers)) {
     host.disk.Write(std::string(model::kNetworkReadyFile), "");
   }
 }
@@ -121,24 +134,39 @@ void RunDns(const World& world, EtcdCluster& storage) {
   if (managed && scheduled) deployment->second.Member("status").Set("availableReplicas", pods);
 }
 
+// A controller manager leads only some time after it has started.
+void PublishCa(const World& world, EtcdCluster& storage) {
+  for (const auto& [name, host] : world.hosts) {
+    const Process* manager = host.Running(model::kControllerManager);
+    if (manager == nullptr) continue;
+    if (world.now < manager->started + 15s) return;
+    storage.objects[std::string(kPublishedCaPath)] =
+        Object({{"data", Object({{"ca.crt", manager->FileAt("root-ca-file")}})}});
+    return;
+  }
+}
+
 model::Http::Reply Failure(int status, std::string_view message) {
   return {status, doc::ToJson(Object({{"kind", "Status"}, {"message", message}}))};
 }
 
-model::Http::Reply List(const EtcdCluster& storage, const std::string& path) {
+model::Http::Reply ListWhere(const EtcdCluster& storage,
+                             const std::function<bool(const std::string& path, const doc::Value&)>& wanted) {
   doc::Value items = doc::Array();
-  for (const auto& [key, object] : storage.objects) {
-    if (IsWithin(key, path)) items.Append(object);
+  for (const auto& [path, object] : storage.objects) {
+    if (wanted(path, object)) items.Append(object);
   }
   return {200, doc::ToJson(Object({{"items", items}}))};
 }
 
+model::Http::Reply List(const EtcdCluster& storage, const std::string& path) {
+  return ListWhere(storage, [&](const std::string& key, const doc::Value&) { return IsWithin(key, path); });
+}
+
 model::Http::Reply ListPodsOn(const EtcdCluster& storage, const std::string& node) {
-  doc::Value items = doc::Array();
-  for (const auto& [path, object] : storage.objects) {
-    if (IsPod(path) && object["spec"]["nodeName"].text() == node) items.Append(object);
-  }
-  return {200, doc::ToJson(Object({{"items", items}}))};
+  return ListWhere(storage, [&](const std::string& path, const doc::Value& pod) {
+    return IsPod(path) && pod["spec"]["nodeName"].text() == node;
+  });
 }
 
 // A budget forbids it while its status says that no disruption is allowed.
@@ -181,6 +209,32 @@ model::Http::Reply Patch(EtcdCluster& storage, const std::string& path, const mo
 
 }  // namespace
 
+bool TrustEachOther(const World& world, const Host& host, std::string_view component, std::string_view leaf,
+                    const Host& server) {
+  const std::string& trust =
+      host.Running(component)->files.at(fmt::format("/etc/slipway/{}/kubernetes-ca.crt", component));
+  return world.Trusts(host, trust, server.disk.Text(model::CertificatePath("api-server"))) &&
+         world.Trusts(server, server.Running(model::kApiServer)->FileAt("client-ca-file"),
+                      host.disk.Text(model::CertificatePath(leaf)));
+}
+
+model::Http::Reply RangeOfSecrets(const EtcdCluster& storage, const doc::Value& range) {
+  doc::Value page = Object();
+  for (const auto& [path, key] : storage.sealed) {
+    const std::vector<std::string> parts = Split(path, '/');
+    const std::string name = fmt::format("/registry/secrets/{}/{}", parts.at(4), parts.back());
+    if (name < DecodeBase64(range["key"].text()) || name >= DecodeBase64(range["range_end"].text())) continue;
+    if (std::ssize(page["kvs"].list()) == range["limit"].integer()) {
+      page.Set("more", true);
+      break;
+    }
+    const std::string key_name = Split(Words(key).at(1), ',').at(0);
+    page.Member("kvs").Append(
+        Object({{"key", Base64(name)}, {"value", Base64("k8s:enc:secretbox:v1:" + key_name + ":...")}}));
+  }
+  return {200, doc::ToJson(page)};
+}
+
 std::uint64_t StorageOf(const World& world, const Host& host) {
   if (!world.Listening(host, model::kApiServer)) return 0;
   const Process& server = *host.Running(model::kApiServer);
@@ -190,7 +244,8 @@ std::uint64_t StorageOf(const World& world, const Host& host) {
     const Process& member = *other.Running(model::kEtcd);
     if (IsVoter(*storage, member.etcd_member) &&
         server.Flag("etcd-servers").find(member.Flag("advertise-client-urls")) != std::string::npos &&
-        (storage->encryption.empty() || storage->encryption == server.FileAt("encryption-provider-config")) &&
+        ReadsAllSecrets(server, *storage) &&
+        world.Trusts(host, server.FileAt("etcd-cafile"), other.disk.Text(member.Flag("cert-file"))) &&
         world.Trusts(other, member.FileAt("trusted-ca-file"), host.disk.Text(server.Flag("etcd-certfile")))) {
       return storage->id;
     }
@@ -205,13 +260,17 @@ void RunKubernetes(World& world) {
   }
   for (const auto& [id, servers] : ready) {
     EtcdCluster& storage = world.etcds.at(id);
-    storage.encryption = servers[0]->Running(model::kApiServer)->FileAt("encryption-provider-config");
+    for (const auto& [path, object] : storage.objects) {
+      if (IsSecret(path) && !storage.sealed.contains(path))
+        storage.sealed[path] = WritingKey(*servers[0]->Running(model::kApiServer));
+    }
     for (auto& [name, host] : world.hosts) {
       RunKubelet(world, host, storage, servers);
       EndEvictedPods(host, storage);
       RunPodNetwork(world, host, storage, servers);
     }
     RunDns(world, storage);
+    PublishCa(world, storage);
   }
 }
 
@@ -221,6 +280,15 @@ model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& 
   EtcdCluster& storage = world.etcds.at(id);
   const std::string path = request.target.substr(0, request.target.find('?'));
   if (request.method != "GET") ++world.history.changes;
+  if (request.method == "PATCH" && storage.sealed.contains(path))
+    storage.sealed[path] = WritingKey(*host.Running(model::kApiServer));
+  if (path == "/api/v1/pods" && request.target.find("fieldSelector") == std::string::npos)
+    return ListWhere(storage, [](const std::string& key, const doc::Value&) { return IsPod(key); });
+  if (path == "/api/v1/configmaps") return List(storage, std::string(kPublishedCaPath));
+  if (path == "/api/v1/secrets")
+    return ListWhere(storage, [](const std::string& key, const doc::Value& secret) {
+      return IsSecret(key) && secret["type"].is_text();
+    });
   if (request.method == "PATCH") return Patch(storage, path, request);
   if (path.ends_with("/eviction")) return Evict(storage, path.substr(0, path.rfind('/')));
   constexpr std::string_view kPodsOnNode = "/api/v1/pods?fieldSelector=spec.nodeName%3D";

@@ -8,7 +8,11 @@
 #include "clients/own_agent.h"
 #include "crypto/digest.h"
 #include "node/agent.h"
+#include "node/observer.h"
+#include "node/pki/renewal.h"
+#include "node/pki/spread.h"
 #include "observe/observe.h"
+#include "plan/rotation.h"
 #include "sim/host_system.h"
 #include "sim/invariants.h"
 #include "support/testing.h"
@@ -57,12 +61,19 @@ class TinyArtifacts final : public clients::ArtifactSource {
 
 class GivenHosts : public machines::Provider {
  public:
+  explicit GivenHosts(World& world) : world_(world) {}
   clients::SshTarget SshTo(const std::string& address) const override { return {{}, address}; }
+  Result<std::string> LoginKey(const std::string& address, const Context& /*context*/) const override {
+    return world_.HostAt(address)->login_key;
+  }
+
+ private:
+  World& world_;
 };
 
 class MadeMachines final : public GivenHosts {
  public:
-  explicit MadeMachines(World& world) : world_(world) {}
+  explicit MadeMachines(World& world) : GivenHosts(world), world_(world) {}
 
   Result<std::optional<std::map<std::string, model::Machine>>> List() override {
     std::map<std::string, model::Machine> machines;
@@ -125,7 +136,10 @@ class AgentSession final : public clients::Session {
     if (Broken()) return Unavailable("the connection is closed");
     const Context request = Context(clock_).WithTimeout(context.Remaining());
     if (ends_at_next_wait) clock_.on_wait = [request] { request.Cancel(); };
-    const auto reply = agent_.Handle(method, *doc::ParseJson(doc::ToJson(arguments)), body, request);
+    const doc::Value sent = *doc::ParseJson(doc::ToJson(arguments));
+    const auto reply = observer
+                           ? node::HandleForObserver(agent_, system_->system().files, method, sent, request)
+                           : agent_.Handle(method, sent, body, request);
     if (Broken()) return OutcomeUnknown("the connection was lost");
     TRY(reply);
     return doc::ParseJson(doc::ToJson(*reply));
@@ -134,6 +148,7 @@ class AgentSession final : public clients::Session {
 
   bool ends_at_next_wait = false;
   bool ends_unnoticed = false;
+  bool observer = false;
 
  private:
   const Host& host_;
@@ -142,9 +157,11 @@ class AgentSession final : public clients::Session {
   node::Agent agent_;
 };
 
-Result<std::unique_ptr<AgentSession>> OpenSession(World& world, Host* host) {
+Result<std::unique_ptr<AgentSession>> OpenSession(World& world, Host* host, bool observer) {
   if (host == nullptr || !host->on || !host->reachable) return Unavailable("ssh: No route to host");
-  return std::make_unique<AgentSession>(world, *host);
+  auto session = std::make_unique<AgentSession>(world, *host);
+  session->observer = observer;
+  return session;
 }
 
 std::vector<model::Step> InAnotherOrder(std::vector<model::Step> waiting, unsigned seed) {
@@ -172,6 +189,7 @@ class Command final : rollout::Progress {
         clock_(world_),
         context_(clock_),
         artifacts_(person.has_artifacts),
+        given_(world_),
         made_(world_),
         fleet_(std::make_unique<clients::Fleet>(std::bind_front(&Command::Connect, this), 1)),
         outside_{spec.Get(spec::kMachinesProvider) == "local" ? made_ : given_, *fleet_, artifacts_} {
@@ -184,6 +202,13 @@ class Command final : rollout::Progress {
 
   Result<apply::Prepared> PrepareReplace(const std::string& host) {
     return Shown(apply::PrepareReplace(spec_, host, outside_, context_));
+  }
+
+  Result<apply::Prepared> PrepareRotation(const std::string& what, bool drop_old) {
+    std::vector<std::string> words = Words(what);
+    words.resize(2);
+    return Shown(apply::PrepareRotation(spec_, *plan::RotationNamed(words[0], words[1]), drop_old, outside_,
+                                        context_));
   }
 
   Result<apply::Prepared> Shown(Result<apply::Prepared> prepared) {
@@ -269,7 +294,7 @@ class Command final : rollout::Progress {
   Result<std::unique_ptr<clients::Session>> Connect(const std::string& address, const Context& /*context*/) {
     if (killed_) return Error{ErrorKind::kCancelled, "killed"};
     Host* host = world_.HostAt(address);
-    TRY_ASSIGN(auto session, OpenSession(world_, host));
+    TRY_ASSIGN(auto session, OpenSession(world_, host, person_.observer));
     return std::make_unique<WatchedSession>(*this, host->name, std::move(session));
   }
 
@@ -350,6 +375,13 @@ Report Operator::Replace(const spec::Spec& spec, const std::string& host) const 
   return command.Finish();
 }
 
+Report Operator::Rotate(const spec::Spec& spec, const std::string& what, bool drop_old) const {
+  Command command(*this, spec);
+  if (const auto prepared = command.PrepareRotation(what, drop_old); prepared.ok())
+    command.Execute(*prepared);
+  return command.Finish();
+}
+
 Report Operator::Destroy(const spec::Spec& spec) const {
   Command command(*this, spec);
   world.history.destroying = true;
@@ -375,8 +407,15 @@ Report Operator::Execute(const spec::Spec& spec, const apply::Prepared& prepared
 }
 
 Result<std::unique_ptr<clients::Session>> Operator::Connect(const std::string& host) const {
-  TRY_ASSIGN(auto session, OpenSession(world, &world[host]));
+  TRY_ASSIGN(auto session, OpenSession(world, &world[host], observer));
   return session;
+}
+
+Status RunRenewer(World& world, const std::string& host) {
+  const std::unique_ptr<HostSystem> system = OpenHostSystem(world, world[host]);
+  SimulatedClock clock(world, &world[host]);
+  TRY(node::Renew(system->system(), Context(clock)));
+  return node::Spread(system->system(), 1, Context(clock));
 }
 
 }  // namespace slipway::sim

@@ -48,6 +48,7 @@ struct Operator {
   std::string who = "alice";
   std::optional<Fault> fault;
   bool has_artifacts = true;
+  bool observer = false;  // Their key is an observer's.
   // If not 0, steps run in another order that their dependencies allow, as they may when run side by side.
   unsigned order_seed = 0;
   // Called as each step starts, for whatever else happens meanwhile.
@@ -58,6 +59,8 @@ struct Operator {
   Report Plan(const spec::Spec& spec) const;
   Report Apply(const spec::Spec& spec) const;
   Report Replace(const spec::Spec& spec, const std::string& host) const;
+  // `what` is the words after `rotate`.
+  Report Rotate(const spec::Spec& spec, const std::string& what, bool drop_old = false) const;
   Report Destroy(const spec::Spec& spec) const;
   // A plan, and much later its effects.
   Result<apply::Prepared> Prepare(const spec::Spec& spec) const;
@@ -65,5 +68,8 @@ struct Operator {
   // A session of its own with one host's agent.
   Result<std::unique_ptr<clients::Session>> Connect(const std::string& host) const;
 };
+
+// What the host's renewer does each time that it wakes. It never does by itself here.
+Status RunRenewer(World& world, const std::string& host);
 
 }  // namespace slipway::sim

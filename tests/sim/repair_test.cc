@@ -134,16 +134,17 @@ TEST_F(Outage, MachinesThatAreOffAreStartedAndNothingIsRestarted) {
 
 TEST_F(Outage, NothingChangesWithoutAMajorityOfTheControlPlane) {
   world["cp-1"].reachable = world["cp-2"].reachable = false;
-  EXPECT_THAT(RefusalOf(file.With(kApiFlag)), HasSubstr("a change takes 2 of the 3 control-plane hosts"));
+  EXPECT_THAT(RefusalOf(file.With(kApiFlag)),
+              HasSubstr("a change takes 2 of the 3 hosts that hold the record"));
 }
 
 TEST_F(Outage, CertificatesNearExpiryAreRenewedWithoutARestart) {
-  world.Advance(300 * 24h);
+  world.Advance(6 * 24h);
   const Report report = alice.Apply(file);
   EXPECT_TRUE(Succeeds(report));
   EXPECT_EQ(StepsOf(report, Action::kIssueCertificates).size(), 5);
   EXPECT_THAT(report.stopped, IsEmpty());
-  world.Advance(100 * 24h);
+  world.Advance(2 * 24h);
   EXPECT_TRUE(IsWhole(world, file));
 }
 

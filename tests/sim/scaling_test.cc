@@ -273,7 +273,7 @@ TEST_F(Shrinking, WhatWouldEndangerTheClusterIsRefused) {
   const ClusterFile one{.control = 1};
   world.history.must_serve = false;
   world["cp-2"].reachable = world["cp-3"].reachable = false;
-  EXPECT_THAT(RefusalOf(one), HasSubstr("a change takes 2 of the 3 control-plane hosts"));
+  EXPECT_THAT(RefusalOf(one), HasSubstr("a change takes 2 of the 3 hosts that hold the record"));
   world["cp-2"].reachable = world["cp-3"].reachable = true;
   for (const char* name : {"cp-2", "cp-3"}) world.Stop(world[name], model::kEtcd);
   EXPECT_THAT(RefusalOf(one), HasSubstr("cp-2: it cannot be removed: etcd has no quorum"));

@@ -108,9 +108,13 @@ crypto::Validity ValidityUnder(const std::string& trust, const std::string& pem)
   static std::unordered_map<std::string, crypto::Validity> known;
   const auto [entry, fresh] = known.try_emplace(trust + pem);
   if (!fresh) return entry->second;
-  const auto certificate = crypto::Certificate::FromPem(pem);
+  const auto chain = crypto::Certificate::AllFromPem(pem).ValueOr({});
   for (const auto& root : crypto::Certificate::AllFromPem(trust).ValueOr({})) {
-    if (certificate.ok() && certificate->IsSignedBy(root)) entry->second = certificate->validity();
+    for (size_t i = 0; i < chain.size() && (i == 0 || chain[i - 1].IsSignedBy(chain[i])); ++i) {
+      if (!chain[i].IsSignedBy(root)) continue;
+      entry->second = chain[0].validity();
+      entry->second.not_after = std::min(entry->second.not_after, root.validity().not_after);
+    }
   }
   return entry->second;
 }
@@ -192,7 +196,11 @@ void World::PowerOn(Host& host) {
 
 void World::Wipe(Host& host) {
   PowerOff(host);
-  host.disk = {};
+  const Disk old = std::exchange(host.disk, {});
+  if (const std::string device = std::exchange(host.key_disk, ""); !device.empty()) {
+    host.disk.Write(device, old.Text(device));
+    host.unmounted_keys = old.Text(std::string(model::kSignerKeysFile));
+  }
   host.units.clear();
   PowerOn(host);
 }

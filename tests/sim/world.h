@@ -53,8 +53,12 @@ struct Host {
   bool on = false;
   int boots = 0;
   Duration booted{};
-  int registered_kubelet = 0;  // The process that has had its Node. It does not register again.
-  int operations = 0;          // The changes to files and services that agents have asked for.
+  int registered_kubelet = 0;    // The process that has had its Node. It does not register again.
+  int operations = 0;            // The changes to files and services that agents have asked for.
+  std::vector<std::string> log;  // What the signer and the renewer have said.
+  std::string key_disk;          // The device that is mounted on the signer's folder.
+  std::string unmounted_keys;    // What that held when the system was wiped.
+  std::string login_key;         // The fingerprint of the SSH key that operators log in with.
 
   // Faults.
   bool reachable = true;  // By SSH. The other hosts reach it all the same.
@@ -82,7 +86,8 @@ struct EtcdCluster {
   // What Kubernetes keeps in it.
   std::map<std::string, doc::Value> objects;  // By path.
   std::int64_t revision = 0;
-  std::string encryption;  // The configuration that Secrets were written with.
+  Texts
+      sealed;  // By path, the key that each Secret was written with, as an encryption configuration lists it.
 };
 
 // What Slipway has done to the world, as the invariants need it.
@@ -94,10 +99,11 @@ struct History {
   };
   std::vector<Stop> stops;  // Of running processes, restarts included.
   std::string founded_id;
-  Texts founded_values;  // The digests of the keys that it was founded with.
+  Texts founded_values;  // The digests of the keys that it was founded with, until a rotation begins.
   Texts secrets;         // A telling piece of every secret that has been made, and its name.
   bool destroying = false;
   bool must_serve = false;  // Set by a story in which the API may not be out of reach for a moment.
+  bool must_trust = false;  // Nor may any certificate be refused, or any Secret be unreadable.
   int changes = 0;          // Anything that outlasts a session counts.
   std::vector<std::string> violations;
 };
@@ -135,7 +141,7 @@ struct World {
   bool Listening(const Host& host, std::string_view component) const;
   // Empty if it would pass its health check, or else why not.
   std::string Problem(const Host& host, std::string_view component) const;
-  // Whether `host` would accept the certificate just now.
+  // Whether `host` would accept the certificate just now, with the help of any that follows it.
   bool Trusts(const Host& host, const std::string& trust, const std::string& certificate) const;
 };
 

@@ -1,4 +1,6 @@
 #include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 #include <mutex>
 
@@ -14,6 +16,7 @@
 #include "node/linux/packages.h"
 #include "node/linux/paths.h"
 #include "node/linux/pods.h"
+#include "node/pki/wire.h"
 
 namespace slipway::node {
 namespace {
@@ -70,6 +73,11 @@ class RealMachine final : public Machine {
     return SourceMountedOn(root_, folder, device);
   }
 
+  Status Mount(const model::Disk& disk, const Context& context) override {
+    TRY(RunChecked({"mount", "-t", disk.filesystem, root_ + disk.device, root_ + disk.folder}, context));
+    return {};
+  }
+
   Status LoadImage(const std::string& archive, const Context& context) override {
     if (import_takes_labels_) {
       const Result<std::string> imported = CtrImages({"import", "--label", kPinnedLabel, archive}, context);
@@ -108,6 +116,31 @@ class RealMachine final : public Machine {
     }
     TRY(response);
     return model::Http::Reply{response->status, std::move(response->body)};
+  }
+
+  Result<doc::Value> CallPeer(const model::Peer& peer, const Credentials& identity, std::string_view method,
+                              const doc::Value& arguments, const Context& context) override {
+    return CallOverTls(peer, identity, method, arguments, context);
+  }
+
+  Result<crypto::Certificate> Presented(const HostPort& address, const Credentials& credentials,
+                                        const Context& context) override {
+    TRY_ASSIGN(const auto stream, ShakeHands(address, credentials, context));
+    return stream->PeerCertificate().value_or(crypto::Certificate());
+  }
+
+  // `journalctl -u` also shows what root says about a unit.
+  void Log(std::string_view component, std::string_view line) override {
+    const std::string entry =
+        fmt::format("SYSLOG_IDENTIFIER={}\nOBJECT_SYSTEMD_UNIT={}\nMESSAGE={}\n", component,
+                    model::UnitOf(component), Join(Lines(Printable(line)), " "));
+    sockaddr_un journal{.sun_family = AF_UNIX};
+    (root_ + "/run/systemd/journal/socket").copy(journal.sun_path, sizeof journal.sun_path - 1);
+    const Fd fd(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    const timeval patience{.tv_sec = 2};
+    setsockopt(fd.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    sendto(fd.get(), entry.data(), entry.size(), MSG_NOSIGNAL, reinterpret_cast<const sockaddr*>(&journal),
+           sizeof journal);
   }
 
   Status CanConnect(const HostPort& address, const Context& context) override {

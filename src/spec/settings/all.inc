@@ -17,4 +17,5 @@
 #include "spec/settings/etcd.inc"
 #include "spec/settings/node.inc"
 #include "spec/settings/os.inc"
+#include "spec/settings/pki.inc"
 // clang-format on

@@ -2,7 +2,7 @@
 
 SLIPWAY_SECTION(.path = "",
     .doc = "The cluster file describes one cluster.",
-    .not_yet = "access addons auth backup pki projects")
+    .not_yet = "addons auth backup projects")
 
 SLIPWAY_SETTING(std::string, kApiVersion,
     .path = "apiVersion",

@@ -1,0 +1,31 @@
+// The cluster's keys: making them, and what each stage of a rotation does to them.
+#pragma once
+
+#include <string>
+
+#include "model/pki.h"
+
+namespace slipway::model {
+
+// `supplied` is what the file gives: the values of the user's own Kubernetes CA, and cfssl's key.
+Result<Values> MakeClusterValues(const std::string& cluster_name, const PkiPolicy& policy,
+                                 const Values& supplied, std::int64_t now);
+// The values of a CA, from its certificate, that of its issuers, and its key, which may be empty.
+Result<Values> ValuesOfOwnCa(std::string_view certificates, std::string_view key);
+
+// What the rotation's stage needs that is new, under the names that it will have in the end. `values` are the
+// cluster's before that stage.
+Result<Values> MakeFreshValues(const std::string& cluster_name, const PkiPolicy& policy,
+                               const Rotation& rotation, const Values& values, const Values& supplied,
+                               std::int64_t now);
+// The same names, with no keys behind them.
+Values StandInsForFreshValues(const Rotation& rotation, const Values& values);
+
+// Begins the rotation's stage. It only moves text about, so the planner can run it on digests and stand-ins
+// to learn which values will change.
+void BeginStage(const Rotation& rotation, const Values& fresh, Pki& pki, Values& values);
+
+// The name that stands before each Secret which was written with that key.
+std::string EncryptionKeyName(std::string_view key);
+
+}  // namespace slipway::model
