@@ -101,6 +101,7 @@ Result<TrafficOptions> ReadTrafficOptions(Flags flags) {
   TRY_ASSIGN(options.requests_per_second, flags.Number("--rate", options.requests_per_second));
   net::TlsOptions& tls = options.tls.emplace();
   TRY_ASSIGN(tls.ca_pem, flags.File("--ca"));
+  options.ca_file = *flags.Text("--ca");
   if (flags.Has("--cert")) {
     TRY_ASSIGN(tls.certificate_pem, flags.File("--cert"));
     TRY_ASSIGN(tls.key_pem, flags.File("--key"));

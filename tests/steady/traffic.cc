@@ -1,5 +1,6 @@
 #include "steady/traffic.h"
 
+#include <deque>
 #include <mutex>
 
 #include "base/files.h"
@@ -29,8 +30,8 @@ std::string Complaint(const net::HttpResponse& response) {
 class Traffic {
  public:
   Traffic(const TrafficOptions& options, const std::function<void(const Entry&)>& record)
-      : options_(options), record_(record) {
-    for (int i = 0; i < kLanes; ++i) lanes_.emplace_back(options.server, options.tls);
+      : options_(options), record_(record), tls_(options.tls) {
+    OpenLanes();
   }
 
   void Run(const Context& pace) {
@@ -43,6 +44,19 @@ class Traffic {
   }
 
  private:
+  void OpenLanes() {
+    for (int i = 0; i < kLanes; ++i) lanes_.emplace_back(options_.server, tls_);
+  }
+
+  const net::HttpClient& LaneFor(std::int64_t slot) {
+    const std::lock_guard lock(mutex_);
+    if (const auto ca = ReadFile(options_.ca_file); ca.ok() && *ca != tls_->ca_pem) {
+      tls_->ca_pem = *ca;
+      OpenLanes();
+    }
+    return lanes_[lanes_.size() - 1 - slot % kLanes];
+  }
+
   // Slots are at fixed times from the start, so that late ones are caught up with.
   std::optional<std::int64_t> AwaitSlot(const Context& pace) {
     const std::lock_guard lock(pace_mutex_);
@@ -58,7 +72,7 @@ class Traffic {
       entry = {.kind = Kind::kRead, .object = last_acknowledged_};
     }
     const Duration began = Now();
-    const Status status = Attempt(lanes_[slot % kLanes], entry);
+    const Status status = Attempt(LaneFor(slot), entry);
     entry.took = (Now() - began).count();
     if (!status.ok()) entry.error = status.error().message;
     return entry;
@@ -129,7 +143,8 @@ class Traffic {
   const std::function<void(const Entry&)>& record_;
   const std::string run_ = Hex(crypto::RandomBytes(4));
   const Duration start_ = Now();
-  std::vector<net::HttpClient> lanes_;
+  std::optional<net::TlsOptions> tls_;
+  std::deque<net::HttpClient> lanes_;  // Only the last are given new requests.
 
   std::mutex pace_mutex_;
   std::int64_t next_slot_ = 0;

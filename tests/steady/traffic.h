@@ -16,6 +16,7 @@ struct TrafficOptions {
   HostPort server;
   std::optional<net::TlsOptions> tls;
   std::string token_file;  // Read for every request, since a pod's token is replaced.
+  std::string ca_file;     // The same: connections are made anew when it has changed.
   std::string kube_namespace;
   int requests_per_second = 12;
   Duration request_timeout = 30s;

@@ -23,4 +23,6 @@ apiServer:
   tls: {minVersion: "1.3"}
 kubelet:
   config: {fieldOfTomorrow: true}
+pki:
+  ca: {commonName: Own parts CA}
 kubeProxy: {mode: iptables}

@@ -91,18 +91,28 @@ file_versions() {
 etcd_leader() { { slipway status -o json || true; } | jq -er '.hosts[] | select(.etcd == "leader") | .name'; }
 cluster_id() { on "$1" 'sudo cat /var/lib/slipway/record.json' | jq -er .stamp.clusterId; }
 
-# kill_apply_at PATTERN: SIGKILL, as soon as the progress has a line that matches.
-kill_apply_at() {
-  local pid deadline=$((SECONDS + 400)) status=0
+# has_in_order FILE PATTERN...: a line matches each, after one that matches the one before.
+has_in_order() {
+  awk 'BEGIN { for (i = 2; i < ARGC; i++) wanted[++count] = ARGV[i]; ARGC = 2 }
+    found < count && $0 ~ wanted[found + 1] { found++ } END { exit found < count }' "$@"
+}
+
+kill_apply_at() { kill_at "apply --yes" "$1"; }
+
+# kill_at "ARGUMENTS" PATTERN...: runs Slipway, and sends SIGKILL as soon as the progress has lines that match.
+kill_at() {
+  local arguments pid deadline=$((SECONDS + 1200)) status=0
+  read -ra arguments <<<"$1"
+  shift
   : >killed.log
-  "$SLIPWAY" apply --yes >/dev/null 2>>killed.log &
+  "$SLIPWAY" "${arguments[@]}" >>killed.log 2>&1 &
   pid=$!
-  until grep -Eq -- "$1" killed.log; do
-    if ((SECONDS > deadline)) || ! kill -0 "$pid"; then fail "apply never got to '$1':"$'\n'"$(cat killed.log)"; fi
+  until has_in_order killed.log "$@"; do
+    if ((SECONDS > deadline)) || ! kill -0 "$pid"; then fail "it never got to '$*':"$'\n'"$(cat killed.log)"; fi
     sleep 0.1
   done
   kill -KILL "$pid"
   wait "$pid" || status=$?
-  expect_equal "the killed apply's exit status" "$status" 137
+  expect_equal "the killed command's exit status" "$status" 137
   tail -n 3 killed.log
 }

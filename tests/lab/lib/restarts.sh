@@ -54,7 +54,7 @@ with_planned_restarts() {
 
 # Takes the place of the plain one. The plan that was carried out is left in ./applied.json.
 slipway() {
-  if [[ $1 =~ ^(apply|replace)$ && " $* " != *" -o "* ]]; then
+  if [[ $1 =~ ^(apply|replace|rotate)$ && " $* " != *" -o "* ]]; then
     with_planned_restarts "$SLIPWAY" "$@" -o json
   else
     "$SLIPWAY" "$@"

@@ -9,6 +9,7 @@ source "$ROOT/tests/lab/lib/cluster.sh"
 source "$ROOT/tests/lab/lib/restarts.sh"
 source "$ROOT/tests/lab/lib/workloads.sh"
 source "$ROOT/tests/lab/lib/steady.sh"
+source "$ROOT/tests/lab/lib/certificates.sh"
 
 set -E
 trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR

@@ -18,6 +18,11 @@ steady_has_ended() {
     ! on "$STEADY_HOST" 'systemctl is-active steady'
 }
 
+give_steady_client_a_token() {
+  kubectl -n "$STEADY_NAMESPACE" create token steady --duration=3h |
+    on "$STEADY_HOST" 'cd /opt/steady; cat >token.new; mv token.new token'
+}
+
 start_steady_client() {
   local host
   "$ROOT/scripts/build.sh" steady-client
@@ -37,7 +42,7 @@ start_steady_client() {
   for host in "$STEADY_HOST" "$STEADY_NODE"; do
     on "$host" 'rm -rf /opt/steady; mkdir /opt/steady; cat >/opt/steady/client; chmod 755 /opt/steady/client' <"$STEADY"
   done
-  kubectl -n "$STEADY_NAMESPACE" create token steady --duration=3h | on "$STEADY_HOST" 'cat >/opt/steady/token'
+  give_steady_client_a_token
   on "$STEADY_HOST" "systemd-run --collect --unit steady /opt/steady/client run --name host --ledger $LEDGER \
     --server 127.0.0.1:7445 --ca /etc/slipway/kubelet/kubernetes-ca.crt --token-file /opt/steady/token \
     --namespace $STEADY_NAMESPACE --stop-file /opt/steady/stop --max-seconds $STEADY_SECONDS --rate $STEADY_RATE"

@@ -5,7 +5,7 @@ shared_cluster
 files=$(file_versions)
 expect_text <(echo "$files") "workers-2 /etc/slipway/kubelet/config.yaml"
 runs=$(service_runs)
-expect_equal "services" "$(wc -l <<<"$runs")" 37
+expect_equal "services" "$(wc -l <<<"$runs")" 45
 
 expect_exit 0 slipway apply --yes
 expect_text output "No changes"

@@ -44,10 +44,8 @@ expect_equal "the admin's groups" "$(kubectl auth whoami -o 'jsonpath={.status.u
   "slipway:admins system:authenticated"
 
 step "no secret is in a log, a plan, a command line, or on a worker"
-on control-1 'cat /var/lib/slipway/values.json' >values.json
-mapfile -t secrets < <(jq -r '.entries | to_entries[] | select(.key | endswith("/key")) | .value | split("\n") | .[2] // .[0]' values.json)
-expect_equal "secrets to look for" "${#secrets[@]}" 6
-expect_text values.json "${secrets[@]}"
+cluster_secrets control-1 >secrets
+expect_equal "keys to look for" "$(cut -d' ' -f1 secrets | sort -u | wc -l)" 6
 { cat cluster.yaml && echo 'controllerManager: {extraArgs: {v: 1}}'; } >edited.yaml
 {
   on control-1 'journalctl -o cat; cat /var/lib/slipway/record.json /var/lib/slipway/components/*'
@@ -56,7 +54,7 @@ expect_text values.json "${secrets[@]}"
   slipway status -o json
   cat command-lines "$WORK"/*.log
 } >everything
-expect_no_text everything "${secrets[@]}"
+expect_no_secret_in everything secrets
 expect_equal "keys that others can read" \
-  "$(on control-1 'grep -rlE "PRIVATE KEY|secret:" /etc/slipway /var/lib/slipway | xargs stat -c %a | sort -u')" 600
-rm values.json
+  "$(on control-1 'grep -rlE "PRIVATE KEY|secret:" /etc/slipway /var/lib/slipway /var/lib/slipway-ca | xargs stat -c %a | sort -u')" 600
+rm secrets
