@@ -90,7 +90,8 @@ std::optional<std::string> DecodeHex(std::string_view text) {
   std::string bytes;
   for (; !text.empty(); text.remove_prefix(2)) {
     unsigned char byte = 0;
-    if (std::from_chars(text.data(), text.data() + 2, byte, 16).ptr != text.data() + 2) return std::nullopt;
+    const std::string_view pair = text.substr(0, 2);
+    if (std::from_chars(pair.begin(), pair.end(), byte, 16).ptr != pair.end()) return std::nullopt;
     bytes += static_cast<char>(byte);
   }
   return bytes;
