@@ -40,7 +40,8 @@ void BackendChecker::Run() {
     // A check that times out loses its connection, and an overloaded server may never finish the next
     // handshake within the usual time. So once a backend counts as lost, every other check is a patient one.
     const bool patient = silent >= options_.timeouts_before_cut && silent % 2 == 1;
-    CheckReport report = Check(options_.check_timeout * (patient ? 3 : 1));
+    CheckReport report =
+        Check(options_.check_timeout * (patient ? 3 : 1), silent + 1 >= options_.timeouts_before_cut);
     silent = report.verdict == CheckReport::Verdict::kSilent ? silent + 1 : 0;
 
     std::unique_lock lock(mutex_);
@@ -51,7 +52,7 @@ void BackendChecker::Run() {
   }
 }
 
-CheckReport BackendChecker::Check(Duration timeout) const {
+CheckReport BackendChecker::Check(Duration timeout, bool decisive) const {
   const Context context = running_.WithTimeout(timeout);
   CheckReport report{.addresses = Resolve(backend_.host, context).ValueOr({})};
   const Status status = options_.check(backend_, context);
@@ -63,6 +64,8 @@ CheckReport BackendChecker::Check(Duration timeout) const {
   const bool silent = context.Remaining() == Duration::zero() || IsUnreachable(status.error());
   report.verdict = silent ? CheckReport::Verdict::kSilent : CheckReport::Verdict::kNotReady;
   report.reason = status.error().message;
+  if (decisive && context.Remaining() == Duration::zero())
+    report.accepts = Connect(backend_, running_.WithTimeout(options_.connect_timeout)).ok();
   return report;
 }
 

@@ -16,6 +16,7 @@ struct CheckReport {
   std::string reason;
   // Looked up here, so that the event loop never waits for DNS. Empty if that failed.
   std::vector<IpAddress> addresses;
+  bool accepts = false;  // It is silent, but its host still takes connections.
 };
 
 class BackendChecker {
@@ -33,7 +34,7 @@ class BackendChecker {
 
  private:
   void Run();
-  CheckReport Check(Duration timeout) const;
+  CheckReport Check(Duration timeout, bool decisive) const;
 
   const HostPort backend_;
   const BalancerOptions& options_;

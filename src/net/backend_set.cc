@@ -26,6 +26,7 @@ void BackendSet::Record(const HostPort& backend, const CheckReport& report, bool
     // Data from it shows that it is slow, not gone, so the count starts again.
     known.silent_checks = heard ? 1 : known.silent_checks + 1;
     if (known.silent_checks == 1) known.silent_since = now_;
+    known.has_accepted = report.accepts || (known.has_accepted && known.silent_checks > 1);
     known.health =
         before <= Health::kDoubtful && known.silent_checks == 1 ? Health::kDoubtful : Health::kSilent;
   } else {
@@ -62,7 +63,8 @@ bool BackendSet::AnySilent() const {
 
 bool BackendSet::IsLost(const HostPort& backend) const {
   const Backend& suspect = backends_.at(backend);
-  if (suspect.silent_checks < options_.timeouts_before_cut) return false;
+  // An overloaded server will still answer what it has been asked, and a cut would fail those requests.
+  if (suspect.silent_checks < options_.timeouts_before_cut * (suspect.has_accepted ? 3 : 1)) return false;
   // Another must have answered since: otherwise it may be this machine that is stalled or cut off.
   return std::ranges::any_of(backends_, [&suspect](const auto& entry) {
     const Backend& other = entry.second;

@@ -51,6 +51,7 @@ class BackendSet {
     int connections = 0;
     int silent_checks = 0;
     Moment silent_since = 0;
+    bool has_accepted = false;  // Since then.
     Moment last_ready = 0;
     Moment last_chosen = 0;
   };

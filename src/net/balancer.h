@@ -28,7 +28,7 @@ struct BalancerOptions {
   Duration eager_check_interval = 500ms;  // While no backend is ready.
   Duration check_timeout = 2s;
   // After this many silent checks in a row, with no traffic from it either, a backend's connections are cut,
-  // provided that another is ready.
+  // provided that another is ready. It takes three times as many while its host accepts connections.
   int timeouts_before_cut = 3;
   // How long a connect may take before the next backend is tried.
   Duration connect_timeout = 1s;

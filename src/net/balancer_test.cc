@@ -294,9 +294,46 @@ TEST(BackendChecker, ACheckThatRunsOutOfTimeMeansSilence) {
       .check = [](const HostPort&, const Context& context) { return context.Sleep(1h); },
       .check_timeout = 10ms};
   std::atomic<bool> reported = false;
-  BackendChecker checker({"127.0.0.1", 1}, options, [&reported] { reported = true; });
+  const testing::ClosedPort closed;
+  BackendChecker checker(closed.where(), options, [&reported] { reported = true; });
   ASSERT_TRUE(Eventually([&reported] { return reported.load(); }));
   EXPECT_EQ(checker.TakeReports().at(0).verdict, Verdict::kSilent);
+}
+
+TEST(BackendSet, WaitsLongerForAHostThatAcceptsConnections) {
+  const BalancerOptions options;
+  const HostPort busy{"10.0.0.1", 6443};
+  const HostPort other{"10.0.0.2", 6443};
+  BackendSet set(options);
+  set.SetListed({busy, other});
+  const auto checks_until_lost = [&](bool accepts_once) {
+    set.Record(busy, {Verdict::kReady}, false);
+    int checks = 0;
+    while (!set.IsLost(busy) && ++checks < 100) {
+      set.Record(busy, {.verdict = Verdict::kSilent, .accepts = accepts_once && checks == 3}, false);
+      set.Record(other, {Verdict::kReady}, false);
+    }
+    return checks;
+  };
+  EXPECT_EQ(checks_until_lost(true), 9);
+  EXPECT_EQ(checks_until_lost(false), 3);
+}
+
+TEST(BackendChecker, TellsASilentServerFromASilentHost) {
+  const Fd listener = Must(Listen({"127.0.0.1", 0}));
+  const testing::ClosedPort closed;
+  const BalancerOptions options{
+      .check = [](const HostPort&, const Context& context) { return context.Sleep(1h); },
+      .check_timeout = 10ms,
+      .timeouts_before_cut = 1,
+      .connect_timeout = 60s};
+  const auto accepts = [&](const HostPort& backend) {
+    std::atomic<bool> reported = false;
+    BackendChecker checker(backend, options, [&reported] { reported = true; });
+    return Eventually([&reported] { return reported.load(); }) && checker.TakeReports().at(0).accepts;
+  };
+  EXPECT_TRUE(accepts({"127.0.0.1", Must(LocalPort(listener.get()))}));
+  EXPECT_FALSE(accepts(closed.where()));
 }
 
 TEST(ReadyzCheck, AsksAnonymouslyOverOneConnectionAndFollowsTheCa) {
