@@ -126,18 +126,41 @@ TEST_F(Change, AServerThatMissedAProbeWhilePlannedRestartsUnderThePermit) {
   }
 }
 
+// Carries out a plan that was made while every host was booting.
+Report ApplyAfterRecovery(World& world, Operator& who, const ClusterFile& file) {
+  for (auto& [name, host] : world.hosts) world.PowerOff(host);
+  for (auto& [name, host] : world.hosts) world.PowerOn(host);
+  const apply::Prepared while_booting = Must(who.Prepare(file));
+  world.Settle();
+  return who.Execute(file, while_booting);
+}
+
+TEST_F(Change, WhatWasDownWhenPlannedAndHasRecoveredGetsABadFlagOnOneHostOnly) {
+  const Report report = ApplyAfterRecovery(world, alice, file.With("apiServer: {extraArgs: {v: crash}}"));
+  EXPECT_THAT(report.errors, HasSubstr("since a restart on another host has failed"));
+  EXPECT_THAT(report.stopped, ::testing::Each("cp-1/kube-apiserver"));
+  EXPECT_TRUE(IsWhole(world, file));
+}
+
+TEST_F(Change, TheOnlyApiServerIsNotRestartedOnceItHasRecovered) {
+  file = {.control = 1, .workers = 0};
+  world = RunningCluster(file);
+  const Report report = ApplyAfterRecovery(world, alice, file.With(kApiFlag));
+  EXPECT_THAT(report.errors, HasSubstr("it has recovered since the plan was made"));
+  EXPECT_THAT(report.stopped, IsEmpty());
+}
+
 TEST_F(Change, WhatWasDownWhenPlannedAndHasRecoveredIsNotRestartedAllAtOnce) {
   for (const char* flag : {kEtcdFlag, kApiFlag}) {
     world = RunningCluster(file);
-    for (auto& [name, host] : world.hosts) world.PowerOff(host);
-    for (auto& [name, host] : world.hosts) world.PowerOn(host);
-    const apply::Prepared while_booting = Must(alice.Prepare(file.With(flag)));
-    world.Settle();
-    const Report report = alice.Execute(file.With(flag), while_booting);
-    EXPECT_THAT(report.errors, HasSubstr("it has recovered since the plan was made"));
-    EXPECT_THAT(report.stopped, IsEmpty());
-
-    EXPECT_TRUE(Succeeds(alice.Apply(file.With(flag))));
+    const Report report = ApplyAfterRecovery(world, alice, file.With(flag));
+    EXPECT_TRUE(Succeeds(report));
+    EXPECT_EQ(report.stopped.size(), 3);
+    std::set<std::string> permitted;
+    for (const Request& request : report.requests) {
+      if (request.method == model::WritePermit::kMethod) permitted.insert(request.step);
+    }
+    EXPECT_EQ(permitted.size(), 3);
     EXPECT_TRUE(IsWhole(world, file.With(flag)));
   }
 }
