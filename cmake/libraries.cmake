@@ -2,16 +2,28 @@
 
 set(SLIPWAY_OPTIMISE -O1)
 
-# slipway_test(NAME SOURCES... USES libraries): a GoogleTest executable that ctest runs.
+# slipway_test(NAME SOURCES... [SHARDS count] USES libraries): a GoogleTest executable that ctest runs, as that many
+# processes side by side.
 function(slipway_test name)
-  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  cmake_parse_arguments(ARG "" "SHARDS" "USES" ${ARGN})
   list(TRANSFORM ARG_USES PREPEND slipway_)
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE ${ARG_USES} rapidcheck gmock gtest gtest_main)
-  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  # Property tests are seeded, so that a failure repeats.
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "RC_PARAMS=seed=1")
+  if(NOT ARG_SHARDS)
+    set(ARG_SHARDS 1)
+  endif()
+  foreach(shard RANGE 1 ${ARG_SHARDS})
+    set(test ${name})
+    if(ARG_SHARDS GREATER 1)
+      set(test ${name}_${shard})
+    endif()
+    math(EXPR index "${shard} - 1")
+    add_test(NAME ${test} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    # Property tests are seeded, so that a failure repeats.
+    set_tests_properties(${test} PROPERTIES TIMEOUT 900 ENVIRONMENT
+                         "RC_PARAMS=seed=1;GTEST_TOTAL_SHARDS=${ARG_SHARDS};GTEST_SHARD_INDEX=${index}")
+  endforeach()
 endfunction()
 
 # slipway_library(FOLDER [USES folders] [LINKS system libraries]): slipway_FOLDER and FOLDER_test.
