@@ -8,8 +8,8 @@ source "$ROOT/scripts/lib/cmake.sh"
 
 # unit_tests FOLDER [CMAKE_OPTION...]
 unit_tests() {
-  # Some tests meet the real sshd, ip and openssl.
-  need_packages openssh-server iproute2 nftables openssl jq bsdutils
+  # Some tests meet the real sshd, ip, openssl and age.
+  need_packages openssh-server iproute2 nftables openssl jq bsdutils age
   configure "$@"
   compile "$1"
   ctest --test-dir "$ROOT/$1" -j "$(nproc)" --output-on-failure --no-tests=error --timeout 900
