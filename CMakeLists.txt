@@ -27,7 +27,7 @@ enable_testing()
 include(cmake/libraries.cmake)
 
 slipway_library(base)
-slipway_library(doc USES base LINKS yaml)
+slipway_library(doc USES base LINKS yaml expat)
 slipway_library(crypto USES base LINKS crypto)
 slipway_library(net USES crypto LINKS ssl crypto)
 slipway_library(model USES doc crypto)

@@ -18,22 +18,10 @@ ErrorKind KindOfStatus(int status) {
 
 Result<HttpResponse> Get(const Url& url, const BodySink& sink, const DownloadOptions& options,
                          const Context& context) {
-  HttpRequest request{
-      .target = url.target, .headers = {{"Host", url.Authority()}}, .stall_timeout = options.stall_timeout};
+  HttpRequest request{.target = url.target, .headers = {{"Host", url.Authority()}}};
   if (!url.credentials.empty())
     request.headers.emplace_back("Authorization", "Basic " + Base64(url.credentials));
-  TRY_ASSIGN(const std::optional<Url> proxy, options.proxy.For(url));
-  if (url.https) {
-    Dialer tunnel;
-    if (proxy) tunnel = [&](const Context& within) { return OpenTunnel(*proxy, url.origin, within); };
-    return HttpClient(url.origin, TlsOptions{.ca_pem = options.ca_pem}, tunnel)
-        .Stream(request, sink, context);
-  }
-  if (proxy) {
-    request.target = "http://" + url.Authority() + url.target;
-    for (const auto& header : ProxyLogin(*proxy)) request.headers.push_back(header);
-  }
-  return HttpClient(proxy ? proxy->origin : url.origin, std::nullopt).Stream(request, sink, context);
+  return SendOutside(url, std::move(request), sink, options, context);
 }
 
 Status Attempt(Url url, const OpenSink& open_sink, const DownloadOptions& options, const Context& context) {
@@ -59,17 +47,40 @@ Status Attempt(Url url, const OpenSink& open_sink, const DownloadOptions& option
 
 }  // namespace
 
-Status Download(std::string_view url, const OpenSink& open_sink, const DownloadOptions& options,
-                const Context& context) {
-  TRY_ASSIGN(const Url parsed, Url::Parse(url));
+Result<HttpResponse> SendOutside(const Url& url, HttpRequest request, const BodySink& sink,
+                                 const DownloadOptions& options, const Context& context) {
+  request.stall_timeout = options.stall_timeout;
+  TRY_ASSIGN(const std::optional<Url> proxy, options.proxy.For(url));
+  if (url.https) {
+    Dialer tunnel;
+    if (proxy) tunnel = [&](const Context& within) { return OpenTunnel(*proxy, url.origin, within); };
+    return HttpClient(url.origin, TlsOptions{.ca_pem = options.ca_pem}, tunnel)
+        .Stream(request, sink, context);
+  }
+  if (proxy) {
+    request.target = "http://" + url.Authority() + request.target;
+    for (const auto& header : ProxyLogin(*proxy)) request.headers.push_back(header);
+  }
+  return HttpClient(proxy ? proxy->origin : url.origin, std::nullopt).Stream(request, sink, context);
+}
+
+Status WithRetries(const DownloadOptions& options, const Context& context,
+                   const std::function<Status()>& attempt) {
   Duration delay = options.retry_delay;
-  for (int attempt = 1;; ++attempt, delay *= 2) {
-    Status status =
-        Attempt(parsed, open_sink, options, context).Within("cannot download " + parsed.ToString());
-    if (!status.Is(ErrorKind::kUnavailable) || attempt >= options.attempts) return status;
+  for (int made = 1;; ++made, delay *= 2) {
+    Status status = attempt();
+    if (!status.Is(ErrorKind::kUnavailable) || made >= options.attempts) return status;
     if (const Status slept = context.Sleep(delay); !slept.ok())
       return slept.Is(ErrorKind::kCancelled) ? slept : status;
   }
+}
+
+Status Download(std::string_view url, const OpenSink& open_sink, const DownloadOptions& options,
+                const Context& context) {
+  TRY_ASSIGN(const Url parsed, Url::Parse(url));
+  return WithRetries(options, context, [&] {
+    return Attempt(parsed, open_sink, options, context).Within("cannot download " + parsed.ToString());
+  });
 }
 
 Result<std::string> DownloadText(std::string_view url, size_t limit, const DownloadOptions& options,

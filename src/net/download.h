@@ -21,6 +21,13 @@ struct DownloadOptions {
 // Called at the start of every attempt, for a sink that holds nothing of an earlier one.
 using OpenSink = std::function<Result<BodySink>()>;
 
+// One request to the origin of `url`, through the proxy if there is one for it. The request names the host.
+Result<HttpResponse> SendOutside(const Url& url, HttpRequest request, const BodySink& sink,
+                                 const DownloadOptions& options, const Context& context);
+// Repeats `attempt` while it fails with kUnavailable, as often as the options say.
+Status WithRetries(const DownloadOptions& options, const Context& context,
+                   const std::function<Status()>& attempt);
+
 // GETs `url`, following redirects but never from https to http. Tries again after a broken or stalled
 // connection and after 408, 429 or 5xx, and then fails with kUnavailable. 404 and 410 are kNotFound, and so
 // is 403, which object stores answer for a missing file.

@@ -16,6 +16,7 @@ using Connection = std::unique_ptr<Stream>;
 
 constexpr std::string_view kClosedBeforeResponse = "the server closed the connection without answering";
 constexpr size_t kMaxIdleConnections = 16;
+constexpr size_t kWriteSize = 256 << 10;
 // Shorter than servers keep an idle connection, so that it is seldom closed just as a request sets out.
 constexpr Duration kMaxIdleTime = 50s;
 
@@ -60,6 +61,14 @@ Context UntilStalled(const HttpRequest& request, const Context& context) {
   return request.stall_timeout ? context.WithTimeout(*request.stall_timeout) : context;
 }
 
+// In pieces, so that a long body on a slow line is not taken for a stall.
+Status Transmit(Stream& connection, std::string_view bytes, const HttpRequest& request,
+                const Context& context) {
+  for (size_t at = 0; at < bytes.size(); at += kWriteSize)
+    TRY(connection.Write(bytes.substr(at, kWriteSize), UntilStalled(request, context)));
+  return {};
+}
+
 Status Receive(Stream& connection, const HttpRequest& request, ResponseParser& parser,
                const Context& context) {
   std::array<char, 32 << 10> buffer;
@@ -88,7 +97,7 @@ class HttpClient::Pool {
     TRY(context.Check().Within(where));
 
     ResponseParser parser(request.method == "HEAD", sink);
-    const Status sent = connection->Write(bytes, UntilStalled(request, context));
+    const Status sent = Transmit(*connection, bytes, request, context);
     // A server that stopped reading may have said why, so a failed write is followed by a read all the same.
     const Status received = Receive(*connection, request, parser, context);
     if (received.ok()) {
