@@ -76,7 +76,8 @@ Result<Header> ParseHeader(std::string_view start) {
     const std::vector<std::string> words = Split(*line, ' ');
     std::string body;
     do {
-      if (++line == lines.end() || line->size() > kFullLine) return damaged;
+      ++line;
+      if (line == lines.end() || line->size() > kFullLine) return damaged;
       body += *line;
     } while (line->size() == kFullLine);
     if (words.size() < 2 || words[0] != "->") return damaged;

@@ -138,7 +138,8 @@ TEST_F(Age, SaysWhatIsWrongWithAKeyWithoutShowingIt) {
 RC_GTEST_PROP(Bech32, ReadsWhatItWritesAndNoticesAWrongCharacter, (const std::string& bytes)) {
   std::string text = ToBech32("age", bytes);
   RC_ASSERT(FromBech32("age", text) == std::optional(bytes));
-  text[*rc::gen::inRange<size_t>(0, text.size())] ^= *rc::gen::inRange<char>(1, 32);
+  char& wrong = text[*rc::gen::inRange<size_t>(0, text.size())];
+  wrong = static_cast<char>(wrong ^ *rc::gen::inRange(1, 32));
   RC_ASSERT(!FromBech32("age", text));
 }
 
