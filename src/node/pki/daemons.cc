@@ -6,6 +6,7 @@
 #include "net/socket.h"
 #include "node/host_store.h"
 #include "node/pki/identity.h"
+#include "node/pki/kubelet_client.h"
 #include "node/pki/leaves.h"
 #include "node/pki/peer_service.h"
 #include "node/pki/renewal.h"
@@ -89,6 +90,7 @@ Status RunRenewerDaemon(const System& system, const model::RenewerConfig& config
   };
   std::vector<std::jthread> threads;
   threads.emplace_back([&] { KeepSpreading(system, context); });
+  threads.emplace_back([&] { KeepKubeletClientCurrent(system.files, context); });
   for (const Fd& listener : listeners)
     threads.emplace_back([&] { std::ignore = net::Serve(listener, {}, scrape, context); });
 

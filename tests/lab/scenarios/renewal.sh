@@ -27,7 +27,8 @@ until_second $((2 * LIFETIME + 30))
 
 step "each user of a certificate still gets through"
 nodes_ready 5
-fetches left right
+# A renewal, which here comes every three minutes, ends the sessions that are under way.
+wait_for 10 fetches left right
 kubectl logs deployment/left | grep -q "left is serving"
 deploy late workers-1
 wait_for 240 rolled_out late
