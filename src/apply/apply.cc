@@ -2,10 +2,12 @@
 
 #include "apply/effects.h"
 #include "observe/dependants.h"
+#include "observe/deprecations.h"
 #include "observe/desire.h"
 #include "observe/observe.h"
 #include "plan/plan.h"
 #include "plan/rotation.h"
+#include "plan/skew.h"
 #include "render/layout.h"
 
 namespace slipway::apply {
@@ -92,11 +94,36 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
       return CheckDependants(run, step, context);
     case kReissueTokens:
       return ReissueTokens(run, step, context);
+    case kBackUp:
+      return BackUp(run, step, context);
+    case kUncordon:
+      return Uncordon(run, step, context);
+    case kPause:
+      return Pause(run, step, context);
+    case kAskReboot:
+      return AskReboot(run, step, context);
+    case kReboot:
+      return Reboot(run, step, context);
+    case kCompactEtcd:
+      return CompactEtcd(run, step, context);
+    case kDefragEtcd:
+      return DefragEtcd(run, step, context);
+    case kDisarmEtcd:
+      return DisarmEtcd(run, step, context);
+    case kSendSnapshot:
+      return SendSnapshot(run, step, context);
+    case kSalvageEtcd:
+      return SalvageEtcd(run, step, context);
+    case kEndEpoch:
+      return EndEpoch(run, step, context);
+    case kRestoreEtcd:
+      return RestoreEtcd(run, step, context);
   }
   return Refused("unknown action");
 }
 
-// Completes an observation with what only the desired state tells is needed.
+}  // namespace
+
 Status Desire(const spec::Spec& spec, const observe::World& world, Prepared& prepared,
               const Context& context) {
   TRY_ASSIGN(prepared.desired, observe::Desire(spec, prepared.observed, world.artifacts, context));
@@ -104,13 +131,28 @@ Status Desire(const spec::Spec& spec, const observe::World& world, Prepared& pre
   return observe::FindLoginKeys(prepared.desired, world, prepared.observed, context);
 }
 
-}  // namespace
-
 Result<Prepared> Prepare(const spec::Spec& spec, const observe::World& world, const Context& context) {
   Prepared prepared;
   TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kCluster, context));
   TRY(Desire(spec, world, prepared, context));
+  const auto servers = plan::SpanOf(prepared.observed, model::kApiServer);
+  if (servers &&
+      servers->oldest.minor < Version::Parse(prepared.desired.catalog.versions.at("kubernetes"))->minor) {
+    if (const Status found = observe::FindDeprecatedApis(world.fleet, prepared.observed, context);
+        !found.ok())
+      prepared.desired.warnings.push_back("cannot tell which deprecated APIs are in use, from " +
+                                          found.error().message);
+  }
   prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);
+  return prepared;
+}
+
+Result<Prepared> PrepareChore(const spec::Spec& spec, const Planner& planner, const observe::World& world,
+                              const Context& context) {
+  Prepared prepared;
+  TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kCluster, context));
+  TRY_ASSIGN(prepared.desired, observe::DesireOffline(spec, prepared.observed, {}));
+  TRY_ASSIGN(prepared.plan, planner(prepared.desired, prepared.observed));
   return prepared;
 }
 
@@ -154,9 +196,11 @@ rollout::Outcome Execute(const Prepared& prepared, const observe::World& world, 
   // Its own, so that losing the lock cancels this run and nothing of the caller's.
   const Context running = context.Child();
   Run run(prepared, world, who, progress, running);
-  return RunSteps(
+  rollout::Outcome outcome = RunSteps(
       prepared.plan.steps, world.fleet.width(),
       [&](const model::Step& step) { return Perform(run, step, running); }, progress, running);
+  outcome.results = run.results();
+  return outcome;
 }
 
 }  // namespace slipway::apply

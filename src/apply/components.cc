@@ -44,7 +44,7 @@ Status ConvergeUnderPermit(Run& run, const model::Step& step, const model::Conve
   TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
   TRY(writer->TakePermit(*step.host, *step.target, context));
   Status status = CheckPreconditions(run, step, context).Within("it is not safe to restart");
-  if (status.ok()) status = SendConverge(run, *step.host, *step.target, request, context);
+  if (status.ok()) status = SendConverge(run, step, *step.target, request, context);
   // The host may still be at work, and the permit must stand until a later run sees how that ended.
   if (status.Is(ErrorKind::kOutcomeUnknown) || status.Is(ErrorKind::kCancelled)) return status;
   const Status released = writer->ReleasePermit(*step.host, context);
@@ -65,7 +65,7 @@ std::optional<Precondition> CoverFor(const Run& run, const model::Step& step) {
 // Only the repair of what is down goes without the permit, and it may have come back since it was planned.
 Status Repair(Run& run, model::Step step, model::Converge request, const Context& context) {
   if (!request.may_restart || !model::IsControlPlane(*step.target))
-    return SendConverge(run, *step.host, *step.target, std::move(request), context);
+    return SendConverge(run, step, *step.target, std::move(request), context);
   const std::optional<Precondition> cover = CoverFor(run, step);
   const auto probe = [&]() -> Status {
     TRY(run.fleet.Call(*step.host, model::CheckHealth{{*step.target}}, context));
@@ -73,11 +73,11 @@ Status Repair(Run& run, model::Step step, model::Converge request, const Context
   };
   const Status health = cover ? run.Retry(step, kLongestLapse, context, probe) : probe();
   if (health.Is(ErrorKind::kUnavailable))
-    return SendConverge(run, *step.host, *step.target, std::move(request), context);
+    return SendConverge(run, step, *step.target, std::move(request), context);
   TRY(health);
   if (!cover) {
     request.may_restart = false;
-    return SendConverge(run, *step.host, *step.target, std::move(request), context)
+    return SendConverge(run, step, *step.target, std::move(request), context)
         .Within("it has recovered since the plan was made");
   }
   step.preconditions = {Precondition::kPermit, *cover};
@@ -87,13 +87,27 @@ Status Repair(Run& run, model::Step step, model::Converge request, const Context
 
 }  // namespace
 
-Status SendConverge(Run& run, const std::string& host, std::string_view component, model::Converge request,
+Status Disrupt(Run& run, const model::Step& step, std::string_view component, const Context& context,
+               const std::function<Status()>& act) {
+  TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
+  if (!Contains(step.preconditions, model::Precondition::kPermit)) return act();
+  TRY(writer->TakePermit(*step.host, std::string(component), context));
+  Status status = CheckPreconditions(run, step, context).Within("it is not safe to stop");
+  if (status.ok()) status = act();
+  // A host that is rebuilt keeps the permit until it is healthy again.
+  if (run.observed.replaced || status.Is(ErrorKind::kOutcomeUnknown) || status.Is(ErrorKind::kCancelled))
+    return status;
+  const Status released = writer->ReleasePermit(*step.host, context);
+  return status.ok() ? released : status;
+}
+
+Status SendConverge(Run& run, const model::Step& step, std::string_view component, model::Converge request,
                     const Context& context) {
-  request.component = *run.desired.hosts.at(host).Find(component);
+  request.component = *run.HostOf(step).Find(component, step.version);
   request.stamp = run.stamp();
   for (const auto& [name, digest] : request.component.given)
     request.given[digest] = run.desired.given.at(digest);
-  TRY(run.fleet.Call(host, request, context, kConvergeTimeout));
+  TRY(run.fleet.Call(*step.host, request, context, kConvergeTimeout));
   return {};
 }
 

@@ -10,20 +10,6 @@ constexpr Duration kStopTimeout = 10min;
 constexpr Duration kMembershipTimeout = 2min;
 constexpr Duration kCleanTimeout = 10min;
 
-Status Disrupt(Run& run, const model::Step& step, std::string_view component, const Context& context,
-               const std::function<Status()>& act) {
-  TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
-  if (!Contains(step.preconditions, model::Precondition::kPermit)) return act();
-  TRY(writer->TakePermit(*step.host, std::string(component), context));
-  Status status = CheckPreconditions(run, step, context).Within("it is not safe to stop");
-  if (status.ok()) status = act();
-  // A host that is rebuilt keeps the permit until it is healthy again.
-  if (run.observed.replaced || status.Is(ErrorKind::kOutcomeUnknown) || status.Is(ErrorKind::kCancelled))
-    return status;
-  const Status released = writer->ReleasePermit(*step.host, context);
-  return status.ok() ? released : status;
-}
-
 Status StopItems(Run& run, const model::Step& step, const Context& context) {
   if (step.items.empty()) return {};
   TRY(run.fleet.Call(*step.host, model::Stop{run.stamp(), step.items}, context, kStopTimeout));

@@ -6,7 +6,15 @@
 
 namespace slipway::apply {
 
+// apply.cc. Completes an observation with what only the desired state tells is needed.
+Status Desire(const spec::Spec& spec, const observe::World& world, Prepared& prepared,
+              const Context& context);
+
 // machines.cc
+// Sends what `produce` writes to its sink, in pieces.
+using Producer = std::function<Status(const std::function<Status(std::string_view)>&)>;
+Status Upload(Run& run, const std::string& host, model::PutArtifact request, const Producer& produce,
+              const Context& context);
 Status StartMachine(Run& run, const model::Step& step, const Context& context);
 Status CheckNewMachines(Run& run, const model::Step& step, const Context& context);
 Status SendArtifacts(Run& run, const model::Step& step, const Context& context);
@@ -15,6 +23,9 @@ Status ResetHost(Run& run, const model::Step& step, const Context& context);
 Status DeleteMachines(Run& run, const model::Step& step, const Context& context);
 
 // enrolment.cc
+// Adds those of the record's values that `values` lacks and a holder has. Gives the last problem in asking.
+std::string ReadClusterValues(clients::Fleet& fleet, const std::vector<std::string>& holders,
+                              const model::Record& record, model::Values& values, const Context& context);
 Status WriteRecord(Run& run, const model::Step& step, const Context& context);
 Status Enrol(Run& run, const model::Step& step, const Context& context);
 Status IssueCertificates(Run& run, const model::Step& step, const Context& context);
@@ -41,8 +52,11 @@ Status Uninstall(Run& run, const model::Step& step, const Context& context);
 Status ReleasePermit(Run& run, const model::Step& step, const Context& context);
 // Waits a while for those of the step's that are about other hosts.
 Status CheckPreconditions(Run& run, const model::Step& step, const Context& context);
+// Does `act` under the permit, if the step takes that.
+Status Disrupt(Run& run, const model::Step& step, std::string_view component, const Context& context,
+               const std::function<Status()>& act);
 // `request` needs neither stamp nor component.
-Status SendConverge(Run& run, const std::string& host, std::string_view component, model::Converge request,
+Status SendConverge(Run& run, const model::Step& step, std::string_view component, model::Converge request,
                     const Context& context);
 Error WithLastLogLines(Run& run, const std::string& host, std::string_view component, Error error,
                        const Context& context);
@@ -65,8 +79,26 @@ std::vector<std::string> OtherHealthyVoters(Run& run, const model::EtcdView& vie
 
 // drain.cc
 Status Cordon(Run& run, const model::Step& step, const Context& context);
+Status Uncordon(Run& run, const model::Step& step, const Context& context);
 Status Drain(Run& run, const model::Step& step, const Context& context);
 Status DeleteNode(Run& run, const model::Step& step, const Context& context);
+
+// visits.cc
+Status Pause(Run& run, const model::Step& step, const Context& context);
+Status AskReboot(Run& run, const model::Step& step, const Context& context);
+Status Reboot(Run& run, const model::Step& step, const Context& context);
+
+// etcd_care.cc
+Status BackUp(Run& run, const model::Step& step, const Context& context);
+Status CompactEtcd(Run& run, const model::Step& step, const Context& context);
+Status DefragEtcd(Run& run, const model::Step& step, const Context& context);
+Status DisarmEtcd(Run& run, const model::Step& step, const Context& context);
+
+// restore.cc
+Status SendSnapshot(Run& run, const model::Step& step, const Context& context);
+Status SalvageEtcd(Run& run, const model::Step& step, const Context& context);
+Status EndEpoch(Run& run, const model::Step& step, const Context& context);
+Status RestoreEtcd(Run& run, const model::Step& step, const Context& context);
 
 // departures.cc
 Status StopComponents(Run& run, const model::Step& step, const Context& context);

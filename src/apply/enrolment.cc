@@ -11,22 +11,9 @@ namespace {
 // A dozen large RSA keys on a small host.
 constexpr Duration kKeyTimeout = 10min;
 
-// Only a copy that matches the record's digest is used, so a damaged one is never spread.
 Status FetchValues(Run& run, const model::Record& record, const Context& context) {
-  std::string problem = "no host has them";
-  for (const std::string& holder : run.AnsweringHolders()) {
-    model::ReadValues request;
-    for (const auto& entry : record.values) {
-      if (!run.values.contains(entry.first)) request.names.push_back(entry.first);
-    }
-    if (request.names.empty()) break;
-    const auto values = run.fleet.Call(holder, request, context);
-    if (!values.ok()) problem = holder + ": " + values.error().message;
-    for (const auto& [name, value] : values.ok() ? *values : model::Values()) {
-      if (record.values.contains(name) && crypto::Sha256(value) == record.values.at(name))
-        run.values[name] = value;
-    }
-  }
+  const std::string problem =
+      ReadClusterValues(run.fleet, run.AnsweringHolders(), record, run.values, context);
   // A signer that needs one of the others refuses the record without it.
   const bool whole = std::ranges::all_of(record.values, [&](const auto& entry) {
     return run.values.contains(entry.first) || model::IsSigningSecret(entry.first);
@@ -46,6 +33,26 @@ Status Found(Run& run, model::Record& record, const Context& context) {
 }
 
 }  // namespace
+
+// Only a copy that matches the record's digest is used, so a damaged one is never spread.
+std::string ReadClusterValues(clients::Fleet& fleet, const std::vector<std::string>& holders,
+                              const model::Record& record, model::Values& values, const Context& context) {
+  std::string problem = "no host has them";
+  for (const std::string& holder : holders) {
+    model::ReadValues request;
+    for (const auto& entry : record.values) {
+      if (!values.contains(entry.first)) request.names.push_back(entry.first);
+    }
+    if (request.names.empty()) break;
+    const auto held = fleet.Call(holder, request, context);
+    if (!held.ok()) problem = holder + ": " + held.error().message;
+    for (const auto& [name, value] : held.ok() ? *held : model::Values()) {
+      if (record.values.contains(name) && crypto::Sha256(value) == record.values.at(name))
+        values[name] = value;
+    }
+  }
+  return problem;
+}
 
 Status PinIdentities(Run& run, const std::vector<std::string>& hosts, const model::Identify& request,
                      model::Record& record, const Context& context) {

@@ -105,7 +105,7 @@ Status FormEtcd(Run& run, const model::Step& step, const Context& context) {
   for (const std::string& name : record.etcd_founders) {
     peers.push_back(name + "=" + record.hosts.at(name).host.At(model::kEtcdPeerPort).Url());
   }
-  return SendConverge(run, *step.host, model::kEtcd,
+  return SendConverge(run, step, model::kEtcd,
                       {.may_restart = true,
                        .wait = false,
                        .etcd_first_start = FirstStart(peers, "new", record.stamp.cluster_id)},
@@ -127,7 +127,7 @@ Status JoinEtcd(Run& run, const model::Step& step, const Context& context) {
                                                             : member.name;
     peers.push_back(name + "=" + member.peer_url);
   }
-  TRY(SendConverge(run, host.name, model::kEtcd,
+  TRY(SendConverge(run, step, model::kEtcd,
                    {.may_restart = true,
                     .wait = false,
                     .etcd_first_start = FirstStart(peers, "existing", run.stamp().cluster_id)},
@@ -141,7 +141,7 @@ Status JoinEtcd(Run& run, const model::Step& step, const Context& context) {
     return found.report.etcd_data ? status : Refused("the new member never started");
   });
   if (!promoted.ok()) return WithLastLogLines(run, host.name, model::kEtcd, promoted.error(), context);
-  return SendConverge(run, host.name, model::kEtcd, {}, context);
+  return SendConverge(run, step, model::kEtcd, {}, context);
 }
 
 Status MarkFounded(Run& run, const model::Step& step, const Context& context) {
@@ -156,6 +156,7 @@ Status MarkFounded(Run& run, const model::Step& step, const Context& context) {
     return {};
   }));
   record.stamp.phase = model::Phase::kFounded;
+  record.restore.reset();
   return run.Commit(std::move(record), step, context);
 }
 

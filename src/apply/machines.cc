@@ -18,23 +18,27 @@ Status SendArtifact(Run& run, const model::Step& step, const model::Artifact& ar
                     const Context& context) {
   TRY_ASSIGN(const std::string path,
              run.world.artifacts.Fetch(artifact, context.WithTimeout(kDownloadTimeout)));
-  model::PutArtifact request{.sha256 = artifact.sha256};
+  return Upload(run, *step.host, {.sha256 = artifact.sha256}, std::bind_front(ReadInPieces, path), context);
+}
+
+}  // namespace
+
+Status Upload(Run& run, const std::string& host, model::PutArtifact request, const Producer& produce,
+              const Context& context) {
   std::string piece;
   const auto send = [&]() -> Status {
-    TRY(run.fleet.Call(*step.host, request, context, kPieceTimeout, piece));
+    TRY(run.fleet.Call(host, request, context, kPieceTimeout, piece));
     request.offset += static_cast<std::int64_t>(piece.size());
     piece.clear();
     return {};
   };
-  TRY(ReadInPieces(path, [&](std::string_view bytes) {
+  TRY(produce([&](std::string_view bytes) {
     piece += bytes;
     return piece.size() >= kPieceSize ? send() : Status();
   }));
   request.last = true;
   return send();
 }
-
-}  // namespace
 
 Status StartMachine(Run& run, const model::Step& step, const Context& context) {
   const model::Host& host = run.HostOf(step).host;
@@ -72,6 +76,7 @@ Status SendArtifacts(Run& run, const model::Step& step, const Context& context) 
 Status PublishApi(Run& run, const model::Step& /*step*/, const Context& context) {
   std::vector<HostPort> servers;
   for (const std::string& name : run.desired.HostsWith(model::Role::kControlPlane)) {
+    if (run.plan.record.hosts.at(name).retired) continue;
     servers.push_back(run.desired.hosts.at(name).host.At(run.desired.api_port));
   }
   return run.world.provider.PublishApi(servers, context.WithTimeout(kMachineTimeout));

@@ -30,16 +30,6 @@ Result<std::int64_t> ClusterTime(Run& run, const Context& context) {
 
 model::Rotation Current(const Run& run) { return run.record().pki.rotation.value_or(*run.plan.rotation); }
 
-Status WaitWithNote(Run& run, const model::Step& step, Duration left, const Context& context) {
-  while (left > 0s) {
-    run.progress.Note(step, FormatDuration(left) + " to go");
-    const Duration nap = std::min<Duration>(left, 30s);
-    TRY(context.Sleep(nap));
-    left -= nap;
-  }
-  return {};
-}
-
 // The controller manager gives each namespace its copy, once it has won its election again.
 Status CheckPublished(Run& run, const Context& context) {
   TRY_ASSIGN(const auto wanted,
@@ -87,7 +77,7 @@ Status Rotate(Run& run, const model::Step& step, const Context& context) {
 Status RestartDns(Run& run, const model::Step& step, const Context& context) {
   if (Current(run).published_at == 0) {
     TRY(run.Retry(step, kDnsTimeout, context, [&] { return CheckPublished(run, context); }));
-    TRY(WaitWithNote(run, step, kVolumeRefresh, context));
+    TRY(run.Wait(step, kVolumeRefresh, context));
     TRY_ASSIGN(const std::int64_t now, ClusterTime(run, context));
     TRY(run.Amend(step, context, [&](model::Record& record) { record.pki.rotation->published_at = now; }));
   }
@@ -120,8 +110,8 @@ Status AwaitClients(Run& run, const model::Step& step, const Context& context) {
   const std::int64_t passed = std::clamp<std::int64_t>(now - rotation.since, 0, model::kReloadSeconds);
   const Duration for_certificates =
       rotation.cas.empty() ? 0s : std::chrono::seconds(model::kReloadSeconds - passed);
-  return WaitWithNote(
-      run, step, std::max<Duration>(for_certificates, rotation.service_account ? kTokenReload : 0s), context);
+  return run.Wait(step, std::max<Duration>(for_certificates, rotation.service_account ? kTokenReload : 0s),
+                  context);
 }
 
 Status CheckDependants(Run& run, const model::Step& step, const Context& context) {

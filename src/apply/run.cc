@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/units.h"
 #include "plan/leavers.h"
 
 namespace slipway::apply {
@@ -31,7 +32,9 @@ rollout::Quorum QuorumFor(const Run& run) {
   quorum.hosts = run.AnsweringHolders();
   if (run.observed.replaced) std::erase(quorum.hosts, run.observed.replaced->name);
   for (const auto& entry : run.desired.hosts) quorum.staying.push_back(entry.first);
-  quorum.voters = run.observed.record.value_or(run.plan.record).Holders();
+  quorum.voters =
+      (run.observed.record && !run.observed.restoring ? *run.observed.record : run.plan.record).Holders();
+  if (run.plan.mends_etcd) quorum.vital = {std::string(model::kEtcd)};
   const bool founding = run.plan.record.stamp.phase == model::Phase::kFounding;
   quorum.needed = founding ? quorum.voters.size() : model::MajorityOf(quorum.voters.size());
   return quorum;
@@ -53,12 +56,14 @@ std::vector<std::string> SigningKeys(const model::Record& record) {
 
 Run::Run(const Prepared& prepared, const observe::World& outside, std::string who,
          rollout::Progress& listener, const Context& context)
-    : observed(prepared.observed),
+    : basis(prepared),
+      observed(prepared.observed),
       desired(prepared.desired),
       plan(prepared.plan),
       world(outside),
       fleet(outside.fleet),
       progress(listener),
+      values(prepared.values),
       who_(std::move(who)),
       context_(context),
       api_(fleet, ApiHosts(*this), desired.api_port),
@@ -135,6 +140,26 @@ Status Run::Amend(const model::Step& step, const Context& context,
   edit(next);
   ++next.stamp.generation;
   return Commit(std::move(next), step, context);
+}
+
+Status Run::Wait(const model::Step& step, Duration length, const Context& context) const {
+  while (length > 0s) {
+    progress.Note(step, FormatDuration(length) + " to go");
+    const Duration nap = std::min<Duration>(length, 30s);
+    TRY(context.Sleep(nap));
+    length -= nap;
+  }
+  return {};
+}
+
+void Run::AddResult(std::string text) {
+  const std::scoped_lock held(mutex_);
+  results_.push_back(std::move(text));
+}
+
+std::vector<std::string> Run::results() const {
+  const std::scoped_lock held(mutex_);
+  return results_;
 }
 
 Status Run::InTurn(const std::function<Status()>& disrupt) {

@@ -19,6 +19,7 @@ class Run {
   Run(const Prepared& prepared, const observe::World& outside, std::string who, rollout::Progress& listener,
       const Context& context);
 
+  const Prepared& basis;
   const model::Observed& observed;
   const model::Desired& desired;
   const model::Plan& plan;
@@ -57,6 +58,11 @@ class Run {
   Status Retry(const model::Step& step, Duration timeout, const Context& context,
                const std::function<Status()>& attempt) const;
 
+  // Shows how long is left.
+  Status Wait(const model::Step& step, Duration length, const Context& context) const;
+  void AddResult(std::string text);
+  std::vector<std::string> results() const;
+
   // For disruptions that the plan has not put in order: one at a time, and none after one has failed.
   Status InTurn(const std::function<Status()>& disrupt);
 
@@ -72,6 +78,7 @@ class Run {
   mutable std::mutex mutex_;
   model::Record record_;
   std::vector<std::string> committed_keys_;
+  std::vector<std::string> results_;
 };
 
 }  // namespace slipway::apply

@@ -28,7 +28,8 @@ struct Manifest {
   std::string cluster_name;
   std::string cluster_id;
   std::int64_t made_at = 0;
-  std::string made_by;  // A host.
+  std::string made_by;                          // A host.
+  std::map<std::string, std::string> versions;  // Those that ran.
   // The public key that signed the manifest, as PEM. Anyone can encrypt to a recipient and sign with a key of
   // their own, so it proves the origin only if it is one that the reader knows.
   std::string signer;
@@ -38,7 +39,7 @@ struct Manifest {
     field("format", self.format), field("clusterName", self.cluster_name),
         field("clusterId", self.cluster_id);
     field("madeAt", self.made_at), field("madeBy", self.made_by), field("signer", self.signer);
-    field("files", self.files);
+    field("files", self.files), field("versions", self.versions);
   }
 };
 

@@ -24,6 +24,14 @@ class Folder : public Store {
 
   Status Put(const std::string& name, const std::string& path, const Context& context) override {
     TRY(MakeDirectories(folder_, 0700));
+    // What a power cut has left. A newer one may be another host's, on a shared mount.
+    for (const std::string& other : ListDirectory(folder_).ValueOr({})) {
+      struct stat file{};
+      if (other.starts_with(kPendingPrefix) && stat(PathOf(other).c_str(), &file) == 0 &&
+          context.clock().UnixSeconds() - file.st_mtime > 24h / 1s) {
+        TRY(Remove(other, context));
+      }
+    }
     return Copy(path, PathOf(name), context);
   }
 
@@ -103,6 +111,15 @@ Result<std::unique_ptr<Store>> BucketStore(clients::S3Options options, std::stri
   }
   TRY_ASSIGN(clients::S3 s3, clients::S3::Open(std::move(options)));
   return std::make_unique<Bucket>(std::move(s3), std::move(folder));
+}
+
+Result<std::unique_ptr<Store>> BucketStore(const model::BucketConfig& config, net::ProxySettings proxy) {
+  return BucketStore({.endpoint = config.endpoint,
+                      .bucket = config.bucket,
+                      .bucket_in_host = config.bucket_in_host,
+                      .login = {config.region, config.access_key, config.secret_key},
+                      .transport = {.proxy = std::move(proxy), .ca_pem = config.trust}},
+                     config.prefix);
 }
 
 }  // namespace slipway::backup

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "clients/s3.h"
+#include "model/upkeep.h"
 
 namespace slipway::backup {
 
@@ -24,5 +25,6 @@ class Store {
 
 std::unique_ptr<Store> FolderStore(std::string folder);
 Result<std::unique_ptr<Store>> BucketStore(clients::S3Options options, std::string_view prefix);
+Result<std::unique_ptr<Store>> BucketStore(const model::BucketConfig& config, net::ProxySettings proxy);
 
 }  // namespace slipway::backup

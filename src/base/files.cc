@@ -109,6 +109,18 @@ Status RemoveAll(const std::string& path) {
   return code ? SystemError("cannot remove " + path, code.value()) : Status();
 }
 
+Result<ScratchFolder> ScratchFolder::Make(std::string parent) {
+  if (parent.empty()) parent = EnvironmentVariable("TMPDIR").value_or("/var/tmp");
+  TRY(MakeDirectories(parent, 0700));
+  std::string path = parent + "/slipway-XXXXXX";
+  if (mkdtemp(path.data()) == nullptr) return SystemError("cannot make a folder in " + parent);
+  return ScratchFolder(std::move(path));
+}
+
+ScratchFolder::~ScratchFolder() {
+  if (!path_.empty()) std::ignore = RemoveAll(path_);
+}
+
 std::string ParentOf(std::string_view path) {
   while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
   const size_t slash = path.rfind('/');

@@ -49,6 +49,21 @@ Status SyncDirectory(const std::string& path);
 Result<std::vector<std::string>> ListDirectory(const std::string& path);
 // Removes a file, link or tree. Absent is success.
 Status RemoveAll(const std::string& path);
+// A folder for this user alone, which is removed with all that is in it when this goes.
+class ScratchFolder {
+ public:
+  // By default in $TMPDIR, or else in /var/tmp, which is seldom memory.
+  static Result<ScratchFolder> Make(std::string parent = "");
+  ScratchFolder(ScratchFolder&& other) noexcept : path_(std::exchange(other.path_, "")) {}
+  ScratchFolder& operator=(ScratchFolder&&) = delete;
+  ~ScratchFolder();
+
+  std::string PathOf(std::string_view name) const { return path_ + "/" + std::string(name); }
+
+ private:
+  explicit ScratchFolder(std::string path) : path_(std::move(path)) {}
+  std::string path_;
+};
 // "/a/b" gives "/a", and "b" gives ".".
 std::string ParentOf(std::string_view path);
 

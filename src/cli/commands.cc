@@ -51,7 +51,8 @@ Result<int> Dispatch(const std::vector<std::string>& arguments, const Context& c
       {"init", Init},     {"validate", Validate}, {"explain", Explain},       {"schema", Schema},
       {"render", Render}, {"plan", Plan},         {"apply", Apply},           {"replace", Replace},
       {"rotate", Rotate}, {"destroy", Destroy},   {"status", ShowStatus},     {"logs", Logs},
-      {"ssh", Ssh},       {"lab", Lab},           {"kubeconfig", Kubeconfig}, {"version", ShowVersion}};
+      {"ssh", Ssh},       {"lab", Lab},           {"kubeconfig", Kubeconfig}, {"version", ShowVersion},
+      {"reboot", Reboot}, {"etcd", Etcd},         {"backup", Backup},         {"restore", Restore}};
   const auto& options = std::get<Options>(parsed);
   return commands.at(options.command)(options, context);
 }

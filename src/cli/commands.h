@@ -25,6 +25,17 @@ Result<int> Replace(const Options& options, const Context& context);
 Result<int> Rotate(const Options& options, const Context& context);
 Result<int> Destroy(const Options& options, const Context& context);
 
+// upkeep_commands.cc
+Result<int> Reboot(const Options& options, const Context& context);
+Result<int> Etcd(const Options& options, const Context& context);
+
+// backup_commands.cc
+Result<int> Backup(const Options& options, const Context& context);
+Result<int> Restore(const Options& options, const Context& context);
+
+// bundle_command.cc
+Result<int> WriteBundle(const Options& options, const Context& context);
+
 // status_command.cc
 Result<int> ShowStatus(const Options& options, const Context& context);
 

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/assets.h"
+#include "cli/backups.h"
 #include "cli/cluster.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -35,6 +36,16 @@ Result<Version> NewestKubernetes(const Context& context) {
   Say(fmt::format("warning: cannot ask upstream for the newest Kubernetes: {}\n", newest.error().message),
       Colour::kYellow);
   return render::PinnedKubernetes();
+}
+
+// Gives its public half. One that is there is used, since it may be all that opens some backup.
+Result<std::string> MakeBackupKey(const std::string& path) {
+  if (!Exists(path)) {
+    TRY_ASSIGN(const auto key, crypto::AgeIdentity::Generate());
+    TRY(WriteFileAtomically(path, key.ToFile(), 0600));
+  }
+  TRY_ASSIGN(const auto keys, ReadKeyFile(path));
+  return keys.front().recipient().ToString();
 }
 
 // A host that has left the file must leave the folder too, but nothing that the user made may go.
@@ -75,9 +86,13 @@ Result<int> Init(const Options& options, const Context& context) {
         Colour::kYellow);
     starter.kubernetes_version = render::PinnedKubernetes();
   }
+  const std::string key_file = UsualKeyPath(options.file, options.name);
+  TRY_ASSIGN(starter.backup_recipient, MakeBackupKey(key_file));
   TRY(WriteFileAtomically(options.file, StarterFile(starter), 0644));
-  Print(fmt::format("Wrote {}, for Kubernetes {}. Next: slipway plan\n", options.file,
-                    starter.kubernetes_version.ToString()));
+  Print(fmt::format(
+      "Wrote {}, for Kubernetes {}.\nOnly {} opens its backups. Keep that somewhere safe, off this "
+      "computer and out of version control.\nNext: slipway plan\n",
+      options.file, starter.kubernetes_version.ToString(), key_file));
   return 0;
 }
 

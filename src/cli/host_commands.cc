@@ -21,6 +21,8 @@ Result<int> Ssh(const Options& options, const Context& /*context*/) {
 }
 
 Result<int> Logs(const Options& options, const Context& context) {
+  if (options.bundle) return WriteBundle(options, context);
+  if (options.subject.empty()) return Refused("logs needs a host's name, or --bundle");
   TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
   const Cluster cluster(spec);
   const std::string& host = options.subject;
@@ -34,7 +36,7 @@ Result<int> Logs(const Options& options, const Context& context) {
   }
   if (services.empty()) return NotFound("{} runs none of the cluster's services yet", host);
 
-  model::ReadLogs request{.lines = options.lines};
+  model::ReadLogs request{.lines = options.lines.value_or(model::ReadLogs().lines)};
   for (const std::string& name : options.rest.empty() ? services : options.rest) {
     const std::string service = name.substr(0, name.rfind(".service"));
     if (!Contains(services, service))

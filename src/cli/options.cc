@@ -73,6 +73,22 @@ void Declare(CLI::App& app, Options& options) {
         ->delimiter(',');
     return added;
   };
+  const auto stepwise = [&](CLI::App* on) {
+    on->add_flag("--stepwise", options.stepwise,
+                 "Cross several minor versions of Kubernetes, one after another");
+  };
+  // Its plan is its own, and no edit of the file.
+  const auto task = [&](const char* name, const char* what) {
+    CLI::App* added = report(name, what);
+    added->add_flag("-y,--yes", options.yes, "Do not ask");
+    added->add_flag("--plan", options.plan_only, "Only show the plan");
+    return added;
+  };
+  const auto key = [&](CLI::App* on) {
+    return on->add_option(
+        "--key", options.key,
+        "The file with the backups' secret key (default NAME-backup.key beside the cluster file)");
+  };
   file(&app);
 
   CLI::App* init = command("init", "Write a starter cluster file");
@@ -95,6 +111,7 @@ void Declare(CLI::App& app, Options& options) {
   plan->add_option("--out", options.out, "Save the plan, for `apply PLAN`")->excludes(from);
   max_impact(plan);
   only(plan);
+  stepwise(plan);
   plan->add_flag("--detailed-exitcode", options.detailed_exitcode, "Exit with 2 if there is something to do");
 
   CLI::App* apply = change("apply", "Show the plan, ask, and carry it out");
@@ -104,26 +121,49 @@ void Declare(CLI::App& app, Options& options) {
       ->excludes(saved);
   max_impact(apply);
   only(apply)->excludes(saved);
+  stepwise(apply);
   change("replace", "Take a host out of the cluster, wipe it, and bring it back")
       ->add_option("HOST", options.subject, "The host's name")
       ->required();
-  CLI::App* rotate = report("rotate", "Replace keys, in stages that keep the API up");
+  CLI::App* rotate = task("rotate", "Replace keys, in stages that keep the API up");
   rotate->add_option("WHAT", options.subject, "What to replace")
       ->check(OneOf({"ca", "service-account-key", "encryption-key", "certificates", "all"}))
       ->required();
   rotate->add_option("NAME", options.ca,
                      "With `ca`: kubernetes, etcd, front-proxy or services (default all four)");
-  rotate->add_flag("-y,--yes", options.yes, "Do not ask");
-  rotate->add_flag("--plan", options.plan_only, "Only show the plan");
   rotate->add_flag("--drop-old", options.drop_old, "Drop the old keys even if workloads may still need them");
   max_impact(rotate);
+  CLI::App* reboot = task("reboot", "Reboot hosts in turn, each drained first");
+  reboot->add_option("NAME", options.rest, "Hosts or pools (default all)");
+  reboot->add_flag("--required", options.only_required, "Only those whose updates ask for it");
+  CLI::App* backup = task("backup", "Make a backup, list those that there are, or try one out");
+  backup->add_option("WHAT", options.subject, "What to do (default now)")
+      ->check(OneOf({"now", "list", "verify"}));
+  backup->add_option("BACKUP", options.backup, "With `verify`: its name, or a file (default the newest)");
+  key(backup);
+  CLI::App* restore = task("restore", "Bring the cluster back from a backup, or from one etcd member");
+  CLI::Option* source =
+      restore->add_option("BACKUP", options.backup, "Its name, or a file (default the newest)");
+  restore->add_option("--from-member", options.member, "Use the data that etcd on this host has")
+      ->check(CLI::Validator(
+          [](const std::string& host) { return host.empty() ? "it needs a host's name" : ""; }, "HOST"))
+      ->excludes(source, key(restore));
+  task("etcd", "Show etcd's members, or free space in it. None of it needs the API")
+      ->add_option("WHAT", options.subject, "What to do")
+      ->check(OneOf({"status", "compact", "defrag", "recover-space"}))
+      ->required();
   change("destroy", "Remove the cluster and all its data");
 
   report("status", "Show the cluster's health and when its certificates expire");
   CLI::App* logs = command("logs", "Show the logs of a host's services");
-  logs->add_option("HOST", options.subject, "The host's name")->required();
+  logs->add_option("HOST", options.subject, "The host's name");
+  logs->add_option_function<std::string>(
+          "--bundle", [&options](const std::string& path) { options.bundle = path; },
+          "Gather what a bug report needs, with no secrets, in this file (default slipway-report.tar.gz)")
+      ->expected(0, 1);
   logs->add_option("SERVICE", options.rest, "Such as kubelet (default all of the cluster's)");
-  logs->add_option("-n,--lines", options.lines, "How many lines (default 100)")->check(CLI::Range(0, 100000));
+  logs->add_option("-n,--lines", options.lines, "How many lines (default 100, and 2000 in a bundle)")
+      ->check(CLI::Range(0, 100000));
   logs->add_flag("--follow", options.follow, "Keep printing new lines");
   command("ssh", "Log in to a host, or run the command that follows --")
       ->add_option("HOST", options.subject, "The host's name")

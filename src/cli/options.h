@@ -12,7 +12,7 @@ struct Options {
   std::string command;
   std::string file = "cluster.yaml";
   std::string output = "text";
-  std::string subject;  // The key, the host, the saved plan, or what to rotate.
+  std::string subject;  // The key, the host, the saved plan, what to rotate, or what to do.
   std::vector<std::string> rest;
   std::string out;
   std::string name = "dev";
@@ -27,7 +27,11 @@ struct Options {
   std::vector<std::string> groups;
   std::optional<std::string> merge;  // Empty for the usual file.
   std::string ca;
-  int lines = 100;
+  std::string backup;  // Its name, or a file.
+  std::string key;
+  std::string member;
+  std::optional<std::string> bundle;  // Empty for the usual file.
+  std::optional<int> lines;
   bool detailed_exitcode = false;
   bool yes = false;
   bool stage = false;
@@ -37,6 +41,8 @@ struct Options {
   bool credential = false;
   bool drop_old = false;
   bool plan_only = false;
+  bool stepwise = false;
+  bool only_required = false;
 
   bool json() const { return output == "json"; }
 };

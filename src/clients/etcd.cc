@@ -4,14 +4,20 @@
 #include "model/protocol.h"
 
 namespace slipway::clients {
+namespace {
 
-Result<doc::Value> Etcd::Post(std::string_view path, const doc::Value& body, const Context& context) {
+constexpr Duration kRewriteTimeout = 15min;
+
+}  // namespace
+
+Result<doc::Value> Etcd::Post(std::string_view path, const doc::Value& body, const Context& context,
+                              Duration timeout) {
   const model::Http request{.endpoint = model::LocalEtcd(),
                             .method = "POST",
                             .target = fmt::format("/v3/{}", path),
                             .content_type = "application/json",
                             .body = doc::ToJson(body)};
-  TRY_ASSIGN(const auto reply, fleet_.Call(host_, request, context, 20s).Within("etcd on " + host_));
+  TRY_ASSIGN(const auto reply, fleet_.Call(host_, request, context, timeout).Within("etcd on " + host_));
   doc::Value answer = doc::ParseJson(reply.body).ValueOr({});
   if (reply.status == 200) return answer;
   const std::string message =
@@ -27,9 +33,11 @@ Result<doc::Value> Etcd::Post(std::string_view path, const doc::Value& body, con
 Result<model::EtcdView> Etcd::View(const Context& context) {
   TRY_ASSIGN(const doc::Value list,
              Post("cluster/member/list", doc::Object({{"linearizable", true}}), context));
-  TRY_ASSIGN(const doc::Value status, Post("maintenance/status", doc::Object(), context));
+  TRY_ASSIGN(const model::EtcdStatus status, OwnStatus(context));
   model::EtcdView view{.cluster_id = list["header"]["cluster_id"].text(),
-                       .leader_id = status["leader"].text()};
+                       .leader_id = status.leader_id,
+                       .full = status.full(),
+                       .size = status.size};
   for (const doc::Value& member : list["members"].list()) {
     view.members.push_back({.id = member["ID"].text(),
                             .name = member["name"].text(),
@@ -38,6 +46,49 @@ Result<model::EtcdView> Etcd::View(const Context& context) {
                             .started = !member["clientURLs"].list().empty()});
   }
   return view;
+}
+
+Result<model::EtcdStatus> Etcd::OwnStatus(const Context& context) {
+  TRY_ASSIGN(const doc::Value status, Post("maintenance/status", doc::Object(), context));
+  const auto number = [](const doc::Value& text) { return ParseInteger(text.text()).value_or(0); };
+  return model::EtcdStatus{.member_id = status["header"]["member_id"].text(),
+                           .leader_id = status["leader"].text(),
+                           .version = status["version"].text(),
+                           .revision = number(status["header"]["revision"]),
+                           .size = number(status["dbSize"]),
+                           .size_in_use = number(status["dbSizeInUse"]),
+                           .errors = status["errors"].texts()};
+}
+
+Status Etcd::Compact(const Context& context) {
+  TRY_ASSIGN(const model::EtcdStatus status, OwnStatus(context));
+  const doc::Value request = doc::Object({{"revision", std::to_string(status.revision)}, {"physical", true}});
+  const auto compacted = Post("kv/compaction", request, context, kRewriteTimeout);
+  if (compacted.ok() || compacted.error().message.ends_with("has been compacted")) return {};
+  return compacted.error();
+}
+
+Status Etcd::Defragment(const Context& context) {
+  TRY_ASSIGN(const model::EtcdStatus status, OwnStatus(context));
+  if (status.leader_id == status.member_id) {
+    TRY_ASSIGN(const model::EtcdView view, View(context));
+    // If nobody takes over, writes wait as reads do.
+    for (const model::EtcdMember& other : view.members) {
+      if (other.id != status.member_id && !other.learner && MoveLeader(other.id, context).ok()) break;
+    }
+  }
+  TRY(Post("maintenance/defragment", doc::Object(), context, kRewriteTimeout));
+  return {};
+}
+
+Status Etcd::Disarm(const Context& context) {
+  TRY_ASSIGN(const doc::Value raised, Post("maintenance/alarm", doc::Object({{"action", "GET"}}), context));
+  for (doc::Value alarm : raised["alarms"].list()) {
+    if (alarm["alarm"].text() != "NOSPACE") continue;
+    alarm.Set("action", "DEACTIVATE");
+    TRY(Post("maintenance/alarm", alarm, context));
+  }
+  return {};
 }
 
 Status Etcd::AddLearner(const std::string& peer_url, const Context& context) {

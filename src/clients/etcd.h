@@ -15,6 +15,7 @@ class Etcd {
 
   // The list is read through the leader, so it is never a stale one.
   Result<model::EtcdView> View(const Context& context);
+  Result<model::EtcdStatus> OwnStatus(const Context& context);
   Result<doc::Value> Range(const doc::Value& range, const Context& context) {
     return Post("kv/range", range, context);
   }
@@ -23,9 +24,16 @@ class Etcd {
   Status Remove(const std::string& member_id, const Context& context);
   // Only the leader can be asked. Returns once the other member leads.
   Status MoveLeader(const std::string& member_id, const Context& context);
+  // Drops all history, and returns once the space is free within the database.
+  Status Compact(const Context& context);
+  // Of this member alone, which answers nothing meanwhile. A leader first hands over to another voter.
+  Status Defragment(const Context& context);
+  // Lifts the alarms that a lack of space has raised, and no others.
+  Status Disarm(const Context& context);
 
  private:
-  Result<doc::Value> Post(std::string_view path, const doc::Value& body, const Context& context);
+  Result<doc::Value> Post(std::string_view path, const doc::Value& body, const Context& context,
+                          Duration timeout = 20s);
 
   Fleet& fleet_;
   std::string host_;

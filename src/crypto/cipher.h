@@ -16,6 +16,8 @@ Result<std::string> DeriveKey(std::string_view secret, std::string_view salt, st
 // ChaCha20-Poly1305, with the tag at the end. A key must never meet the same nonce twice.
 Result<std::string> Seal(std::string_view key, std::string_view nonce, std::string_view plain);
 Result<std::string> Unseal(std::string_view key, std::string_view nonce, std::string_view sealed);
+// NaCl's secretbox, after its nonce, which is how Kubernetes stores a Secret.
+Result<std::string> OpenSecretbox(std::string_view key, std::string_view nonce_and_box);
 // Takes the same time wherever they differ.
 bool SameSecret(std::string_view one, std::string_view other);
 

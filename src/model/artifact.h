@@ -36,9 +36,11 @@ struct Catalog {
   std::map<std::string, std::string> versions;
   std::vector<Artifact> artifacts;
 
-  // nullptr if it is not listed.
-  const Artifact* Find(std::string_view component, std::string_view arch, std::string_view name) const {
+  // nullptr if it is not listed. Only Kubernetes may be there in several versions.
+  const Artifact* Find(std::string_view component, std::string_view arch, std::string_view name,
+                       std::string_view version = {}) const {
     for (const Artifact& artifact : artifacts) {
+      if (!version.empty() && artifact.version != version) continue;
       if (artifact.component == component && artifact.arch == arch && artifact.name == name) return &artifact;
     }
     return nullptr;

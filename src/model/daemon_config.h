@@ -17,10 +17,12 @@ struct ProxyConfig {
   std::vector<HostPort> servers;
   std::optional<HostPort> preferred;  // This host's own API server.
   std::string trust_file;
+  std::optional<std::string> server_name;  // See EpochName.
 
   static void Fields(auto& self, auto&& field) {
     field("format", self.format), field("listen", self.listen), field("servers", self.servers);
     field("preferred", self.preferred), field("trustFile", self.trust_file);
+    field("serverName", self.server_name);
   }
 };
 

@@ -4,9 +4,11 @@
 
 namespace slipway::model {
 
-const Component* DesiredHost::Find(std::string_view name) const {
-  const auto found = std::ranges::find(components, name, &Component::name);
-  return found == components.end() ? nullptr : &*found;
+const Component* DesiredHost::Find(std::string_view name, const std::optional<std::string>& version) const {
+  if (version && !interim.contains(*version)) return nullptr;
+  const std::vector<Component>& all = version ? interim.at(*version) : components;
+  const auto found = std::ranges::find(all, name, &Component::name);
+  return found == all.end() ? nullptr : &*found;
 }
 
 std::vector<Leaf> DesiredHost::Leaves() const {

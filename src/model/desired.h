@@ -14,15 +14,24 @@
 
 namespace slipway::model {
 
+// How fast an upgrade or a reboot goes through a pool.
+struct Pace {
+  size_t hosts_at_once = 1;
+  Duration pause_after_first_host{};
+};
+
 struct DesiredHost {
   Host host;
   std::vector<Component> components;                  // In the order in which they start.
   std::map<std::string, std::string> labels;          // Of its Node.
   std::vector<doc::Value> taints;                     // As the API has them.
   std::map<std::string, std::string> label_settings;  // The key of each label that is not the pool's.
+  Pace pace;
+  // By version of Kubernetes: what the host runs only on its way to the file's.
+  std::map<std::string, std::vector<Component>> interim;
 
-  // nullptr if the host does not have it.
-  const Component* Find(std::string_view name) const;
+  // nullptr if the host does not have it. With a version, it is an interim one.
+  const Component* Find(std::string_view name, const std::optional<std::string>& version = {}) const;
   std::vector<Leaf> Leaves() const;
   // The cluster's values that the host needs, apart from those of a holder of the record.
   std::vector<std::string> Values() const;
@@ -65,6 +74,9 @@ struct Desired {
   bool pod_network = true;  // Without one, no node becomes Ready until the user has installed theirs.
   bool wireguard = false;
   Duration drain_timeout{};
+  Duration pause_after_first_pool{};
+  std::int64_t etcd_quota = 0;
+  bool backs_up = false;
   std::optional<IpAddress> virtual_address;
   std::optional<ExternalEtcd> external_etcd;
   PkiPolicy pki;
@@ -85,6 +97,8 @@ inline constexpr std::string_view kDnsDeploymentPath =
 // A Node registers with this, and loses it when it is given its pod range: until then nothing routes to its
 // pods.
 inline constexpr std::string_view kUnconfiguredTaint = "slipway.dev/unconfigured";
+// On a Node that has its turn to reboot by itself. The value is its pool.
+inline constexpr std::string_view kRebootingLabel = "slipway.dev/rebooting";
 // People in this group may do everything. Unlike system:masters, it goes through RBAC.
 inline constexpr std::string_view kAdminGroup = "slipway:admins";
 

@@ -186,6 +186,20 @@ void BeginStage(const Rotation& rotation, const Values& fresh, Pki& pki, Values&
   pki.rotation = rotation.stage == Stage::kFinish ? std::nullopt : std::optional(rotation);
 }
 
+Status ReplaceEtcdCa(const std::string& cluster_name, std::int64_t now, Pki& pki, Values& values) {
+  std::erase_if(values, [](const auto& value) { return value.first.starts_with(CaValue(Ca::kEtcd, "")); });
+  TRY(AddCa(cluster_name, pki.policy, Ca::kEtcd, {}, now, values));
+  values[TrustValue(Ca::kEtcd)] = values[CaCertificateValue(Ca::kEtcd)];
+  // A host may have leaves of a later series than a backup knows of, so counting on from that would not do.
+  std::int64_t& series = pki.reissues[std::string(doc::NameOf(Ca::kEtcd))];
+  series = std::max(series + 1, now);
+  ++pki.key_generation;
+  if (!pki.rotation) return {};
+  std::erase(pki.rotation->cas, Ca::kEtcd);
+  if (pki.rotation->only_certificates()) pki.rotation.reset();
+  return {};
+}
+
 std::string EncryptionKeyName(std::string_view key) { return "key-" + crypto::Sha256(key).substr(0, 12); }
 
 }  // namespace slipway::model

@@ -25,6 +25,10 @@ Values StandInsForFreshValues(const Rotation& rotation, const Values& values);
 // to learn which values will change.
 void BeginStage(const Rotation& rotation, const Values& fresh, Pki& pki, Values& values);
 
+// For a restore: a new etcd CA in place of the old and of any that a rotation was bringing in, so that no
+// member or API server of an earlier epoch is trusted.
+Status ReplaceEtcdCa(const std::string& cluster_name, std::int64_t now, Pki& pki, Values& values);
+
 // The name that stands before each Secret which was written with that key.
 std::string EncryptionKeyName(std::string_view key);
 

@@ -27,6 +27,8 @@ struct ObservedHost {
   std::int64_t clock_ahead_ms = 0;
   // The fingerprint of the SSH key that the operator logs in with. Found only where a key is to be removed.
   std::optional<std::string> login_key;
+  // It is still in an epoch that a restore has ended. Its report shows it as it will be once that is stopped.
+  bool superseded = false;
 
   bool unknown() const { return presence == Presence::kUnknown; }
 };
@@ -39,11 +41,30 @@ struct EtcdMember {
   bool started = false;  // It has run at some time.
 };
 
+// What one member says of itself, with or without a quorum.
+struct EtcdStatus {
+  std::string member_id;
+  std::string leader_id;  // Empty if it has none.
+  std::string version;
+  std::int64_t revision = 0;
+  std::int64_t size = 0;
+  std::int64_t size_in_use = 0;
+  std::vector<std::string> errors;
+
+  // The cluster has run out of space, and takes no writes.
+  bool full() const {
+    return std::ranges::any_of(errors,
+                               [](const auto& text) { return text.find("NOSPACE") != std::string::npos; });
+  }
+};
+
 // From a member that had a quorum behind it.
 struct EtcdView {
   std::string cluster_id;
   std::string leader_id;
   std::vector<EtcdMember> members;
+  bool full = false;
+  std::int64_t size = 0;  // Of that member's database.
 
   // nullptr if no member has the host's peer address.
   const EtcdMember* MemberAt(const Host& host) const {
@@ -75,11 +96,19 @@ struct Replaced {
   std::optional<EtcdMember> member;
 };
 
+// Where a restore takes its data from. Observed::record is then the first of the new epoch.
+struct Restoring {
+  std::string source;  // For people.
+  bool from_member = false;
+  std::vector<std::string> warnings;
+};
+
 struct Observed {
   std::int64_t now = 0;
   // Those of the file, and those that only the record or the provider still lists.
   std::map<std::string, ObservedHost> hosts;
   std::optional<Replaced> replaced;
+  std::optional<Restoring> restoring;
   std::optional<Record> record;                            // The newest that any host holds.
   std::optional<std::map<std::string, Machine>> machines;  // Only from a provider that makes them.
   bool api_needs_publishing = false;                       // The provider's way in to the API is not there.
@@ -88,6 +117,8 @@ struct Observed {
   // Found only for a rotation: workloads that are given the CA, and Secrets that hold a lasting token.
   std::vector<Dependant> workloads;
   std::vector<Dependant> tokens;
+  // Found only for an upgrade: each deprecated API that has been asked for, and the version that removes it.
+  std::map<std::string, std::string> deprecated_apis;
 
   // Whether it was seen with an observer's key.
   bool masked() const {

@@ -1,6 +1,7 @@
 // Where Slipway keeps things on a host.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,16 @@ inline constexpr std::string_view kStoreFolder = "/opt/slipway/store";
 inline constexpr std::string_view kBinFolder = "/opt/slipway/bin";
 // What the host knows about itself and the cluster.
 inline constexpr std::string_view kStateFolder = "/var/lib/slipway";
+// Snapshots while they are being packed or salvaged, and while they wait to be restored.
+inline constexpr std::string_view kScratchFolder = "/var/lib/slipway/scratch";
+inline constexpr std::string_view kRestoreFolder = "/var/lib/slipway/restore";
+// Where backups go if the file names no other place. `destroy` leaves it.
+inline constexpr std::string_view kBackupFolder = "/var/lib/slipway-backups";
+// The distribution makes the first when an update needs a reboot, and `slipway reboot` the second.
+inline constexpr std::string_view kRebootRequiredFile = "/run/reboot-required";
+inline constexpr std::string_view kRebootMarkFile = "/run/slipway/reboot-asked";
+// From the moment that a reboot is ordered, so that no other host takes this one for healthy.
+inline constexpr std::string_view kRebootingFile = "/run/slipway/rebooting";
 // A signer's keys, apart so that a data disk can be mounted there.
 inline constexpr std::string_view kSignerFolder = "/var/lib/slipway-ca";
 inline constexpr std::string_view kSignerKeysFile = "/var/lib/slipway-ca/keys.json";
@@ -37,6 +48,9 @@ inline constexpr std::string_view kPackageEnvironmentFile = "/etc/slipway/base/p
 
 inline std::string In(std::string_view folder, std::string_view name) {
   return std::string(folder) + "/" + std::string(name);
+}
+inline std::string StagedSnapshotPath(std::int64_t epoch) {
+  return In(kRestoreFolder, std::to_string(epoch)) + ".db";
 }
 inline std::string CertificatePath(std::string_view name) { return In(kLeafFolder, name) + ".crt"; }
 inline std::string KeyPath(std::string_view name) { return In(kLeafFolder, name) + ".key"; }

@@ -9,6 +9,7 @@ namespace slipway::model {
 std::string Step::Title() const {
   std::string title(doc::NameOf(action));
   if (!target) return title;
+  if (version) return fmt::format("{} {} {}", title, *target, *version);
   // Of an object's path, the kind and the name say enough.
   const size_t last = target->rfind('/');
   return title + " " +
@@ -26,6 +27,7 @@ std::string Plan::Add(Step step) {
   std::ranges::replace(step.id, ' ', '/');
   step.stage = stage;
   if (stage) step.id.insert(0, fmt::format("{}/", doc::NameOf(*stage)));
+  if (step.wave && step.action == Action::kAwaitNode) step.id += "/upgraded";
   // Only refusals can repeat.
   if (step.action == Action::kRefuse) step.id += fmt::format("/{}", steps.size() + 1);
   std::ranges::sort(step.after);

@@ -55,8 +55,20 @@ enum class Action {
   kAwaitClients,
   kCheckDependants,
   kReissueTokens,
+  kBackUp,
+  kUncordon,
+  kPause,
+  kAskReboot,
+  kReboot,
+  kCompactEtcd,
+  kDefragEtcd,
+  kDisarmEtcd,
+  kSendSnapshot,
+  kSalvageEtcd,
+  kEndEpoch,
+  kRestoreEtcd,
 };
-constexpr std::array<std::string_view, 41> EnumNames(Action /*tag*/) {
+constexpr std::array<std::string_view, 53> EnumNames(Action /*tag*/) {
   return {"refuse",
           "create-machine",
           "start-machine",
@@ -97,7 +109,19 @@ constexpr std::array<std::string_view, 41> EnumNames(Action /*tag*/) {
           "rewrite-secrets",
           "await-clients",
           "check-dependants",
-          "reissue-tokens"};
+          "reissue-tokens",
+          "back-up",
+          "uncordon",
+          "pause",
+          "ask-reboot",
+          "reboot",
+          "compact-etcd",
+          "defrag-etcd",
+          "disarm-etcd",
+          "send-snapshot",
+          "salvage-etcd",
+          "end-epoch",
+          "restore-etcd"};
 }
 
 // Checked at the moment that the step runs.
@@ -117,8 +141,10 @@ struct Step {
   std::vector<std::string> drift;     // For people: what was found that no apply had left so, and is mended.
   std::vector<std::string> items;     // What it works on: digests, or names of leaves, values or hosts.
   std::vector<Precondition> preconditions;
-  bool wait = true;            // For a service: whether the step lasts until it is healthy.
-  std::optional<Stage> stage;  // Of a rotation.
+  bool wait = true;                    // For a service: whether the step lasts until it is healthy.
+  std::optional<Stage> stage;          // Of a rotation.
+  std::optional<std::string> version;  // Of Kubernetes, if its component is not yet to run the file's.
+  std::optional<int> wave;             // Of an upgrade. None may begin until all those before it have ended.
   std::string id;
   std::vector<std::string> after;  // IDs, all of earlier steps.
 
@@ -129,7 +155,7 @@ struct Step {
     field("impact", self.impact), field("reason", self.reason), field("settings", self.settings);
     field("details", self.details), field("items", self.items), field("preconditions", self.preconditions);
     field("wait", self.wait), field("id", self.id), field("after", self.after), field("drift", self.drift);
-    field("stage", self.stage);
+    field("stage", self.stage), field("version", self.version), field("wave", self.wave);
   }
 };
 
@@ -148,6 +174,8 @@ struct Plan {
   Record record;
   std::optional<Rotation> rotation;  // What its `rotate` steps replace.
   std::optional<Stage> stage;        // That of the steps that are added from now on.
+  bool crosses_minors = false;       // It takes the control plane through more than one minor version.
+  bool mends_etcd = false;           // A host counts as healthy if its etcd is, since the API may be down.
   std::string held_back;             // Why the steps stop short of the rotation's end.
 
   Impact impact() const;

@@ -135,9 +135,11 @@ struct PutArtifact {
   std::string sha256;
   std::int64_t offset = 0;
   bool last = false;
+  std::int64_t snapshot_for = 0;  // If not 0, it is no program but the snapshot that this epoch starts from.
 
   static void Fields(auto& self, auto&& field) {
     field("sha256", self.sha256), field("offset", self.offset), field("last", self.last);
+    field("snapshotFor", self.snapshot_for);
   }
 };
 

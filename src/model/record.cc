@@ -6,6 +6,10 @@ namespace slipway::model {
 
 bool Host::Has(Role role) const { return Contains(roles, role); }
 
+std::string EpochName(std::int64_t epoch) {
+  return epoch > 1 ? fmt::format("epoch-{}.slipway.invalid", epoch) : "";
+}
+
 std::vector<std::string> Record::Holders() const {
   std::vector<std::string> names;
   for (const auto& [name, recorded] : hosts) {

@@ -55,7 +55,8 @@ struct RecordedHost {
   Host host;
   std::string identity;      // Its public key, pinned when it was enrolled.
   std::vector<Leaf> leaves;  // All that the signer will give it.
-  bool retired = false;  // It is out of the cluster and no holder, and is listed until it has been cleaned.
+  // It is out of the cluster and no holder: it is leaving and not yet cleaned, or it has missed a restore.
+  bool retired = false;
 
   bool operator==(const RecordedHost&) const = default;
   static void Fields(auto& self, auto&& field) {
@@ -111,6 +112,20 @@ struct Stamp {
   }
 };
 
+// A restore whose snapshot is on `seed`, and that any apply can therefore finish.
+struct Restore {
+  std::string seed;
+  std::int64_t revision_bump = 0;
+
+  bool operator==(const Restore&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("seed", self.seed), field("revisionBump", self.revision_bump);
+  }
+};
+
+// Only the API servers of that epoch have this name in their certificates. Empty for the first.
+std::string EpochName(std::int64_t epoch);
+
 struct Record {
   static constexpr int kFormat = 1;
 
@@ -129,6 +144,7 @@ struct Record {
   std::vector<std::string> revoked_identities;  // Keys that hosts had before they were rebuilt or removed.
 
   Pki pki;
+  std::optional<Restore> restore;
 
   std::vector<std::string> Holders() const;
   std::vector<Peer> Peers() const;
@@ -139,7 +155,7 @@ struct Record {
     field("catalog", self.catalog), field("hosts", self.hosts), field("values", self.values);
     field("etcdFounders", self.etcd_founders), field("etcdClusterId", self.etcd_cluster_id);
     field("objects", self.objects), field("revokedIdentities", self.revoked_identities);
-    field("forNewHosts", self.for_new_hosts), field("pki", self.pki);
+    field("forNewHosts", self.for_new_hosts), field("pki", self.pki), field("restore", self.restore);
   }
 };
 

@@ -9,6 +9,7 @@
 #include "model/component.h"
 #include "model/facts.h"
 #include "model/record.h"
+#include "model/upkeep.h"
 
 namespace slipway::model {
 
@@ -109,6 +110,9 @@ struct HostReport {
   std::vector<PortReport> ports;       // Only if all was probed.
   std::vector<std::string> artifacts;  // Digests of the intact ones.
   std::optional<EtcdData> etcd_data;
+  std::optional<BackupNote> backups;
+  bool reboot_required = false;  // By the distribution's updates.
+  bool reboot_asked = false;     // By a `slipway reboot` that has not come to it yet.
 
   // nullptr if it is not installed.
   const ComponentReport* Find(std::string_view component) const {
@@ -134,6 +138,8 @@ struct HostReport {
     field("values", self.values), field("caExpiry", self.ca_expiry), field("components", self.components);
     field("leaves", self.leaves), field("artifacts", self.artifacts), field("etcdData", self.etcd_data);
     field("nextIdentity", self.next_identity), field("masked", self.masked), field("ports", self.ports);
+    field("backups", self.backups), field("rebootRequired", self.reboot_required);
+    field("rebootAsked", self.reboot_asked);
   }
 };
 

@@ -4,12 +4,15 @@
 #include <string>
 #include <string_view>
 
+#include "base/units.h"
 #include "model/component.h"
 
 namespace slipway::model {
 
 // Present if the kubelet runs the component.
 inline constexpr std::string_view kPodTrait = "pod";
+// Of such a component, which has no program of its own: the version that its image stands for.
+inline constexpr std::string_view kVersionTrait = "version";
 // The folders of the data disks that its data is on.
 inline constexpr std::string_view kDisksTrait = "disks";
 // Of an API server: the issuer of its tokens unless that is the default, and the others that it accepts.
@@ -23,6 +26,16 @@ inline constexpr std::string_view kKeepsTrait = "keeps ";
 inline std::string TraitOf(const Component& component, std::string_view trait) {
   const auto found = component.traits.find(std::string(trait));
   return found == component.traits.end() ? "" : found->second;
+}
+
+// Of the program that it is named after. nullopt if that is not known.
+inline std::optional<Version> VersionOf(const Component& component) {
+  std::string text = TraitOf(component, kVersionTrait);
+  for (const Binary& binary : component.binaries) {
+    if (binary.artifact.name == component.name) text = binary.artifact.version;
+  }
+  const Result<Version> version = Version::Parse(text);
+  return version.ok() ? std::optional(*version) : std::nullopt;
 }
 
 }  // namespace slipway::model

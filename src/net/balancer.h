@@ -47,7 +47,7 @@ Status RunBalancer(Fd listener, BalancerOptions options, const Context& context)
 
 // An anonymous GET /readyz over a kept-alive TLS connection. The server must prove the name "kubernetes" by
 // `ca_pem`, which is asked at every check so that the CA can change; while that is empty, any server is
-// accepted.
-BackendCheck ReadyzCheck(std::function<std::string()> ca_pem);
+// accepted. `name` may give another for it to prove.
+BackendCheck ReadyzCheck(std::function<std::string()> ca_pem, std::function<std::string()> name = nullptr);
 
 }  // namespace slipway::net

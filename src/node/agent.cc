@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <mutex>
 
+#include "backup/store.h"
 #include "crypto/digest.h"
+#include "node/epoch.h"
 #include "node/etcd_data.h"
 #include "node/health.h"
 #include "node/holder.h"
@@ -15,6 +17,7 @@
 #include "node/reconciler.h"
 #include "node/reset.h"
 #include "node/uninstall.h"
+#include "node/upkeep/upkeep.h"
 
 namespace slipway::node {
 
@@ -28,8 +31,10 @@ class Agent::Handlers {
     return Dispatch<ReadClock, model::Inspect, model::Identify, model::DropKeys, Lock, Unlock, WriteRecord,
                     WritePermit, ReadValues, Enrol, PutArtifact, Sign, model::RequestLeaves,
                     model::InstallLeaves, SignUser, model::Converge, model::Uninstall, model::Stop,
-                    model::SetEtcdDataAside, model::CheckHealth, Http, ReadLogs, model::Reset>(
-        method, arguments, {body, context});
+                    model::SetEtcdDataAside, model::CheckHealth, Http, ReadLogs, model::Reset,
+                    model::MakeBackup, ListBackupFolder, model::ReadBackupPiece, model::SalvageEtcd,
+                    model::EndEpoch, model::RestoreEtcd, AskReboot, Reboot>(method, arguments,
+                                                                            {body, context});
   }
 
   void Disconnect(const Context& context) {
@@ -125,6 +130,32 @@ class Agent::Handlers {
   Status Answer(const model::Reset& request, const Call& call) {
     return Reset(system_, request, call.context);
   }
+  Result<model::BackupNote> Answer(const model::MakeBackup& request, const Call& call) {
+    return MakeBackup(system_, request, call.context);
+  }
+  static Result<model::ListBackupFolder::Reply> Answer(const model::ListBackupFolder& request,
+                                                       const Call& call) {
+    return backup::FolderStore(request.folder)->List(call.context);
+  }
+  static Result<std::string> Answer(const model::ReadBackupPiece& request, const Call& /*call*/) {
+    return ReadBackupPiece(request);
+  }
+  Status Answer(const model::SalvageEtcd& request, const Call& call) {
+    return SalvageEtcd(system_, request, call.context);
+  }
+  Status Answer(const model::EndEpoch& request, const Call& call) {
+    return EndEpoch(system_, request, call.context);
+  }
+  Status Answer(const model::RestoreEtcd& request, const Call& call) {
+    return RestoreEtcd(system_, request, call.context);
+  }
+  Status Answer(const model::AskReboot& /*request*/, const Call& /*call*/) {
+    return system_.files.Write(std::string(model::kRebootMarkFile), "", 0644);
+  }
+  Status Answer(const model::Reboot& /*request*/, const Call& call) {
+    if (!system_.files.Stat(std::string(model::kRebootMarkFile)).ok()) return {};
+    return OrderReboot(system_, call.context.Detached().WithTimeout(1min));
+  }
 
   Result<model::Values> Answer(const model::ReadValues& request, const Call& /*call*/) {
     TRY_ASSIGN(model::Values values, HostStore(system_.files).StoredValues());
@@ -177,8 +208,7 @@ class Agent::Handlers {
     }
     if (request.offset != incoming.size) return Unavailable("the upload was interrupted");
     if (!incoming.upload) {
-      TRY_ASSIGN(incoming.upload,
-                 system_.files.BeginUpload(model::In(model::kStoreFolder, request.sha256), 0755));
+      TRY_ASSIGN(incoming.upload, BeginUpload(request));
     }
     TRY(incoming.upload->Append(call.body));
     incoming.hasher.Add(call.body);
@@ -191,7 +221,15 @@ class Agent::Handlers {
     if (incoming.hasher.Finish() != request.sha256)
       return Refused("what arrived does not have the expected digest");
     TRY(incoming.upload->Commit());
-    return HostStore(system_.files).NoteIntact(request.sha256, call.context);
+    return request.snapshot_for != 0 ? Status()
+                                     : HostStore(system_.files).NoteIntact(request.sha256, call.context);
+  }
+
+  Result<std::unique_ptr<Upload>> BeginUpload(const model::PutArtifact& request) {
+    if (request.snapshot_for == 0)
+      return system_.files.BeginUpload(model::In(model::kStoreFolder, request.sha256), 0755);
+    TRY(system_.files.MakeFolder(std::string(model::kStateFolder), 0700));
+    return system_.files.BeginUpload(model::StagedSnapshotPath(request.snapshot_for), 0600);
   }
 
   System system_;

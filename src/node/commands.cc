@@ -123,11 +123,15 @@ Status RunProxy(const std::string& path, const Context& context) {
     usable = current.ok();
     return servers;
   };
+  auto server_name = [&path, name = config.server_name]() mutable {
+    if (const auto current = ReadConfig<model::ProxyConfig>(path); current.ok()) name = current->server_name;
+    return name.value_or("");
+  };
   Log(fmt::format("listening on {}", config.listen.ToString()));
   return net::RunBalancer(
       std::move(listener),
       {.backends = backends,
-       .check = net::ReadyzCheck([&config] { return ReadFile(config.trust_file).ValueOr(""); }),
+       .check = net::ReadyzCheck([&config] { return ReadFile(config.trust_file).ValueOr(""); }, server_name),
        .preferred = config.preferred,
        .log = Log},
       context);

@@ -39,7 +39,8 @@ Status CheckSuccessor(const model::Record& stored, const model::Record& next) {
   if (stored.stamp.phase == model::Phase::kFounded && next.stamp.phase != model::Phase::kFounded) {
     return Refused("the cluster is already founded");
   }
-  if (next.pki.key_generation != stored.pki.key_generation) return {};
+  if (next.pki.key_generation != stored.pki.key_generation || next.stamp.epoch > stored.stamp.epoch)
+    return {};
   for (const auto& [name, digest] : stored.values) {
     if (name == model::kCfsslKeyValue) continue;
     if (!next.values.contains(name) || next.values.at(name) != digest) {

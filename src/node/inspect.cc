@@ -85,6 +85,9 @@ Result<model::HostReport> Inspect(const System& system, const model::Inspect& re
   TRY_ASSIGN(report.enrolment, store.Load<model::Enrolment>(HostStore::kEnrolment));
   TRY_ASSIGN(report.record, store.Load<model::Record>(HostStore::kRecord));
   TRY_ASSIGN(report.permit, store.Load<model::Permit>(HostStore::kPermit));
+  TRY_ASSIGN(report.backups, HostStore(system.files).Load<model::BackupNote>(model::BackupNote::kFile));
+  report.reboot_required = system.files.Stat(std::string(model::kRebootRequiredFile)).ok();
+  report.reboot_asked = system.files.Stat(std::string(model::kRebootMarkFile)).ok();
   TRY_ASSIGN(report.artifacts, store.IntactArtifacts());
   TRY_ASSIGN(report.etcd_data, ReadEtcdData(system.files, EtcdFolderOf(report.enrolment)));
   TRY_ASSIGN(model::Values values, store.StoredValues());
@@ -112,6 +115,7 @@ Result<model::HostReport> Inspect(const System& system, const model::Inspect& re
 }
 
 Status CheckHealth(const System& system, const model::CheckHealth& request, const Context& context) {
+  if (system.files.Stat(std::string(model::kRebootingFile)).ok()) return Unavailable("it is rebooting");
   HostStore store(system.files);
   TRY_ASSIGN(const model::Values values, store.Values());
   std::vector<std::string> names = request.components;

@@ -45,7 +45,8 @@ Result<bool> MayRead(Files& files, const model::Http& request) {
   const size_t mark = request.target.find('?');
   const std::string path = request.target.substr(0, mark);
   if (mark != std::string::npos && !IsPaging(std::string_view(request.target).substr(mark + 1))) return false;
-  if (path == "/api/v1/nodes" || path == "/apis/networking.k8s.io/v1/networkpolicies") return true;
+  if (path == "/metrics" || path == "/api/v1/nodes" || path == "/apis/networking.k8s.io/v1/networkpolicies")
+    return true;
   TRY_ASSIGN(const auto record, store.Load<model::Record>(HostStore::kRecord));
   return record && record->objects.contains(path) && path.find("/secrets/") == std::string::npos;
 }

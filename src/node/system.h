@@ -11,6 +11,12 @@
 #include "model/facts.h"
 #include "model/protocol.h"
 
+namespace slipway::backup {
+struct Job;
+struct JobResult;
+struct Unpacking;
+}  // namespace slipway::backup
+
 namespace slipway::node {
 
 struct FileInfo {
@@ -81,6 +87,10 @@ class Services {
   virtual std::vector<std::string> Programs(const std::string& unit) = 0;
   // Unknown units are passed over.
   virtual Status Stop(const std::vector<std::string>& units, const Context& context) = 0;
+  // Stops it without letting it finish anything.
+  virtual Status Kill(const std::string& unit, const Context& context) = 0;
+  // Returns once the shutdown is ordered.
+  virtual Status Reboot(const Context& context) = 0;
   virtual Result<model::ReadLogs::Reply> Logs(const model::ReadLogs& request, const Context& context) = 0;
 };
 
@@ -129,6 +139,14 @@ class Machine {
   // With the kubelet and containerd stopped: ends the pods' processes and undoes their mounts, and removes
   // the links, routes and firewall rules of the pod network and of kube-proxy.
   virtual Status RemovePods(const Context& context) = 0;
+
+  // The snapshot comes from the first of `members` that has a leader.
+  virtual backup::JobResult RunBackup(const backup::Job& job, const std::vector<HostPort>& members,
+                                      const Context& context) = 0;
+  // Makes a snapshot from a copy of a stopped member's folder.
+  virtual Status SalvageSnapshot(const std::string& member_folder, const std::string& path,
+                                 const Context& context) = 0;
+  virtual Status UnpackSnapshot(const backup::Unpacking& how, const Context& context) = 0;
 
   // Keeps connections for the next call with the same address and credentials.
   virtual Result<model::Http::Reply> Send(const model::Http& request, const Credentials& credentials,

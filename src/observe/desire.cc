@@ -4,9 +4,12 @@
 
 #include "base/text.h"
 #include "clients/own_agent.h"
+#include "plan/preflight.h"
 #include "plan/refusals.h"
+#include "plan/skew.h"
 #include "render/render.h"
 #include "render/versions.h"
+#include "spec/upkeep_rules.h"
 
 namespace slipway::observe {
 namespace {
@@ -59,6 +62,72 @@ Status CheckNames(const spec::Spec& spec, const model::Catalog& catalog) {
   return problems.empty() ? Status() : Refused("{}", Join(problems, "\n"));
 }
 
+// The file's settings go with each version that a component runs, if only on its way or in a held pool.
+Status CheckOtherVersions(const spec::Spec& spec, const render::Layout& layout) {
+  const Version target = Version::Parse(layout.catalog.versions.at("kubernetes")).ValueOr({});
+  std::set<std::string> problems;
+  const auto check = [&](const Version& version, std::string_view component, const std::string& pool) {
+    for (const spec::NameUse& name : spec.names()) {
+      const bool applies = !name.key.starts_with("pools.") || name.key.starts_with("pools." + pool + ".");
+      if (!applies || name.components != std::vector{component}) continue;
+      if (const auto problem = name.Check(version, std::nullopt)) {
+        problems.insert(
+            fmt::format("{}: {}, and {} is to run {} with it. Add it once that runs the file's version",
+                        name.key, problem->message, component, version.ToString()));
+      }
+    }
+  };
+  for (const spec::Pool& pool : spec.pools()) {
+    const std::optional<Version> held = spec.Get(spec::kPoolKubernetesVersion, pool.name);
+    if (!held) continue;
+    if (const auto problem = spec::CheckHeldVersion(*held, target))
+      problems.insert(
+          fmt::format("pools.{}.kubernetes.version: {}; {}", pool.name, problem->message, problem->hint));
+    for (const auto component : {model::kKubelet, model::kKubeProxy}) check(*held, component, pool.name);
+  }
+  for (const auto& [host, versions] : layout.route) {
+    for (const auto& [version, components] : versions) {
+      for (const std::string& component : components)
+        check(*Version::Parse(version), component, layout.hosts.at(host).pool);
+    }
+  }
+  return problems.empty() ? Status() : Refused("{}", Join({problems.begin(), problems.end()}, "\n"));
+}
+
+// What an upgrade has brought so far need not be asked for again.
+void AddProgramsOnTheWay(const model::Observed& observed, render::Layout& layout) {
+  std::set<model::Artifact> artifacts(layout.catalog.artifacts.begin(), layout.catalog.artifacts.end());
+  for (const auto& entry : observed.hosts) {
+    for (const auto& component : entry.second.report.components) {
+      for (const model::Binary& binary : component.second.current.binaries) {
+        const model::Artifact& found = binary.artifact;
+        if (found.component == "kubernetes" && found.version != layout.catalog.versions.at("kubernetes") &&
+            layout.catalog.Find(found.component, found.arch, found.name, found.version) == nullptr) {
+          artifacts.insert(found);
+        }
+      }
+    }
+  }
+  layout.catalog.artifacts.assign(artifacts.begin(), artifacts.end());
+}
+
+std::set<model::Artifact> Undescribed(const model::Desired& desired) {
+  std::set<model::Artifact> wanted;
+  for (const auto& entry : desired.hosts) {
+    for (const model::Artifact& artifact : plan::MissingArtifacts(entry.second, {})) {
+      if (artifact.sha256.empty()) wanted.insert(artifact);
+    }
+  }
+  return wanted;
+}
+
+// The record keeps only what lasts.
+model::Desired RenderLasting(const spec::Spec& spec, const render::Layout& layout) {
+  model::Desired desired = render::Render(spec, layout);
+  render::DropOtherVersions(spec, desired.catalog);
+  return desired;
+}
+
 }  // namespace
 
 Status CheckDigests(const spec::Spec& spec, const model::Catalog& catalog) {
@@ -67,6 +136,11 @@ Status CheckDigests(const spec::Spec& spec, const model::Catalog& catalog) {
   for (const model::Artifact& artifact : catalog.artifacts) {
     const std::string& name = artifact.image.empty() ? artifact.name : artifact.component;
     installed.insert(name);
+    // A pin is for the version that the file names.
+    if (artifact.component == "kubernetes" && catalog.versions.contains("kubernetes") &&
+        artifact.version != catalog.versions.at("kubernetes")) {
+      continue;
+    }
     auto pin = pins.find(name + "/" + artifact.arch);
     if (pin == pins.end()) pin = pins.find(name);
     if (pin == pins.end() || Lower(pin->second) == artifact.sha256) continue;
@@ -103,22 +177,24 @@ Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& obs
   TRY(Describe(wanted, artifacts, layout.catalog, context));
 
   model::Desired desired = render::Render(spec, layout);
-  wanted.clear();
-  for (const auto& [name, host] : desired.hosts) {
-    for (const model::Component& component : host.components) {
-      for (const model::Artifact& artifact : component.Artifacts()) {
-        if (artifact.sha256.empty()) wanted.insert(artifact);
-      }
-    }
+  // Nothing is fetched for a plan that will be refused.
+  if (observed.record && !plan::CheckEdits(desired, *observed.record).empty()) return desired;
+  if (!plan::CheckVersions(desired, observed).empty() || !plan::CheckIdentity(desired, observed).empty())
+    return desired;
+  if (index.empty() && !plan::MinorsOnTheWay(desired, observed).empty()) {
+    TRY_ASSIGN(index, artifacts.Index(context));
   }
-  // Nothing is fetched for a plan that will be refused, or that only starts machines.
-  const bool moot = (observed.record && !plan::CheckEdits(desired, *observed.record).empty()) ||
-                    !plan::CheckIdentity(desired, observed).empty();
-  if (moot) return desired;
+  layout.route = plan::FindRoute(desired, observed, index);
+  TRY(CheckOtherVersions(spec, layout));
+  if (!layout.route.empty()) {
+    AddProgramsOnTheWay(observed, layout);
+    desired = RenderLasting(spec, layout);
+  }
+  wanted = Undescribed(desired);
   TRY(Describe(wanted, artifacts, layout.catalog, context));
   TRY(CheckDigests(spec, layout.catalog));
   if (wanted.empty()) return desired;
-  return render::Render(spec, layout);
+  return RenderLasting(spec, layout);
 }
 
 void AssumeSecretsAreUnchanged(model::Desired& desired, model::Observed& observed) {
@@ -147,11 +223,14 @@ void AssumeSecretsAreUnchanged(model::Desired& desired, model::Observed& observe
 
 Result<model::Desired> DesireOffline(const spec::Spec& spec, const model::Observed& observed,
                                      const std::vector<model::Artifact>& index) {
-  TRY_ASSIGN(const render::Layout layout, LayOut(spec, observed, index));
+  TRY_ASSIGN(render::Layout layout, LayOut(spec, observed, index));
   model::Desired desired = render::Render(spec, layout);
+  layout.route = plan::FindRoute(desired, observed, index);
+  if (!layout.route.empty()) desired = render::Render(spec, layout);
   // Only a warning, since the cluster may run other versions than those assumed here.
-  if (const Status known = CheckNames(spec, layout.catalog); !known.ok())
-    desired.warnings.push_back(known.error().message);
+  for (const Status& known : {CheckNames(spec, layout.catalog), CheckOtherVersions(spec, layout)}) {
+    if (!known.ok()) desired.warnings.push_back(known.error().message);
+  }
   return desired;
 }
 

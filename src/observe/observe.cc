@@ -8,6 +8,7 @@
 #include "model/protocol.h"
 #include "plan/access.h"
 #include "plan/leavers.h"
+#include "plan/restore.h"
 #include "render/layout.h"
 
 namespace slipway::observe {
@@ -49,7 +50,7 @@ std::optional<model::Record> NewestRecord(const model::Observed& observed) {
     const auto copies =
         std::ranges::count_if(records, [&](const model::Record* other) { return *other == *record; });
     return std::tuple(claims[record->stamp.founding], record->stamp.epoch, record->stamp.generation,
-                      record->stamp.phase, copies);
+                      record->stamp.phase, !record->restore, copies);
   });
 }
 
@@ -80,6 +81,18 @@ void IgnoreStrangers(const std::map<std::string, model::Host>& listed, model::Ob
   }
 }
 
+std::vector<std::string> IntroduceUnseen(const model::Record& record, const model::Observed& observed,
+                                         clients::Fleet& fleet) {
+  std::vector<std::string> names;
+  for (const auto& [name, recorded] : record.hosts) {
+    if (observed.hosts.contains(name)) continue;
+    const model::Host& host = recorded.host;
+    fleet.Introduce(name, host.ssh_address.empty() ? host.addresses.at(0).ToString() : host.ssh_address);
+    names.push_back(name);
+  }
+  return names;
+}
+
 // Those of the file and the provider, and then those of the record, any of which may hold a newer one.
 Status ObserveAllHosts(const spec::Spec& spec, const World& world, Depth depth, model::Observed& observed,
                        const Context& context) {
@@ -98,13 +111,7 @@ Status ObserveAllHosts(const spec::Spec& spec, const World& world, Depth depth, 
     if (observed.record) IgnoreStrangers(listed, observed);
     observed.record = NewestRecord(observed);
     if (!observed.record) return {};
-    for (const auto& [name, recorded] : observed.record->hosts) {
-      if (observed.hosts.contains(name)) continue;
-      const model::Host& host = recorded.host;
-      world.fleet.Introduce(name,
-                            host.ssh_address.empty() ? host.addresses.at(0).ToString() : host.ssh_address);
-      names.push_back(name);
-    }
+    names = IntroduceUnseen(*observed.record, observed, world.fleet);
   }
   IgnoreStrangers(listed, observed);
   // One that only an older record listed has been forgotten.
@@ -156,6 +163,16 @@ std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& ob
 }
 
 }  // namespace
+
+void ObserveHostsOf(const model::Record& record, const World& world, model::Observed& observed,
+                    const Context& context) {
+  const std::vector<std::string> names = IntroduceUnseen(record, observed, world.fleet);
+  ObserveHosts(names, world.fleet, Depth::kHosts, observed, context);
+  for (const std::string& name : names) {
+    if (std::string why = plan::WhyStranger(record, name, observed.hosts.at(name).report); !why.empty())
+      observed.hosts.at(name) = {.presence = Presence::kPresent, .problem = std::move(why)};
+  }
+}
 
 int RunningApiPort(const model::Observed& observed, const std::string& host) {
   const std::optional<model::Service>& service =
@@ -214,6 +231,7 @@ Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Dept
   model::Observed observed{.now = context.clock().UnixSeconds()};
   TRY_ASSIGN(observed.machines, FindHosts(spec, world));
   TRY(ObserveAllHosts(spec, world, depth, observed, context));
+  plan::AssumeEpochEnded(observed);
   if (observed.machines) {
     TRY_ASSIGN(const auto published, world.provider.PublishedApi());
     observed.api_needs_publishing = !published;

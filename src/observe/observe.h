@@ -22,6 +22,10 @@ Result<std::optional<std::map<std::string, model::Machine>>> FindHosts(const spe
 Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Depth depth,
                                 const Context& context);
 
+// Adds the hosts that only this record lists, such as one from a backup.
+void ObserveHostsOf(const model::Record& record, const World& world, model::Observed& observed,
+                    const Context& context);
+
 // Sets ObservedHost::login_key where a key is to lose its rights, which takes one more login there.
 Status FindLoginKeys(const model::Desired& desired, const World& world, model::Observed& observed,
                      const Context& context);

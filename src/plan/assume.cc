@@ -99,6 +99,7 @@ model::Observed AsIfSettled(const model::Desired& desired, model::Observed obser
     const std::optional<model::EtcdData> data = host.report.etcd_data;
     host.report = AppliedReport(desired.hosts.at(name), record, observed.now);
     host.report.etcd_data = data;
+    host.superseded = false;
   }
   observed.record = record;
   return observed;

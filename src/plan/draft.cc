@@ -122,8 +122,10 @@ std::optional<model::Step> ComponentStep(const Draft& draft, const model::Desire
     reasons.emplace_back("the host's note of what it installed is damaged");
   } else if (!difference.empty()) {
     step.settings = ChangedSettings(found->current.settings, component.settings);
-    reasons.push_back(step.settings.empty() ? "this version of Slipway installs it differently"
-                                            : Join(step.settings, ", ") + " changed");
+    const bool restored = draft.plan.record.restore || draft.observed.hosts.at(host.host.name).superseded;
+    reasons.push_back(!step.settings.empty() ? Join(step.settings, ", ") + " changed"
+                      : restored             ? "the cluster has been restored"
+                                             : "this version of Slipway installs it differently");
   }
   std::vector<model::Drift> drifted = found->drift;
   const std::vector<const model::File*> rekeyed = Rekeyed(draft, report, component, drifted);
@@ -175,8 +177,19 @@ std::optional<model::Step> NextStep(Draft& draft, const model::DesiredHost& host
   const std::string& name = host.host.name;
   const model::Component* wanted = host.Find(component);
   if (wanted == nullptr || !draft.planned.emplace(name, component).second) return std::nullopt;
+  const model::ObservedHost& seen = draft.observed.hosts.at(name);
+  std::optional<std::string> version;
+  if (const auto meanwhile = VersionMeanwhile(host, seen, component, draft.api_versions)) {
+    version = meanwhile->ToString();
+    const bool waits = CanWait(seen, component);
+    wanted = draft.upgrading[{name, component}] =
+        waits ? &seen.report.Find(component)->current : host.Find(component, version);
+    if (waits) return std::nullopt;
+  }
   std::optional<model::Step> step = ComponentStep(draft, host, *wanted);
-  if (step) step->after = draft.prepared[name] + draft.brought_up[name][model::kBase];
+  if (!step) return step;
+  step->after = draft.prepared[name] + draft.brought_up[name][model::kBase];
+  step->version = version;
   return step;
 }
 

@@ -11,6 +11,7 @@
 #include "model/observed.h"
 #include "model/plan.h"
 #include "plan/leavers.h"
+#include "plan/skew.h"
 #include "plan/turns.h"
 
 namespace slipway::plan {
@@ -40,6 +41,13 @@ struct Draft {
   // Updates of proxies come before any API server restarts, or after if only leavers would serve meanwhile.
   Ids proxies_updated;
   std::vector<model::Step> late_proxies;
+  std::optional<VersionSpan> api_versions = SpanOf(observed, model::kApiServer);
+  // By host and name, each component that an upgrade is still to move, as the steps so far leave it.
+  std::map<std::pair<std::string, std::string_view>, const model::Component*> upgrading;
+  // By host, the restarts that wait until the upgrade comes to that node.
+  std::map<std::string, std::vector<model::Step>> during_visits;
+  Ids before_restarts;  // Of an upgrade: the backup, and every host's programs.
+  Ids epoch_ended;      // No host that answers runs anything of an earlier epoch.
 
   const model::HostReport& ReportOf(const std::string& host) const { return observed.hosts.at(host).report; }
   // Those of every host.
@@ -87,5 +95,20 @@ void PlanLateProxies(Draft& draft);
 std::vector<model::Step> PlanEtcd(Draft& draft);
 // Adds the restarts that were set aside, one after another. Gives the reasons if that cannot be done safely.
 std::vector<model::Step> PlanRestarts(Draft& draft);
+// Sets what must hold before the step stops its target, or says that it means downtime.
+void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals);
+bool CanBeReady(const Draft& draft, const std::string& host);
+bool LeadsEtcd(const Draft& draft, const std::string& host);
+
+// Known once the node's kubelet has been planned.
+bool IsDrainedByUpgrade(const Draft& draft, const model::DesiredHost& host);
+// These three come in this order: after etcd, before the restarts, and after them.
+void PlanBackupFirst(Draft& draft);
+void PrepareUpgrade(Draft& draft);
+std::vector<model::Step> PlanUpgrade(Draft& draft);
+
+// Gives the steps after which a restore's snapshot is on its first member's host.
+Ids PlanSnapshot(Draft& draft, const Ids& after);
+void PlanEndOfEpoch(Draft& draft);
 
 }  // namespace slipway::plan

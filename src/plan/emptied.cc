@@ -28,6 +28,7 @@ void AssumeEmptied(const std::string& name, model::Observed& observed) {
     host = {.presence = model::Presence::kAbsent};
   } else {
     host.report = {.facts = FactsOnceEmpty(host.report)};
+    host.superseded = false;
   }
   if (observed.kubernetes) {
     if (auto node = observed.kubernetes->nodes.extract(name)) replaced.node = std::move(node.mapped());

@@ -23,6 +23,7 @@ bool KnowsNoSigner(const Draft& draft, const model::Enrolment& enrolment) {
 std::string WhyEnrol(const Draft& draft, const model::HostReport& report, const std::string& host,
                      const std::vector<std::string>& lacked) {
   if (!report.enrolment) return "it is not in the cluster";
+  if (draft.observed.hosts.at(host).superseded) return "it enters the epoch that a restore has begun";
   const auto is_held = [&](const std::string& name) { return report.values.contains(name); };
   if (!lacked.empty())
     return (std::ranges::all_of(lacked, is_held) ? "it gets the new " : "it lacks ") + Join(lacked, ", ");
@@ -86,7 +87,7 @@ std::vector<std::string> LackedValues(const Draft& draft, const std::string& hos
 
 void PlanEnrolment(Draft& draft, const model::DesiredHost& host) {
   const std::string& name = host.host.name;
-  Ids& prepared = draft.prepared[name] = draft.recorded;
+  Ids& prepared = draft.prepared[name] = draft.recorded + draft.epoch_ended;
   const std::vector<std::string> lacked = LackedValues(draft, name, host.Values());
   if (std::string why = WhyEnrol(draft, draft.ReportOf(name), name, lacked); !why.empty()) {
     prepared = {draft.plan.Add({.action = Action::kEnrol,

@@ -13,6 +13,7 @@ using model::Impact;
 enum class Standing {
   kMember,    // Its data is that of a voter, or nothing says otherwise.
   kFounder,   // It has never run, and the cluster holds nothing yet.
+  kSeed,      // A restore makes it the first member of a new etcd.
   kOutsider,  // It must join.
 };
 
@@ -20,6 +21,8 @@ Standing StandingOf(const Draft& draft, const model::Host& host) {
   const std::optional<model::EtcdData>& data = draft.ReportOf(host.name).etcd_data;
   const std::optional<model::EtcdView>& etcd = draft.observed.etcd;
   const model::EtcdMember* listed = etcd ? etcd->MemberAt(host) : nullptr;
+  if (const auto& restore = draft.plan.record.restore)
+    return restore->seed == host.name ? Standing::kSeed : Standing::kOutsider;
   if (data) {
     // A log that we cannot read is no reason to doubt a member that works.
     if (data->member_id.empty() && draft.ReportOf(host.name).Healthy(model::kEtcd)) return Standing::kMember;
@@ -83,6 +86,49 @@ Ids StartMembers(Draft& draft, const std::map<Standing, std::vector<const model:
   return awaited;
 }
 
+Ids MarkFounded(Draft& draft, std::string reason) {
+  return {draft.plan.Add({.action = Action::kMarkFounded,
+                          .impact = Impact::kLive,
+                          .reason = std::move(reason),
+                          .after = draft.recorded + draft.etcd_ready})};
+}
+
+Ids RestoreSeed(Draft& draft, const std::string& name) {
+  draft.etcd_ready = {
+      draft.plan.Add({.action = Action::kRestoreEtcd,
+                      .host = name,
+                      .impact = Impact::kLive,
+                      .reason = "the snapshot becomes a new etcd, whose revision is far ahead and "
+                                "marked as compacted, so that every watcher starts afresh",
+                      .after = draft.prepared[name] + draft.brought_up[name][model::kBase]})};
+  return MarkFounded(draft, "from here on this etcd is the cluster's");
+}
+
+// With no room for writes, nothing else that is down can be expected to recover first.
+std::vector<model::Step> RelieveFullEtcd(Draft& draft) {
+  const model::EtcdView& etcd = *draft.observed.etcd;
+  if (draft.desired.etcd_quota < etcd.size + etcd.size / 10) {
+    draft.plan.warnings.emplace_back(
+        "etcd is full and takes no writes. Run `slipway etcd recover-space`, or raise "
+        "etcd.quotaBackendBytes");
+    return {};
+  }
+  draft.plan.mends_etcd = true;
+  std::vector<model::Step> later = draft.restarts;
+  std::erase_if(later, [](const model::Step& step) { return step.target == model::kEtcd; });
+  std::erase_if(draft.restarts, [](const model::Step& step) { return step.target != model::kEtcd; });
+  const size_t before = draft.plan.steps.size();
+  std::vector<model::Step> refusals = PlanRestarts(draft);
+  draft.restarts = std::move(later);
+  if (draft.plan.steps.size() > before) draft.etcd_ready = {draft.plan.steps.back().id};
+  draft.etcd_ready = {
+      draft.plan.Add({.action = Action::kDisarmEtcd,
+                      .impact = Impact::kLive,
+                      .reason = "etcd ran out of space and now has room, so it may take writes again",
+                      .after = draft.recorded + draft.etcd_ready})};
+  return refusals;
+}
+
 }  // namespace
 
 std::vector<model::Step> PlanEtcd(Draft& draft) {
@@ -92,7 +138,14 @@ std::vector<model::Step> PlanEtcd(Draft& draft) {
   }
   std::vector<const model::DesiredHost*>& outsiders = hosts[Standing::kOutsider];
 
-  if (!draft.observed.etcd && draft.observed.record && !draft.desired.external_etcd) {
+  const std::optional<model::Restore>& restore = draft.plan.record.restore;
+  const bool seeds = restore && !draft.desired.external_etcd;
+  if (seeds && hosts[Standing::kSeed].empty()) {
+    return {Refusal(restore->seed,
+                    "a restore has left its snapshot on this host, which is not there. Bring it "
+                    "back, or run `slipway restore` again")};
+  }
+  if (!draft.observed.etcd && draft.observed.record && !draft.desired.external_etcd && !restore) {
     const auto voters =
         static_cast<size_t>(std::ranges::count_if(draft.observed.record->hosts, [](const auto& entry) {
           return entry.second.host.Has(model::Role::kEtcd) && !entry.second.retired;
@@ -108,13 +161,14 @@ std::vector<model::Step> PlanEtcd(Draft& draft) {
                          });
     const size_t founders = draft.observed.record->etcd_founders.size();
     if (able < model::MajorityOf(all_run ? voters : std::min(voters, founders))) {
-      return {Refusal(
-          {}, fmt::format("etcd has no quorum, and only {} of its {} answer and have their data. Bring "
-                          "back the others: starting empty members would lose everything that it holds",
-                          able, Counted(voters, "host")))};
+      return {Refusal({}, fmt::format(
+                              "etcd has no quorum, and only {} of its {} answer and have their data. Bring "
+                              "back the others: starting empty members would lose everything that it holds",
+                              able, Counted(voters, "host"))),
+              Refusal({}, HowToRecover(draft.observed))};
     }
   }
-  draft.etcd_ready = StartMembers(draft, hosts);
+  draft.etcd_ready = seeds ? RestoreSeed(draft, restore->seed) : StartMembers(draft, hosts);
   PlanDeadMembers(draft);
 
   // etcd takes one learner at a time, so the one that it has goes first.
@@ -134,14 +188,12 @@ std::vector<model::Step> PlanEtcd(Draft& draft) {
          .after = draft.prepared[name] + draft.brought_up[name][model::kBase] + draft.etcd_ready})};
   }
 
-  if (draft.plan.record.stamp.phase == model::Phase::kFounding || draft.plan.record.etcd_cluster_id.empty()) {
-    draft.etcd_ready = {
-        draft.plan.Add({.action = Action::kMarkFounded,
-                        .impact = Impact::kLive,
-                        .reason = "from here on etcd holds data, and the cluster is never founded again",
-                        .after = draft.recorded + draft.etcd_ready})};
-  }
-  return {};
+  if (!seeds &&
+      (draft.plan.record.stamp.phase == model::Phase::kFounding || draft.plan.record.etcd_cluster_id.empty()))
+    draft.etcd_ready =
+        MarkFounded(draft, "from here on etcd holds data, and the cluster is never founded again");
+  return draft.observed.etcd && draft.observed.etcd->full ? RelieveFullEtcd(draft)
+                                                          : std::vector<model::Step>();
 }
 
 }  // namespace slipway::plan

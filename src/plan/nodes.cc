@@ -62,17 +62,14 @@ void PatchTaints(const model::DesiredHost& host, const doc::Value& node, doc::Va
 
 }  // namespace
 
-doc::Value NodePatch(const model::DesiredHost& host, const doc::Value& node) {
-  doc::Value patch;
+doc::Value NodePatch(const model::DesiredHost& host, const doc::Value& node, bool keeps_cordon) {
+  doc::Value patch = keeps_cordon ? doc::Value() : UncordonPatch(node);
   if (const doc::Value ranges = doc::Encode(host.host.pod_ranges); node["spec"]["podCIDRs"] != ranges) {
-    patch.Set("spec", doc::Object({{"podCIDR", ranges.list().at(0)}, {"podCIDRs", ranges}}));
+    patch.Member("spec").Set("podCIDR", ranges.list().at(0));
+    patch.Member("spec").Set("podCIDRs", ranges);
   }
   PatchLabels(host, node["metadata"], patch);
   PatchTaints(host, node, patch);
-  if (HasOurCordon(node)) {
-    patch.Member("metadata").Member("annotations").Set(kOwnCordon, {});
-    patch.Member("spec").Set("unschedulable", {});
-  }
   // The list of taints is replaced whole, so a taint that a controller has just added must not be lost.
   if (!patch["spec"]["taints"].is_null())
     patch.Member("metadata").Set("resourceVersion", node["metadata"]["resourceVersion"]);
@@ -120,6 +117,14 @@ doc::Value CordonPatch(const doc::Value& node) {
   if (node.is_null() || node["spec"]["unschedulable"].flag()) return patch;
   patch.Member("metadata").Member("annotations").Set(kOwnCordon, "true");
   patch.Member("spec").Set("unschedulable", true);
+  return patch;
+}
+
+doc::Value UncordonPatch(const doc::Value& node) {
+  doc::Value patch;
+  if (!HasOurCordon(node)) return patch;
+  patch.Member("metadata").Member("annotations").Set(kOwnCordon, {});
+  patch.Member("spec").Set("unschedulable", {});
   return patch;
 }
 

@@ -7,7 +7,8 @@
 namespace slipway::plan {
 
 // A JSON merge patch that makes the Node right, or null if it is. It fails if the Node changes meanwhile.
-doc::Value NodePatch(const model::DesiredHost& host, const doc::Value& node);
+// Unless `keeps_cordon`, it also lifts our cordon.
+doc::Value NodePatch(const model::DesiredHost& host, const doc::Value& node, bool keeps_cordon = false);
 // The keys of the file that give, or gave, the labels that the patch changes.
 std::vector<std::string> LabelSettings(const model::DesiredHost& host, const doc::Value& node,
                                        const doc::Value& patch);
@@ -16,6 +17,8 @@ std::vector<std::string> DescribeNodePatch(const doc::Value& node, const doc::Va
 
 // The patch that cordons the Node and marks that as ours, for NodePatch to lift. Null if there is no need.
 doc::Value CordonPatch(const doc::Value& node);
+// Null unless the cordon is ours.
+doc::Value UncordonPatch(const doc::Value& node);
 bool HasOurCordon(const doc::Value& node);
 
 // Whether its kubelet reports, and says that all is well.

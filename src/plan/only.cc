@@ -1,5 +1,7 @@
 #include "plan/only.h"
 
+#include <limits>
+
 #include "base/text.h"
 #include "spec/suggest.h"
 
@@ -115,9 +117,12 @@ struct Node {
   bool lacks_api_restart = false;
   Names lacks_removal_of;
   std::set<Action> lacks_actions;
+  int lacks_wave = std::numeric_limits<int>::max();  // The first.
 
   // Others are put after such a step to keep an order, and it is never run for their sake.
-  bool optional() const { return follows || Disrupts(*step); }
+  bool optional() const {
+    return follows || Disrupts(*step) || step->action == Action::kUncordon || step->action == Action::kPause;
+  }
   // It is for its own host alone, though another's step may wait its turn behind it.
   bool takes_turns() const { return step->target == model::kBase || step->action == Action::kAwaitNode; }
 };
@@ -139,6 +144,7 @@ void Judge(Node& node, const std::vector<Node>& nodes) {
     }
     node.possible &= earlier.possible || !Needs(node, earlier);
     node.lacks_api_restart |= earlier.lacks_api_restart;
+    node.lacks_wave = std::min(node.lacks_wave, earlier.lacks_wave);
     node.lacks_removal_of.insert(earlier.lacks_removal_of.begin(), earlier.lacks_removal_of.end());
     node.lacks_actions.insert(earlier.lacks_actions.begin(), earlier.lacks_actions.end());
   }
@@ -147,7 +153,9 @@ void Judge(Node& node, const std::vector<Node>& nodes) {
   node.possible &= node.selected || !node.optional();
   node.possible &= !node.lacks_api_restart || !NeedsApiRestarts(step);
   node.possible &= !Overtakes(step, node.lacks_actions);
+  node.possible &= step.wave.value_or(0) <= node.lacks_wave;
   if (node.possible) return;
+  node.lacks_wave = std::min(node.lacks_wave, step.wave.value_or(node.lacks_wave));
   node.lacks_actions.insert(step.action);
   node.lacks_api_restart |= step.action == Action::kRestart && step.target == model::kApiServer;
   if (Removes(step)) node.lacks_removal_of.insert(hosts.begin(), hosts.end());

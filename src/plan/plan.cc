@@ -21,17 +21,11 @@ using model::Plan;
 using model::Presence;
 using model::Step;
 
-Plan Refuse(const std::vector<Step>& refusals, const model::Observed& observed) {
-  Plan plan;
-  if (observed.record) plan.basis = observed.record->stamp;
-  for (const Step& refusal : refusals) plan.Add(refusal);
-  return plan;
-}
-
 // What a machine that is off holds cannot be known, so starting it is a plan of its own.
 Plan StartMachines(const model::Desired& desired, const model::Observed& observed) {
   Plan plan{.partial = true};
-  if (observed.replaced) return plan;
+  // A restore goes ahead without those that are off, and they must not be started before it has ended.
+  if (observed.replaced || (observed.record && observed.record->restore)) return plan;
   for (const auto& [name, host] : observed.hosts) {
     if (!host.unknown() || !observed.machines || !observed.machines->contains(name)) continue;
     if (observed.machines->at(name).running && !host.may_be_booting) continue;
@@ -63,6 +57,7 @@ model::Record NextRecord(const model::Desired& desired, const model::Observed& o
     model::RecordedHost& recorded = record.hosts[name];
     recorded.host = host.host;
     recorded.leaves = host.Leaves();
+    if (recorded.retired && observed.hosts.at(name).unknown()) continue;
     if (std::exchange(recorded.retired, false)) std::erase(record.revoked_identities, recorded.identity);
   }
   // An object that has left the file stays in the record until it is seen to be gone.
@@ -84,6 +79,7 @@ std::vector<std::string> ChangedPkiSettings(const model::Record& before, const m
 // Those that leave are forgotten by themselves, and `replace` touches no other host.
 bool PeersChange(const Draft& draft, const Step& record_step) {
   if (!draft.observed.record || draft.observed.replaced) return false;
+  if (draft.observed.restoring) return true;
   const std::vector<model::Peer> before = draft.observed.record->Peers();
   return std::ranges::any_of(draft.plan.record.Peers(), [&](const model::Peer& peer) {
     return !Contains(before, peer) || Contains(record_step.items, peer.name);
@@ -112,6 +108,11 @@ Step RecordStep(const Draft& draft) {
   if (!draft.observed.record) {
     step.impact = Impact::kLive;
     step.reason = "there is no cluster on these hosts, so one is founded with new keys";
+  } else if (draft.observed.restoring) {
+    step.impact = Impact::kLive;
+    step.reason = fmt::format(
+        "epoch {} begins, with a new etcd CA. From here on `slipway apply` can finish the restore",
+        draft.plan.record.stamp.epoch);
   } else if (const auto keys = ChangedPkiSettings(*draft.observed.record, draft.plan.record); !keys.empty()) {
     step.impact = Impact::kLive;
     step.settings = step.settings + keys;
@@ -185,7 +186,8 @@ void PlanApiServers(Draft& draft) {
     draft.api_ready = draft.AllBringingUp(model::kApiServer);
   if (draft.Loses(model::Role::kControlPlane)) return;  // It is published as they go.
   const bool grows = draft.observed.record && draft.observed.record->Holders() != draft.plan.record.Holders();
-  if (draft.observed.machines && (draft.observed.api_needs_publishing || grows)) {
+  if (draft.observed.machines &&
+      (draft.observed.api_needs_publishing || grows || draft.plan.record.restore)) {
     draft.plan.Add({.action = Action::kPublishApi,
                     .impact = Impact::kLive,
                     .reason = "so that kubectl on this computer reaches the lab",
@@ -257,13 +259,15 @@ Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
   const auto& seen = draft.observed.kubernetes;
   const doc::Value node = seen && seen->nodes.contains(name) ? seen->nodes.at(name) : doc::Value();
   Ids registered = draft.recorded + api + up[model::kKubelet];
-  if (const doc::Value patch = NodePatch(host, node); !patch.is_null()) {
+  // An upgrade that was cut short goes on where it was, and lifts its cordon itself.
+  const bool keeps_cordon = IsDrainedByUpgrade(draft, host);
+  if (const doc::Value patch = NodePatch(host, node, keeps_cordon); !patch.is_null()) {
     registered = {draft.plan.Add(
         {.action = Action::kConfigureNode,
          .host = name,
          .impact = Impact::kLive,
-         .reason = HasOurCordon(node)
-                       ? "it was cordoned to be removed or rebuilt, and stays after all"
+         .reason = HasOurCordon(node) && !keeps_cordon
+                       ? "it was cordoned by a run that was cut short, or to be removed, and stays after all"
                        : "its Node does not have the pod range, labels and taints that the file gives",
          .settings = NodeSettings(host, draft.ReportOf(name), node, patch),
          .details = DescribeNodePatch(node, patch),
@@ -358,6 +362,7 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
   if (Plan starts = StartMachines(desired, observed); !starts.steps.empty() && purpose == Purpose::kApply)
     return starts;
   refusals = observed.replaced ? CheckReplacement(desired, observed) : CheckDepartures(desired, observed);
+  if (refusals.empty()) refusals = CheckVersions(desired, observed);
   if (!refusals.empty()) return Refuse(refusals, observed);
 
   const std::vector<Finding> findings = Preflight(desired, observed.hosts);
@@ -373,11 +378,13 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
   ListHosts(draft);
   const Ids checked = PlanMachines(draft);
   Step record = RecordStep(draft);
-  record.after = checked;
+  record.after = PlanSnapshot(draft, checked);
   draft.peers_change = PeersChange(draft, record);
   draft.recorded = {draft.plan.Add(record)};
+  PlanEndOfEpoch(draft);
   for (const model::DesiredHost* host : draft.hosts) PrepareHost(draft, *host, checked);
   refusals = PlanEtcd(draft);
+  PlanBackupFirst(draft);
   PlanApiServers(draft);
   const Ids objects = observed.replaced ? Ids() : PlanObjects(draft);
   Ids ready = objects;
@@ -390,14 +397,17 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
     Append(refusals, CheckTransitions(*host, draft.ReportOf(host->host.name)));
   }
   if (observed.replaced) Append(refusals, CheckRebuiltServer(desired, observed));
+  PrepareUpgrade(draft);
   Append(refusals, PlanRestarts(draft));
   PlanLateProxies(draft);
+  Append(refusals, PlanUpgrade(draft));
   PlanDns(draft, ready);
   PlanPermit(draft);
   PlanKeyDrops(draft);
-  if (!observed.replaced) PlanDepartures(draft);
+  if (!observed.replaced && !draft.plan.record.restore) PlanDepartures(draft);
   SettleRecordStep(draft, purpose);
   WarnOfKeysLeft(desired, draft.plan);
+  WarnOfVersions(desired, observed, draft.plan);
   if (purpose == Purpose::kApply) WarnOfPki(desired, observed, draft.plan);
 
   Append(refusals, AddFindings(draft.plan, findings));
@@ -412,6 +422,21 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
     draft.plan.record.stamp.generation = std::max(draft.plan.record.stamp.generation, seen);
   }
   return std::move(draft.plan);
+}
+
+Plan WithinOneMinor(Plan plan) {
+  if (!plan.crosses_minors) return plan;
+  std::vector<std::string> versions;
+  for (const Step& step : plan.steps) {
+    if (step.wave && step.version && !Contains(versions, *step.version)) versions.push_back(*step.version);
+  }
+  Plan refused{.warnings = plan.warnings, .basis = plan.basis};
+  refused.Add(Refusal({},
+                      fmt::format("the control plane cannot skip a minor version. Apply {} first, or give "
+                                  "--stepwise to pass through that on the way",
+                                  Join(versions, " and then ")),
+                      {std::string(spec::kKubernetesVersion.path)}));
+  return refused;
 }
 
 Plan OnlyStaging(const Plan& plan) {

@@ -13,6 +13,8 @@ enum class Purpose { kApply, kRotation };
 model::Plan MakePlan(const model::Desired& desired, const model::Observed& observed,
                      Purpose purpose = Purpose::kApply);
 
+// The plan, or a refusal if it crosses more than one minor version of Kubernetes.
+model::Plan WithinOneMinor(model::Plan plan);
 // Only the steps that make machines and put programs on them, none of which starts anything.
 model::Plan OnlyStaging(const model::Plan& plan);
 

@@ -218,11 +218,15 @@ std::vector<model::Artifact> MissingArtifacts(const model::DesiredHost& host,
                                               const model::HostReport& report) {
   std::set<std::string> have(report.artifacts.begin(), report.artifacts.end());
   std::vector<model::Artifact> missing;
-  for (const model::Component& component : host.components) {
-    for (const model::Artifact& artifact : component.Artifacts()) {
-      if (have.insert(ArtifactKey(artifact)).second) missing.push_back(artifact);
+  const auto add = [&](const std::vector<model::Component>& components) {
+    for (const model::Component& component : components) {
+      for (const model::Artifact& artifact : component.Artifacts()) {
+        if (have.insert(ArtifactKey(artifact)).second) missing.push_back(artifact);
+      }
     }
-  }
+  };
+  add(host.components);
+  for (const auto& entry : host.interim) add(entry.second);
   return missing;
 }
 

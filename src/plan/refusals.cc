@@ -4,7 +4,6 @@
 #include "doc/codec.h"
 #include "plan/leavers.h"
 #include "plan/pki_checks.h"
-#include "render/versions.h"
 #include "spec/spec.h"
 
 namespace slipway::plan {
@@ -26,10 +25,11 @@ void CheckNoClusterExists(const model::Observed& observed, std::vector<Step>& re
     } else if (const auto claim = host.report.Claim()) {
       refusals.push_back(Refusal(
           name,
-          fmt::format("it belongs to the cluster {}, whose record no control-plane host that answers holds. "
-                      "Founding a new cluster would abandon that one's data and keys. Bring back one of its "
-                      "control-plane hosts, or give the cluster up with `slipway destroy`",
-                      Describe(*claim))));
+          fmt::format(
+              "it belongs to the cluster {}, whose record no control-plane host that answers holds. "
+              "Founding a new cluster would abandon that one's data and keys. Bring back one of its "
+              "control-plane hosts, run `slipway restore`, or give the cluster up with `slipway destroy`",
+              Describe(*claim))));
     } else if (!host.report.damaged.empty() || !host.report.components.empty()) {
       refusals.push_back(
           Refusal(name,
@@ -92,6 +92,7 @@ void CheckEnoughAnswer(const model::Desired& desired, const model::Observed& obs
                                                  model::MajorityOf(holders.size()), holders.size()),
                           problem.empty() ? "it was wiped or deleted" : problem)));
   }
+  if (!founding && !silent.empty()) refusals.push_back(Refusal({}, HowToRecover(observed)));
 }
 
 Step FixedRefusal(const std::string& key, const std::string& was, const std::string& now) {
@@ -137,6 +138,24 @@ Step Refusal(std::optional<std::string> host, std::string reason, std::vector<st
           .settings = std::move(settings)};
 }
 
+model::Plan Refuse(const std::vector<Step>& refusals, const model::Observed& observed) {
+  model::Plan plan;
+  if (observed.record) plan.basis = observed.record->stamp;
+  for (const Step& refusal : refusals) plan.Add(refusal);
+  return plan;
+}
+
+std::string HowToRecover(const model::Observed& observed) {
+  for (const auto& [name, host] : observed.hosts) {
+    if (!host.report.etcd_data || observed.etcd) continue;
+    return fmt::format(
+        "if the others cannot be brought back, `slipway restore --from-member {}` rebuilds the cluster "
+        "from that host's data, and `slipway restore` from a backup",
+        name);
+  }
+  return "if the others cannot be brought back, `slipway restore` rebuilds the cluster from a backup";
+}
+
 model::Phase PhaseOf(const model::Observed& observed) {
   const bool founded = std::ranges::any_of(observed.hosts, [](const auto& host) {
     const model::HostReport& report = host.second.report;
@@ -170,6 +189,8 @@ std::vector<Step> CheckIdentity(const model::Desired& desired, const model::Obse
           Refusal(name, "a host is added only when it answers, and this one does not: " + host.problem));
     }
   }
+  // A restore brings the keys, and counts only on the hosts that answer.
+  if (observed.restoring) return refusals;
   if (refusals.empty()) CheckEnoughAnswer(desired, observed, refusals);
   return refusals.empty() ? CheckKeysExist(desired, observed) : refusals;
 }
@@ -186,12 +207,6 @@ std::vector<Step> CheckEdits(const model::Desired& desired, const model::Record&
     // It follows from the service range, which is refused by itself.
     if (key == spec::kNetworkDnsAddress.path && differs(std::string(spec::kNetworkServices.path))) continue;
     refusals.push_back(FixedRefusal(key, recorded_settings.at(key), now));
-  }
-  for (const auto& [component, was] : record.catalog.versions) {
-    const std::string key(render::VersionKey(component));
-    if (key.empty() || desired.catalog.versions.at(component) == was) continue;
-    if (spec::FindSetting(key)->impact != model::Impact::kForbidden) continue;
-    refusals.push_back(FixedRefusal(key, was, desired.catalog.versions.at(component)));
   }
   for (const auto& [name, recorded] : record.hosts) CheckHostEdits(desired, recorded.host, refusals);
   return refusals;

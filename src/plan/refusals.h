@@ -12,6 +12,10 @@ namespace slipway::plan {
 model::Step Refusal(std::optional<std::string> host, std::string reason,
                     std::vector<std::string> settings = {});
 
+model::Plan Refuse(const std::vector<model::Step>& refusals, const model::Observed& observed);
+// What to run once etcd's quorum, or the record's, is lost for good.
+std::string HowToRecover(const model::Observed& observed);
+
 // Whether the hosts are all of one cluster, that cluster is this file's, and enough of it answers; or else
 // whether it is certain that there is none.
 std::vector<model::Step> CheckIdentity(const model::Desired& desired, const model::Observed& observed);

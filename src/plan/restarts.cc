@@ -11,11 +11,6 @@ namespace {
 using model::Precondition;
 using model::Role;
 
-bool CanBeReady(const Draft& draft, const std::string& host) {
-  const auto& seen = draft.observed.kubernetes;
-  return draft.desired.pod_network || (seen && seen->nodes.contains(host) && IsReady(seen->nodes.at(host)));
-}
-
 bool IsRuntime(const model::Step& step) {
   return step.target == model::kKubelet || step.target == model::kContainerd;
 }
@@ -31,8 +26,7 @@ auto Rank(const Draft& draft, const model::Step& step) {
       IsRuntime(step) && std::ranges::any_of(host.components, [](const model::Component& component) {
         return !TraitOf(component, model::kPodTrait).empty();
       });
-  const bool leads = etcd && draft.observed.etcd && report.etcd_data &&
-                     report.etcd_data->member_id == draft.observed.etcd->leader_id;
+  const bool leads = etcd && LeadsEtcd(draft, *step.host);
   return std::tuple(!half_done, OnlyWorks(host.host), !carries_pods, !etcd, leads, *step.host);
 }
 
@@ -62,7 +56,18 @@ std::map<std::string, Ids> UnprovenHosts(Draft& draft, const std::vector<model::
   return unproven;
 }
 
-// Sets what must hold before the restart, or says that it means downtime.
+}  // namespace
+
+bool CanBeReady(const Draft& draft, const std::string& host) {
+  const auto& seen = draft.observed.kubernetes;
+  return draft.desired.pod_network || (seen && seen->nodes.contains(host) && IsReady(seen->nodes.at(host)));
+}
+
+bool LeadsEtcd(const Draft& draft, const std::string& host) {
+  const std::optional<model::EtcdData>& data = draft.ReportOf(host).etcd_data;
+  return draft.observed.etcd && data && data->member_id == draft.observed.etcd->leader_id;
+}
+
 void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals) {
   if (model::IsControlPlane(*step.target)) {
     step.preconditions.push_back(Precondition::kPermit);
@@ -101,8 +106,6 @@ void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals) 
                              step.settings));
 }
 
-}  // namespace
-
 std::vector<model::Step> PlanRestarts(Draft& draft) {
   std::vector<model::Step> refusals;
   std::vector<model::Step> steps = std::move(draft.restarts);
@@ -120,8 +123,8 @@ std::vector<model::Step> PlanRestarts(Draft& draft) {
     draft.plan.warnings.emplace_back("pods that are running keep their MTU until they are replaced");
   }
 
-  const Ids repairs =
-      draft.etcd_ready + draft.AllBringingUp(model::kEtcd) + draft.AllBringingUp(model::kApiServer);
+  const Ids repairs = draft.etcd_ready + draft.AllBringingUp(model::kEtcd) +
+                      draft.AllBringingUp(model::kApiServer) + draft.before_restarts;
   std::map<std::string, Ids> unproven = UnprovenHosts(draft, steps);
   Turns turns(draft.desired, repairs);
   for (model::Step& step : steps) {

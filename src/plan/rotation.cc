@@ -22,13 +22,6 @@ using model::Step;
 
 constexpr size_t kMostNamed = 30;
 
-Plan Refuse(const model::Observed& observed, const std::vector<Step>& refusals) {
-  Plan plan;
-  if (observed.record) plan.basis = observed.record->stamp;
-  for (const Step& refusal : refusals) plan.Add(refusal);
-  return plan;
-}
-
 std::string Subjects(const Rotation& rotation) {
   std::vector<std::string> names;
   names.reserve(rotation.cas.size());
@@ -128,7 +121,7 @@ class Stages {
       if (!rotation_.only_certificates() && !PlanWayTo(stage)) break;
       PlanStage(stage);
     }
-    if (!refusals_.empty()) return Refuse(observed_, refusals_);
+    if (!refusals_.empty()) return Refuse(refusals_, observed_);
     plan_.record = record;
     plan_.stage.reset();
     std::set<std::string> said;
@@ -311,11 +304,11 @@ std::vector<std::string> Dependants(const Rotation& rotation, const model::Obser
 Plan MakeRotationPlan(const model::Desired& desired, const model::Observed& observed, Rotation asked,
                       bool drop_old) {
   if (!observed.record || PhaseOf(observed) != model::Phase::kFounded)
-    return Refuse(observed,
-                  {Refusal({}, "no host that answers holds the record of a cluster that has been created")});
+    return Refuse({Refusal({}, "no host that answers holds the record of a cluster that has been created")},
+                  observed);
   const model::Pki& pki = observed.record->pki;
   Result<Rotation> rotation = Choose(desired, pki, std::move(asked));
-  if (!rotation.ok()) return Refuse(observed, {Refusal({}, rotation.error().message)});
+  if (!rotation.ok()) return Refuse({Refusal({}, rotation.error().message)}, observed);
   const bool resumes = pki.rotation && !rotation->only_certificates();
 
   // The record takes the file's CA only with the rotation's first stage.
@@ -330,7 +323,7 @@ Plan MakeRotationPlan(const model::Desired& desired, const model::Observed& obse
   Plan base = MakePlan(with_old_ca ? *with_old_ca : desired, observed, Purpose::kRotation);
   if (base.forbidden()) return base;
   if (const auto refusals = CheckReady(base, observed, desired, *rotation); !refusals.empty())
-    return Refuse(observed, refusals);
+    return Refuse(refusals, observed);
   const Stage first = resumes ? static_cast<Stage>(static_cast<int>(rotation->stage) + 1)
                       : rotation->only_certificates() ? Stage::kSwitch
                                                       : Stage::kTrust;

@@ -9,6 +9,8 @@ void DescribeApiProxy(Builder& builder) {
   model::ProxyConfig config{.listen = {"127.0.0.1", model::kApiProxyPort},
                             .servers = builder.AddressesOf(builder.cluster().control_hosts, port)};
   if (builder.host().Has(model::Role::kControlPlane)) config.preferred = builder.host().At(port);
+  if (std::string name = model::EpochName(builder.cluster().layout.epoch); !name.empty())
+    config.server_name = std::move(name);
   // A restart would cut every connection to the API, so the proxy reads both of its files as it runs.
   config.trust_file = builder.AddFile({.path = "kubernetes-ca.crt",
                                        .content = {{.reference = TrustValue(model::Ca::kKubernetes)}},

@@ -167,16 +167,25 @@ std::vector<HostPort> Builder::AddressesOf(const std::vector<const model::Host*>
   return addresses;
 }
 
+std::string Builder::NoteVersion(std::string_view release) {
+  std::string version = cluster_.VersionOf(std::string(release)).ToString();
+  if (const std::string key = cluster_.VersionKeyFor(release, host_.pool); !key.empty())
+    component_.settings[key] = ShortDigest(version);
+  return version;
+}
+
+void Builder::FollowAgent() {
+  const model::Artifact* agent = cluster_.layout.catalog.Find("slipway", host_.arch, "slipway");
+  AddFile("agent-version", (agent != nullptr ? agent->version : "") + "\n");
+}
+
 std::string Builder::AddProgram(std::string_view release, std::string_view name, Reading reading,
                                 std::string_view folder) {
   const model::Catalog& catalog = cluster_.layout.catalog;
   model::Artifact artifact{.component = std::string(release), .arch = host_.arch, .name = std::string(name)};
-  if (catalog.versions.contains(artifact.component))
-    artifact.version = catalog.versions.at(artifact.component);
-  if (const model::Artifact* known = catalog.Find(release, host_.arch, name)) artifact = *known;
-  if (const std::string_view key = VersionKey(release); !key.empty()) {
-    component_.settings[std::string(key)] = ShortDigest(artifact.version);
-  }
+  if (catalog.versions.contains(artifact.component)) artifact.version = NoteVersion(release);
+  if (const model::Artifact* known = catalog.Find(release, host_.arch, name, artifact.version))
+    artifact = *known;
   component_.binaries.push_back({model::In(folder, name), artifact, reading == kAtStart});
   return component_.binaries.back().path;
 }

@@ -55,6 +55,11 @@ class Builder {
   // Notes that the component was made from this part of what the key gives.
   void Note(const std::string& key, std::string_view part);
 
+  // The version of that release, noted as a read of the key that gives it.
+  std::string NoteVersion(std::string_view release);
+  // For a service of the agent's own that can restart unnoticed: it does so when Slipway's version changes.
+  void FollowAgent();
+
   using Encoder = std::string (*)(std::string_view);
   // Inline text as it is, and anything else as a reference, so that no plan shows it. `key` is that of the
   // setting or of its list, and `which` tells the references of one key apart.

@@ -27,6 +27,7 @@ constexpr std::array kLeaves{
     Row{"etcd-server",           Ca::kEtcd,       "etcd:",                          "",                  Usage::kBoth,   Names::kHostAndLoopback},
     Row{"etcd-peer",             Ca::kEtcd,       "etcd-peer:",                     "",                  Usage::kBoth,   Names::kHost},
     Row{model::kAgentEtcdLeaf,   Ca::kEtcd,       "slipway:agent:",                 "",                  Usage::kClient, Names::kNone},
+    Row{model::kBackupEtcdLeaf,  Ca::kEtcd,       "slipway:backup:",                "",                  Usage::kClient, Names::kNone},
     Row{"api-etcd-client",       Ca::kEtcd,       "kube-apiserver:",                "",                  Usage::kClient, Names::kNone},
     Row{"api-server",            Ca::kKubernetes, "kube-apiserver",                 "",                  Usage::kServer, Names::kApi},
     Row{"api-kubelet-client",    Ca::kKubernetes, "kube-apiserver:",                kKubeletClientGroup, Usage::kClient, Names::kNone},
@@ -60,6 +61,8 @@ std::vector<std::string> ApiNames(Builder& builder) {
     names.push_back(floating->ToString());
   if (const auto external = builder.Get(spec::kApiServerExternalHostname)) names.push_back(*external);
   for (const std::string& name : builder.Get(spec::kApiServerNames)) names.push_back(name);
+  if (std::string name = model::EpochName(builder.cluster().layout.epoch); !name.empty())
+    names.push_back(std::move(name));
   return names;
 }
 

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "base/text.h"
+#include "spec/catalog.h"
 #include "spec/component_rules.h"
 
 namespace slipway::render {
@@ -21,8 +23,13 @@ std::string UpstreamImage(const Cluster& cluster, const std::string& name) {
 
 }  // namespace
 
-Cluster::Cluster(const spec::Spec& cluster_spec, const Layout& cluster_layout)
-    : spec(cluster_spec), layout(cluster_layout), release(ReleaseFor(VersionOf("kubernetes"))) {
+Cluster::Cluster(const spec::Spec& cluster_spec, const Layout& cluster_layout,
+                 std::optional<Version> other_version)
+    : spec(cluster_spec),
+      layout(cluster_layout),
+      kubernetes(
+          other_version.value_or(Version::Parse(layout.catalog.versions.at("kubernetes")).ValueOr({}))),
+      release(ReleaseFor(kubernetes)) {
   for (const auto& [name, host] : layout.hosts) {
     if (host.Has(model::Role::kEtcd)) etcd_hosts.push_back(&host);
     if (host.Has(model::Role::kControlPlane)) control_hosts.push_back(&host);
@@ -37,21 +44,33 @@ Cluster::Cluster(const spec::Spec& cluster_spec, const Layout& cluster_layout)
         knowing.push_back(component);
       }
     }
-    // One that allowUnknown let through goes to all.
-    if (knowing.empty()) knowing.assign(kGated.begin(), kGated.end());
+    // One that allowUnknown let through goes to all. One that only the file's version has waits for that.
+    if (knowing.empty() && (!other_version || Contains(spec.Get(spec::kAllowUnknown), name)))
+      knowing.assign(kGated.begin(), kGated.end());
     for (const std::string_view component : knowing) gates[component][name] = on;
   }
 }
 
 Version Cluster::VersionOf(const std::string& component) const {
-  return Version::Parse(layout.catalog.versions.at(component)).ValueOr({});
+  return component == "kubernetes" ? kubernetes
+                                   : Version::Parse(layout.catalog.versions.at(component)).ValueOr({});
+}
+
+std::string Cluster::VersionKeyFor(std::string_view component, const std::string& pool) const {
+  if (component == "kubernetes" && spec.Get(spec::kPoolKubernetesVersion, pool))
+    return spec::PoolKey(spec::kPoolKubernetesVersion, pool);
+  return std::string(VersionKey(component));
 }
 
 std::string Cluster::Image(spec::Reader& reader, const std::string& name) const {
   if (const spec::Labels named = reader.Get(spec::kArtifactsImages); named.contains(name))
     return named.at(name);
   std::string upstream = UpstreamImage(*this, name);
+  const auto note_version = [&] {
+    reader.Get(name == model::kEtcd ? spec::kEtcdVersion : spec::kKubernetesVersion);
+  };
   if (const auto pattern = reader.Get(spec::kArtifactsImagePattern)) {
+    note_version();
     const std::string_view rest = std::string_view(upstream).substr(kUpstreamRegistry.size());
     return spec::FillImagePattern(*pattern, name, rest.substr(0, rest.find(':')),
                                   rest.substr(rest.find(':') + 1));
@@ -59,6 +78,7 @@ std::string Cluster::Image(spec::Reader& reader, const std::string& name) const 
   for (const model::Artifact& artifact : layout.catalog.artifacts) {
     if (artifact.component == name && !artifact.image.empty()) return artifact.image;
   }
+  note_version();
   return upstream;
 }
 

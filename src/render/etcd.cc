@@ -105,7 +105,10 @@ void DescribeEtcd(Builder& builder) {
   builder.AddTlsPort(server, host.At(model::kEtcdClientPort));
   builder.AddTlsPort(peer, host.At(model::kEtcdPeerPort));
 
+  // All that a restore takes is on the host before it is needed.
   builder.AddProgram("etcd", "etcdctl", Builder::kWhileRunning);
+  builder.AddProgram("etcd", "etcdutl", Builder::kWhileRunning);
+  if (builder.Get(spec::kEtcdRunAs) == "pod") builder.AddProgram("etcd", "etcd", Builder::kWhileRunning);
   builder.AddFile("etcdctl.env",
                   fmt::format("ETCDCTL_ENDPOINTS={}\nETCDCTL_CACERT={}\nETCDCTL_CERT={}\nETCDCTL_KEY={}\n",
                               loopback_url, trust, model::CertificatePath(agent), model::KeyPath(agent)),

@@ -68,7 +68,10 @@ bool NeverGotItsDisk(const model::Observed& observed, const model::Host& host) {
 // A member's data stays where it is, so only one that is new or is being rebuilt follows the file.
 void PlaceEtcdData(const spec::Spec& spec, const model::Observed& observed, model::Host& host) {
   if (!host.Has(model::Role::kEtcd)) return;
-  const bool rebuilt = observed.replaced && observed.replaced->name == host.name;
+  const auto seen = observed.hosts.find(host.name);
+  const bool restored_onto = observed.restoring && seen != observed.hosts.end() && !seen->second.unknown() &&
+                             !seen->second.report.enrolment;
+  const bool rebuilt = restored_onto || (observed.replaced && observed.replaced->name == host.name);
   if (observed.record && observed.record->hosts.contains(host.name) && !rebuilt) {
     host.etcd_folder = observed.record->hosts.at(host.name).host.etcd_folder;
     host.etcd_disk = observed.record->hosts.at(host.name).host.etcd_disk;
@@ -157,7 +160,7 @@ std::map<std::string, model::Host> ListedHosts(const spec::Spec& spec) {
 }
 
 Result<Layout> Resolve(const spec::Spec& spec, const model::Observed& observed, model::Catalog catalog) {
-  Layout layout{ListedHosts(spec), std::move(catalog)};
+  Layout layout{ListedHosts(spec), std::move(catalog), observed.record ? observed.record->stamp.epoch : 1};
   for (auto& entry : layout.hosts) {
     Remember(observed, entry.second);
     PlaceEtcdData(spec, observed, entry.second);

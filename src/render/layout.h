@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,9 +11,14 @@
 
 namespace slipway::render {
 
+// By host and version of Kubernetes, the components that run it on the way to the file's.
+using Route = std::map<std::string, std::map<std::string, std::set<std::string>>>;
+
 struct Layout {
   std::map<std::string, model::Host> hosts;
   model::Catalog catalog;
+  std::int64_t epoch = 1;
+  Route route;
 };
 
 // The hosts as the file alone describes them. Those of a counted pool have no addresses.

@@ -4,6 +4,7 @@
 #include "model/daemon_config.h"
 #include "model/keys.h"
 #include "render/components.h"
+#include "render/upkeep.h"
 #include "spec/pki_rules.h"
 
 namespace slipway::render {
@@ -17,6 +18,7 @@ void AddListener(Builder& builder, Unit unit, const char* command, int port) {
   const HostPort listen = builder.host().At(port);
   unit.command = {Agent(), "node", command, listen.ToString()};
   unit.confined = true;
+  builder.FollowAgent();
   builder.AddService(std::move(unit), {.kind = model::ProbeKind::kTcp, .endpoint = model::Endpoint{listen}},
                      {port});
 }
@@ -49,7 +51,9 @@ void DescribeRenewer(Builder& builder) {
   }
   if (builder.Get(spec::kOsNodeExporterEnabled))
     config.metrics_file = model::In(kTextfileFolder, "slipway.prom");
-  Unit unit{.description = "Slipway's renewal of certificates",
+  AddUpkeep(builder);
+  builder.FollowAgent();
+  Unit unit{.description = "Slipway's renewal of certificates, backups and reboots",
             .command = {Agent(), "node", "renew",
                         builder.AddFile("config.json", doc::ToPrettyJson(doc::Encode(config)))},
             .after = {model::UnitOf(model::kSigner)},

@@ -70,6 +70,7 @@ void DescribePodNetwork(Builder& builder) {
                         model::CertificatePath("kubelet-client"), model::KeyPath("kubelet-client")};
   }
   const std::string file = builder.AddFile("config.json", doc::ToPrettyJson(doc::Encode(config)));
+  builder.FollowAgent();
   builder.AddService({.description = "Slipway's routes to the pods of other nodes",
                       .command = {model::In(model::kBinFolder, "slipway"), "node", "network", file},
                       .after = {"slipway-proxy.service"},

@@ -5,6 +5,7 @@
 #include "doc/yaml.h"
 #include "render/components.h"
 #include "render/objects.h"
+#include "render/upkeep.h"
 #include "spec/catalog.h"
 
 namespace slipway::render {
@@ -145,6 +146,9 @@ model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, co
   const model::Host& host = cluster.layout.hosts.at(listed.name);
   HostDraft draft{cluster, host, GatherHostItems(cluster.spec, listed, host), given};
   model::DesiredHost desired{.host = host, .components = DescribeComponents(draft)};
+  desired.pace = {
+      model::HostsAtOnce(cluster.spec.Get(spec::kUpgradeMaxUnavailable, pool.name), pool.hosts.size()),
+      cluster.spec.Get(spec::kUpgradePauseAfterFirstHost, pool.name).value_or(0s)};
   if (!host.is_node()) return desired;
   // The first to give a label wins.
   const auto add = [&](const spec::Labels& labels, const std::string& key) {
@@ -159,6 +163,25 @@ model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, co
   if (host.Has(model::Role::kWorker)) desired.labels["node-role.kubernetes.io/worker"] = "";
   desired.taints = NodeTaints(cluster, host);
   return desired;
+}
+
+void RenderPool(const Cluster& cluster, const spec::Pool& pool, model::Desired& desired) {
+  std::map<Version, Cluster> others;
+  const auto at = [&](const std::optional<Version>& version) -> const Cluster& {
+    return version ? others.try_emplace(*version, cluster.spec, cluster.layout, version).first->second
+                   : cluster;
+  };
+  const std::optional<Version> held = cluster.spec.Get(spec::kPoolKubernetesVersion, pool.name);
+  for (const spec::Host& listed : pool.hosts) {
+    model::DesiredHost& host = desired.hosts[listed.name] = RenderHost(at(held), pool, listed, desired.given);
+    if (!cluster.layout.route.contains(listed.name)) continue;
+    for (const auto& [version, names] : cluster.layout.route.at(listed.name)) {
+      for (model::Component& component :
+           RenderHost(at(*Version::Parse(version)), pool, listed, desired.given).components) {
+        if (names.contains(component.name)) host.interim[version].push_back(std::move(component));
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -180,15 +203,19 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
                          .pod_network = builtin,
                          .wireguard = wireguard,
                          .drain_timeout = spec.Get(spec::kNodesDrainTimeout),
+                         .pause_after_first_pool = spec.Get(spec::kUpgradePauseAfterFirstPool).value_or(0s),
+                         .etcd_quota = EtcdQuota(spec),
+                         .backs_up = !spec.Get(spec::kBackupRecipients).empty(),
                          .virtual_address = spec.Get(spec::kApiServerVirtualAddress),
                          .external_etcd = ExternalEtcd(spec),
                          .warnings = WarnOfEtcdData(cluster),
                          .objects = DescribeObjects(cluster)};
   desired.pki = DescribePki(spec, desired.supplied);
-  for (const spec::Pool& pool : spec.pools()) {
-    for (const spec::Host& host : pool.hosts)
-      desired.hosts[host.name] = RenderHost(cluster, pool, host, desired.given);
+  if (!desired.backs_up) {
+    desired.warnings.emplace_back(
+        "there are no backups. Give backup.recipients a public key, from `age-keygen`");
   }
+  for (const spec::Pool& pool : spec.pools()) RenderPool(cluster, pool, desired);
   return desired;
 }
 

@@ -64,6 +64,7 @@ void AddServer(Builder& builder, Server server, model::Probe health, std::vector
     builder.TakeUsersFiles(Join(unit.command, " "));
     const std::string manifest = builder.AddYaml("pod.yaml", Manifest(builder, server));
     builder.component().traits.emplace(model::kPodTrait, "true");
+    builder.component().traits.emplace(model::kVersionTrait, builder.NoteVersion(server.release));
     unit.command = {model::In(model::kBinFolder, "slipway"), "node", "pod", manifest};
     unit.environment.clear();
     unit.after.insert(unit.after.end(), {"containerd.service", "kubelet.service"});

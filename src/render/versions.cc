@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace slipway::render {
 namespace {
@@ -70,6 +71,33 @@ const Release& ReleaseFor(const Version& kubernetes) {
 
 Version PinnedKubernetes() { return kReleases.back().kubernetes; }
 
+Version WaypointFor(int minor, const std::vector<model::Artifact>& index) {
+  std::vector<model::Artifact> fitting = index;
+  std::erase_if(fitting, [&](const model::Artifact& artifact) {
+    return Version::Parse(artifact.version).ValueOr({}).minor != minor;
+  });
+  return Version::Parse(NewestIn(fitting, "kubernetes")).ValueOr(ReleaseFor({1, minor}).kubernetes);
+}
+
+std::string_view EndOfSupport(const Version& kubernetes) {
+  const std::map<int, std::string_view> days{{32, "2026-02-28"}, {33, "2026-06-28"}, {34, "2026-10-27"},
+                                             {35, "2027-02-28"}, {36, "2027-06-28"}, {37, "2027-10-28"}};
+  return days.contains(kubernetes.minor) ? days.at(kubernetes.minor) : "";
+}
+
+void DropOtherVersions(const spec::Spec& spec, model::Catalog& catalog) {
+  std::set<std::string> held;
+  for (const spec::Pool& pool : spec.pools()) {
+    if (const auto version = spec.Get(spec::kPoolKubernetesVersion, pool.name))
+      held.insert(version->ToString());
+  }
+  std::erase_if(catalog.artifacts, [&](const model::Artifact& artifact) {
+    return catalog.versions.contains(artifact.component) &&
+           catalog.versions.at(artifact.component) != artifact.version &&
+           !(artifact.component == "kubernetes" && held.contains(artifact.version));
+  });
+}
+
 bool WantsNodeExporter(const spec::Spec& spec) {
   return std::ranges::any_of(spec.pools(), [&](const spec::Pool& pool) {
     return spec.Get(spec::kOsNodeExporterEnabled, pool.name);
@@ -95,10 +123,7 @@ model::Catalog ChooseVersions(const spec::Spec& spec, const std::optional<model:
         catalog.versions.emplace(artifact.component, NewestIn(index, artifact.component)).first;
     if (chosen->second == artifact.version) catalog.artifacts.push_back(artifact);
   }
-  std::erase_if(catalog.artifacts, [&](const model::Artifact& artifact) {
-    return catalog.versions.contains(artifact.component) &&
-           catalog.versions.at(artifact.component) != artifact.version;
-  });
+  DropOtherVersions(spec, catalog);
   std::ranges::sort(catalog.artifacts);
   return catalog;
 }

@@ -28,6 +28,7 @@ struct Outcome {
   size_t done = 0;
   std::vector<Failure> failures;
   size_t not_run = 0;
+  std::vector<std::string> results;  // What the steps have made that people need to know of.
 
   bool ok() const { return failures.empty() && not_run == 0; }
 };

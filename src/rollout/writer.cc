@@ -1,6 +1,7 @@
 #include "rollout/writer.h"
 
 #include <limits>
+#include <set>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -141,8 +142,8 @@ Status Writer::WriteTo(const std::vector<std::string>& hosts,
   return problems.empty() ? Status() : OutcomeUnknown("{}", Join(problems, "; "));
 }
 
-Status Writer::WritePermit(const std::optional<model::Permit>& permit, const Context& context) {
-  TRY_ASSIGN(const Round round, Confirm(context));
+Status Writer::WritePermit(const std::optional<model::Permit>& permit, const Round& round,
+                           const Context& context) {
   const auto request = [&](const std::string&) { return model::WritePermit{lock_.owner, permit}; };
   return WriteTo<model::WritePermit>(round.granted, request, context);
 }
@@ -195,7 +196,7 @@ Status Writer::WriteRecord(const model::Record& record, const model::Values& val
 Status Writer::AwaitHealthy(const std::string& host, const Context& context) {
   if (!Contains(quorum_.staying, host)) return {};
   return WaitUntil(context.WithTimeout(kHealthTimeout), 1s, [&]() -> Status {
-    const auto checked = fleet_.Call(host, model::CheckHealth(), context);
+    const auto checked = fleet_.Call(host, model::CheckHealth{quorum_.vital}, context);
     if (checked.ok()) return {};
     return checked.Is(ErrorKind::kCancelled) ? checked.error() : Unavailable("{}", checked.error().message);
   });
@@ -209,13 +210,19 @@ Status Writer::TakePermit(const std::string& host, const std::string& component,
             .Within(fmt::format("{} was disrupted earlier, and must be healthy before another host is",
                                 reply.permit->host)));
   }
+  TRY_ASSIGN(const Round confirmed, Confirm(context));
   return WritePermit(model::Permit{.host = host, .component = component, .taken_by = lock_.description},
-                     context);
+                     confirmed, context);
 }
 
 Status Writer::ReleasePermit(const std::string& host, const Context& context) {
   TRY(AwaitHealthy(host, context).Within("the host is not healthy"));
-  return WritePermit(std::nullopt, context);
+  TRY_ASSIGN(const Round round, Confirm(context));
+  std::set<std::string> takers;
+  for (const model::Lock::Reply& reply : round.replies) {
+    if (reply.permit) takers.insert(reply.permit->host);
+  }
+  return takers.empty() || takers.contains(host) ? WritePermit(std::nullopt, round, context) : Status();
 }
 
 }  // namespace slipway::rollout

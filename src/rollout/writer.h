@@ -18,6 +18,7 @@ struct Quorum {
   std::vector<std::string> voters;  // The holders before this change. Only they count.
   size_t needed = 0;
   std::vector<std::string> staying;  // All hosts of the file. A permit waits for the health of no other.
+  std::vector<std::string> vital;    // The components that it waits for, if not all.
 };
 
 // Thread-safe. The locks are given up when it goes.
@@ -43,7 +44,8 @@ class Writer {
 
   // A permit that was left for another host is taken over only once that host is healthy.
   Status TakePermit(const std::string& host, const std::string& component, const Context& context);
-  // Waits until the whole host is healthy. If it never is, the permit stays taken.
+  // Waits until the whole host is healthy. If it never is, the permit stays taken, and so it does if
+  // another host has it by now.
   Status ReleasePermit(const std::string& host, const Context& context);
 
  private:
@@ -60,7 +62,7 @@ class Writer {
   template <class Request>
   Status WriteTo(const std::vector<std::string>& hosts,
                  const std::function<Request(const std::string&)>& request_for, const Context& context);
-  Status WritePermit(const std::optional<model::Permit>& permit, const Context& context);
+  Status WritePermit(const std::optional<model::Permit>& permit, const Round& round, const Context& context);
   Status AwaitHealthy(const std::string& host, const Context& context);
   void KeepAlive();
 

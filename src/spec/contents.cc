@@ -101,6 +101,8 @@ class ContentReader {
       outside_.texts.emplace(name, std::move(*text));
     }
     read_[&use.given] = &outside_.texts.at(name);
+    if (use.setting.type.item == Type::Item::kSecret)
+      outside_.secret_texts.push_back(outside_.texts.at(name));
   }
 
   void CheckPair(const Use& key) {

@@ -116,6 +116,7 @@ LoadResult LoadText(std::string_view text, const std::string& file_name) {
   CheckNetwork(draft, census, out);
   CheckComponents(draft, out);
   CheckPki(draft, out);
+  CheckUpkeep(draft, out);
   CheckPolicies(draft, out);
   CheckOverlaps(draft, out);
   CheckLists(draft, out);

@@ -8,6 +8,7 @@
 #include "spec/host_rules.h"
 #include "spec/pki_rules.h"
 #include "spec/rules.h"
+#include "spec/upkeep_rules.h"
 
 namespace slipway::spec {
 namespace {
@@ -20,10 +21,7 @@ using Shape = Type::Shape;
 constexpr std::string_view kPinnedVersion =
     "the version that Slipway pins applies, or the one in an artifact folder";
 constexpr std::string_view kSshConfigDecides = "your ssh config decides";
-constexpr std::string_view kNoUpgrades =
-    "This release does not upgrade a cluster. Keep the version that runs, or create a new cluster and move "
-    "the "
-    "workloads to it.";
+constexpr std::string_view kWindowExample = "Sat,Sun 02:00-05:00";
 constexpr std::string_view kBlocksAreFixed =
     "Kubernetes never changes a node's pod block. Create a new cluster with the new size and move the "
     "workloads to it.";

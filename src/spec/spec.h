@@ -62,8 +62,9 @@ struct NameUse {
 // What the file's Contents and Secrets stand for.
 struct Outside {
   std::map<std::pair<Holds, std::string>, std::string> texts;  // By Content::Origin, or by the inline text.
-  std::vector<std::string> secrets;  // Each that the file names, and from where, in words.
-  std::vector<std::string> absent;   // In words.
+  std::vector<std::string> secrets;       // Each that the file names, and from where, in words.
+  std::vector<std::string> secret_texts;  // What those that are present hold.
+  std::vector<std::string> absent;        // In words.
 };
 
 // A member of one of a list's records.
@@ -100,6 +101,7 @@ class Spec {
   std::optional<std::string> Read(const Declaration& setting, const Content& content) const;
   const std::vector<std::string>& absent() const { return contents_->outside.absent; }
   const std::vector<std::string>& secrets() const { return contents_->outside.secrets; }
+  const std::vector<std::string>& secret_texts() const { return contents_->outside.secret_texts; }
   // Validation can hold these only against the versions that the file names.
   const std::vector<NameUse>& names() const { return contents_->names; }
 

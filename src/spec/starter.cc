@@ -39,6 +39,12 @@ std::string Scalar(const std::string& text) { return std::string(Trim(doc::ToYam
 }  // namespace
 
 std::string StarterFile(const Starter& starter) {
+  const std::string backup =
+      starter.backup_recipient.empty()
+          ? ""
+          : fmt::format(
+                "backup: # They stay on the control-plane hosts until you add `s3`.\n  recipients: [{}]\n",
+                starter.backup_recipient);
   return fmt::format(R"(# `slipway explain KEY` documents any setting, and `slipway apply` builds the cluster.
 apiVersion: slipway/v1
 name: {}
@@ -47,9 +53,9 @@ kubernetes:
   version: {}
 machines:
   provider: {}
-{})",
+{}{})",
                      Scalar(starter.name), Scalar(starter.id), starter.kubernetes_version.ToString(),
-                     Scalar(starter.provider), starter.provider == "ssh" ? kSshPools : kLocalPools);
+                     Scalar(starter.provider), starter.provider == "ssh" ? kSshPools : kLocalPools, backup);
 }
 
 }  // namespace slipway::spec

@@ -12,6 +12,7 @@ struct Starter {
   std::string id;
   Version kubernetes_version;
   std::string provider = "local";  // Or "ssh".
+  std::string backup_recipient;    // Empty for no backups.
 };
 
 // Short and commented. The arguments are quoted as needed but not judged: LoadText accepts the result if

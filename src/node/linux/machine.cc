@@ -16,6 +16,7 @@
 #include "node/linux/packages.h"
 #include "node/linux/paths.h"
 #include "node/linux/pods.h"
+#include "node/linux/snapshots.h"
 #include "node/pki/wire.h"
 
 namespace slipway::node {
@@ -103,6 +104,18 @@ class RealMachine final : public Machine {
     // Processes, mounts and links have no path that a root could be put before.
     if (!root_.empty()) return Refused("pods can be removed only from a real host");
     return RemovePodsFromHost(context);
+  }
+
+  backup::JobResult RunBackup(const backup::Job& job, const std::vector<HostPort>& members,
+                              const Context& context) override {
+    return RunBackupOnHost(root_, job, members, context);
+  }
+  Status SalvageSnapshot(const std::string& member_folder, const std::string& path,
+                         const Context& context) override {
+    return SalvageOnHost(root_, member_folder, path, context);
+  }
+  Status UnpackSnapshot(const backup::Unpacking& how, const Context& context) override {
+    return backup::UnpackSnapshot(how, context);
   }
 
   Result<model::Http::Reply> Send(const model::Http& request, const Credentials& credentials,

@@ -107,6 +107,18 @@ class Systemd final : public Services {
     return {};
   }
 
+  // It would be started again after a pause, which the stop cuts short.
+  Status Kill(const std::string& unit, const Context& context) override {
+    TRY(Run({"systemctl", "kill", "--signal=KILL", "--", unit}, context));
+    return Stop({unit}, context);
+  }
+
+  Status Reboot(const Context& context) override {
+    TRY(RunChecked({"systemctl", "start", "--no-block", "--job-mode=replace-irreversibly", "reboot.target"},
+                   context));
+    return {};
+  }
+
   Result<model::ReadLogs::Reply> Logs(const model::ReadLogs& request, const Context& context) override {
     constexpr std::string_view kCursorPrefix = "-- cursor: ";
     std::vector<std::string> argv{"journalctl",    "--no-pager",         "--quiet",

@@ -4,6 +4,7 @@
 
 #include "net/server.h"
 #include "net/socket.h"
+#include "node/complaint.h"
 #include "node/host_store.h"
 #include "node/pki/identity.h"
 #include "node/pki/kubelet_client.h"
@@ -12,11 +13,14 @@
 #include "node/pki/renewal.h"
 #include "node/pki/spread.h"
 #include "node/pki/wire.h"
+#include "node/turn.h"
+#include "node/upkeep/upkeep.h"
 
 namespace slipway::node {
 namespace {
 
 constexpr Duration kBootPatience = 60s;
+constexpr Duration kBootGlance = 20s;
 constexpr Duration kFirstRetry = 5s;
 constexpr Duration kLongestRetry = 60s;
 constexpr size_t kPeersAtOnce = 8;
@@ -35,21 +39,6 @@ void AnswerScrape(Files& files, std::int64_t last_success, Fd socket, const Cont
                                           status, body.size(), body),
                               context);
 }
-
-// Logs a problem once for as long as it lasts.
-class Complaint {
- public:
-  explicit Complaint(Machine& machine) : machine_(machine) {}
-
-  void Report(const Status& status) {
-    const std::string problem = status.ok() || status.Is(ErrorKind::kCancelled) ? "" : status.error().message;
-    if (std::exchange(last_, problem) != problem && !problem.empty()) machine_.Log(model::kRenewer, problem);
-  }
-
- private:
-  Machine& machine_;
-  std::string last_;
-};
 
 // Apart from renewing, which must go on while a restart waits for its turn.
 void KeepSpreading(const System& system, const Context& context) {
@@ -91,6 +80,8 @@ Status RunRenewerDaemon(const System& system, const model::RenewerConfig& config
   std::vector<std::jthread> threads;
   threads.emplace_back([&] { KeepSpreading(system, context); });
   threads.emplace_back([&] { KeepKubeletClientCurrent(system.files, context); });
+  threads.emplace_back([&] { KeepBackingUp(system, context); });
+  threads.emplace_back([&] { KeepMaintaining(system, kPeersAtOnce, context); });
   for (const Fd& listener : listeners)
     threads.emplace_back([&] { std::ignore = net::Serve(listener, {}, scrape, context); });
 
@@ -110,7 +101,12 @@ Status RunRenewerDaemon(const System& system, const model::RenewerConfig& config
 }
 
 Status RenewIfLacking(const System& system, const Context& context) {
-  if (!LacksCertificates(system.files, context).ValueOr(false)) return {};
+  if (!LacksCertificates(system.files, context).ValueOr(false)) {
+    // The cluster may have been restored while this host was off.
+    const auto enrolment = HostStore(system.files).Load<model::Enrolment>(HostStore::kEnrolment).ValueOr({});
+    if (enrolment && TakesTurns(*enrolment)) std::ignore = Renew(system, context.WithTimeout(kBootGlance));
+    return {};
+  }
   const Context bounded = context.WithTimeout(kBootPatience);
   return WaitUntil(bounded, 1s, [&]() -> Status {
     TRY(Renew(system, bounded));
@@ -138,7 +134,21 @@ Result<std::string> ExpiryMetrics(Files& files, std::int64_t last_success) {
     text += fmt::format("{}{{ca=\"{}\"}} {}\n", metric, name, not_after);
   metric = begin("slipway_renewal_last_success_timestamp_seconds",
                  "When a signer last answered and nothing was left to renew, or 0.");
-  return text + fmt::format("{} {}\n", metric, last_success);
+  text += fmt::format("{} {}\n", metric, last_success);
+  const std::optional<model::BackupConfig> backups = LoadUpkeep(files).ValueOr({}).backup;
+  if (!backups) return text;
+  TRY_ASSIGN(const model::BackupNote note, LoadBackupNote(files));
+  const auto add = [&](std::string_view name, std::string_view help, std::int64_t value) {
+    begin(name, help);
+    text += fmt::format("{} {}\n", name, value);
+  };
+  add("slipway_backup_last_success_timestamp_seconds", "When the last good backup was made, or 0.",
+      note.made_at);
+  add("slipway_backup_off_hosts_timestamp_seconds", "The same for those that are stored off the hosts.",
+      note.off_hosts_at);
+  add("slipway_backup_interval_seconds", "How often one is due, or 0 if only on demand.",
+      backups->interval_seconds);
+  return text;
 }
 
 }  // namespace slipway::node

@@ -4,6 +4,7 @@
 #include "node/holder.h"
 #include "node/host_store.h"
 #include "node/pki/signer.h"
+#include "node/upkeep/upkeep.h"
 
 namespace slipway::node {
 namespace {
@@ -33,13 +34,22 @@ Result<model::AskForNews::Reply> News(const System& system, const model::Record&
   return news;
 }
 
+// Such a host is no longer one of the cluster's, and is told only that its epoch has ended.
+bool HasMissedRestore(const model::Record& record, const std::string& caller, const doc::Value& arguments) {
+  const auto has_key = [&](const auto& entry) {
+    return entry.second.retired && entry.second.identity == caller;
+  };
+  return arguments["stamp"]["epoch"].integer() < record.stamp.epoch &&
+         (std::ranges::any_of(record.hosts, has_key) || Contains(record.revoked_identities, caller));
+}
+
 }  // namespace
 
 Result<doc::Value> PeerService::Answer(const std::string& caller, std::string_view method,
                                        const doc::Value& arguments, const Context& context) {
   using namespace model;
-  if (method == Sign::kMethod || method == AskForNews::kMethod)
-    return AnswerAsSigner(caller, method, arguments, context);
+  if (method == Sign::kMethod || method == AskForNews::kMethod || method == RebootTurn::kMethod)
+    return AnswerAsHolder(caller, method, arguments, context);
   if (Contains(std::array{Lock::kMethod, Unlock::kMethod, WritePermit::kMethod, CheckHealth::kMethod},
                method))
     return AnswerForTurns(caller, method, arguments, context);
@@ -68,11 +78,18 @@ Result<const model::RecordedHost*> PeerService::Recognise(const model::Record& r
   return Refused("no host of the cluster has this identity key");
 }
 
-Result<doc::Value> PeerService::AnswerAsSigner(const std::string& caller, std::string_view method,
+Result<doc::Value> PeerService::AnswerAsHolder(const std::string& caller, std::string_view method,
                                                const doc::Value& arguments, const Context& context) {
   TRY_ASSIGN(const auto record, CurrentRecord());
+  if (method == model::AskForNews::kMethod && HasMissedRestore(*record, caller, arguments))
+    return doc::Encode(model::AskForNews::Reply{.stamp = record->stamp});
   TRY_ASSIGN(const model::RecordedHost* const host, Recognise(*record, caller));
   const std::string& name = host->host.name;
+  if (method == model::RebootTurn::kMethod) {
+    TRY_ASSIGN(const auto request, doc::Decode<model::RebootTurn>(arguments));
+    TRY_ASSIGN(const auto turn, AnswerRebootTurn(system_, *record, host->host, request, context));
+    return doc::Encode(turn);
+  }
   if (method == model::AskForNews::kMethod) {
     TRY_ASSIGN(const auto request, doc::Decode<model::AskForNews>(arguments));
     TRY_ASSIGN(const auto news, News(system_, *record, *host, request, context));

@@ -1,6 +1,6 @@
 // What a signer, a holder of the record or an etcd member answers other hosts. Any host of the cluster may
-// ask a signer for news and for its own certificates. Those that run etcd or the control plane may also take
-// turns.
+// ask a signer for news and for its own certificates, and the control plane for its turn to reboot. Those
+// that run etcd or the control plane may also take turns.
 #pragma once
 
 #include <memory>
@@ -41,7 +41,7 @@ class PeerService {
  private:
   Result<std::shared_ptr<const model::Record>> CurrentRecord();
   Result<const model::RecordedHost*> Recognise(const model::Record& record, const std::string& caller);
-  Result<doc::Value> AnswerAsSigner(const std::string& caller, std::string_view method,
+  Result<doc::Value> AnswerAsHolder(const std::string& caller, std::string_view method,
                                     const doc::Value& arguments, const Context& context);
   Result<doc::Value> AnswerForTurns(const std::string& caller, std::string_view method,
                                     const doc::Value& arguments, const Context& context);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/recovery_protocol.h"
 #include "node/agent.h"
 #include "node/pki/identity.h"
 
@@ -15,7 +16,8 @@ class PeerSession final : public clients::Session {
 
   Result<doc::Value> Call(std::string_view method, const doc::Value& arguments, std::string_view /*body*/,
                           const Context& context) override {
-    if (self_ && method != model::Sign::kMethod && method != model::AskForNews::kMethod)
+    if (self_ && method != model::Sign::kMethod && method != model::AskForNews::kMethod &&
+        method != model::RebootTurn::kMethod)
       return Agent(system_).Handle(method, arguments, "", context);
     return system_.machine.CallPeer(peer_, identity_, method, arguments, context);
   }

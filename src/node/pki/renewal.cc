@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "crypto/digest.h"
+#include "node/epoch.h"
 #include "node/host_store.h"
 #include "node/pki/leaves.h"
 #include "node/pki/peer_service.h"
@@ -51,6 +52,13 @@ class Renewal {
 
   Result<Duration> Run() {
     TRY(Hear());
+    if (enrolment_.stamp.epoch < news_.stamp.epoch && (IsPeer() || news_.leaves.empty())) {
+      TRY(EndEpoch(system_, {news_.stamp}, context_));
+      return Refused(
+          "{} says that the cluster has been restored, so this host serves nothing until an apply takes it "
+          "in",
+          signer_);
+    }
     TRY(NoteMembers());
     TRY_ASSIGN(const std::set<std::string> needed, NeededLeaves(system_.files));
     std::erase_if(news_.leaves, [&](const model::Leaf& leaf) { return !needed.contains(leaf.name); });
@@ -64,7 +72,9 @@ class Renewal {
       TRY(RenewLeaves());
       TRY_ASSIGN(due, FindDueTime());
     }
-    const std::int64_t seconds = std::min(due - Now(), news_.ask_again_seconds);
+    // The silent ones may have been restored without this host, which must learn of that at once.
+    const std::int64_t seconds =
+        IsPeer() && some_are_silent_ ? 0 : std::min(due - Now(), news_.ask_again_seconds);
     return std::max<Duration>(kShortestWait, std::chrono::seconds(seconds));
   }
 
@@ -106,6 +116,7 @@ class Renewal {
       }
       if (!signer_.empty() && !IsPeer() && !news_.stamp.OlderThan(enrolment_.stamp)) break;
     }
+    some_are_silent_ = !problems.empty();
     return signer_.empty() ? Unavailable("no signer answers: {}", Join(problems, "; ")) : Status();
   }
 
@@ -191,6 +202,7 @@ class Renewal {
   const Context& context_;
   News news_;
   std::string signer_;  // Whose news it is.
+  bool some_are_silent_ = false;
 };
 
 }  // namespace

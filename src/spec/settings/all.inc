@@ -18,4 +18,5 @@
 #include "spec/settings/node.inc"
 #include "spec/settings/os.inc"
 #include "spec/settings/pki.inc"
+#include "spec/settings/upkeep.inc"
 // clang-format on

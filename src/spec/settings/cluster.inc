@@ -2,7 +2,7 @@
 
 SLIPWAY_SECTION(.path = "",
     .doc = "The cluster file describes one cluster.",
-    .not_yet = "addons auth backup projects")
+    .not_yet = "addons auth projects")
 
 SLIPWAY_SETTING(std::string, kApiVersion,
     .path = "apiVersion",
@@ -42,12 +42,11 @@ SLIPWAY_SECTION(.path = "kubernetes", .doc = "What all Kubernetes components sha
 
 SLIPWAY_SETTING(std::optional<Version>, kKubernetesVersion,
     .path = "kubernetes.version",
-    .doc = "The version of Kubernetes.",
+    .doc = "The version of Kubernetes. A new minor version drains each node in turn, and a patch only restarts.",
     .when_unset = kPinnedVersion,
     .example = "1.34.3",
     .check = {.min = "1.32", .max = "1.37"},
-    .impact = Impact::kForbidden,
-    .why_fixed = kNoUpgrades)
+    .impact = Impact::kDrain)
 
 SLIPWAY_SETTING(FeatureGates, kKubernetesFeatureGates,
     .path = "kubernetes.featureGates",

@@ -8,8 +8,7 @@ SLIPWAY_SETTING(std::optional<Version>, kEtcdVersion,
     .when_unset = kPinnedVersion,
     .example = "3.5.16",
     .check = {.min = "3.5", .max = "3.7"},
-    .impact = Impact::kForbidden,
-    .why_fixed = kNoUpgrades)
+    .impact = Impact::kRestart)
 
 SLIPWAY_SETTING(std::optional<Bytes>, kEtcdQuotaBackendBytes,
     .path = "etcd.quotaBackendBytes",

@@ -86,8 +86,7 @@ SLIPWAY_SETTING(std::optional<Version>, kNetworkCniPluginsVersion,
     .doc = "The version of the reference CNI plugins.",
     .when_unset = kPinnedVersion,
     .example = "1.8.0",
-    .impact = Impact::kForbidden,
-    .why_fixed = kNoUpgrades)
+    .impact = Impact::kLive)
 
 SLIPWAY_SETTING(std::string, kNetworkDnsDomain,
     .path = "network.dnsDomain",

@@ -168,20 +168,18 @@ SLIPWAY_SECTION(.path = "containerd",
 
 SLIPWAY_SETTING(std::optional<Version>, kContainerdVersion,
     .path = "containerd.version",
-    .doc = "The version of containerd.",
+    .doc = "The version of containerd. A new minor version drains each node in turn, and a patch only restarts.",
     .when_unset = kPinnedVersion,
     .example = "2.1.4",
     .check = {.min = "1.7"},
-    .impact = Impact::kForbidden,
-    .why_fixed = kNoUpgrades)
+    .impact = Impact::kDrain)
 
 SLIPWAY_SETTING(std::optional<Version>, kContainerdRuncVersion,
     .path = "containerd.runcVersion",
     .doc = "The version of runc.",
     .when_unset = kPinnedVersion,
     .example = "1.3.3",
-    .impact = Impact::kForbidden,
-    .why_fixed = kNoUpgrades)
+    .impact = Impact::kLive)
 
 SLIPWAY_SETTING(std::string, kContainerdLogLevel,
     .path = "containerd.logLevel",

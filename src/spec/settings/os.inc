@@ -2,7 +2,7 @@
 
 SLIPWAY_SECTION(.path = "os",
     .doc = "The operating system of every host. A pool may give most of these again, under `pools.NAME.os`.",
-    .not_yet = "family updates")
+    .not_yet = "family")
 
 SLIPWAY_SETTING(Labels, kOsSysctls,
     .path = "os.sysctls",

@@ -93,6 +93,17 @@ SLIPWAY_SETTING(std::vector<Taint>, kPoolTaints,
     .scope = Scope::kPool,
     .impact = Impact::kLive)
 
+SLIPWAY_SECTION(.path = "pools.NAME.kubernetes", .doc = "Kubernetes on this pool's hosts.")
+
+SLIPWAY_SETTING(std::optional<Version>, kPoolKubernetesVersion,
+    .path = "pools.NAME.kubernetes.version",
+    .doc = "Holds a pool of workers at this version, which may be up to three minor versions behind the cluster's.",
+    .when_unset = "the pool follows `kubernetes.version`",
+    .example = "1.33.4",
+    .check = {.min = "1.32", .max = "1.37"},
+    .scope = Scope::kPool,
+    .impact = Impact::kDrain)
+
 SLIPWAY_FILES(kPoolFiles, "pools.NAME.files", Scope::kPool,
     "Files for the pool's hosts. One wins over that of `os.files` with the same path.")
 SLIPWAY_UNITS(kPoolUnits, "pools.NAME.units", Scope::kPool,

@@ -1,0 +1,76 @@
+// Steps of a round through the nodes: pausing, and rebooting.
+#include "apply/effects.h"
+#include "model/recovery_protocol.h"
+#include "plan/nodes.h"
+
+namespace slipway::apply {
+namespace {
+
+// A server may test its memory for many minutes.
+constexpr Duration kBootTimeout = 30min;
+constexpr Duration kHealthTimeout = 10min;
+
+// Gives the ID of the new boot. The mark is gone only once that has begun.
+Result<std::string> RebootOnce(Run& run, const std::string& host, const Context& context) {
+  const auto report = run.fleet.Call(host, model::Inspect(), context, 30s);
+  if (report.ok() && !report->reboot_asked) return report->facts.boot_id;
+  TRY(context.Check());
+  if (!report.ok()) {
+    // The session would hang, and not break.
+    run.fleet.Close(host);
+    return Unavailable("it does not answer yet");
+  }
+  if (const auto ordered = run.fleet.Call(host, model::Reboot(), context); ordered.Is(ErrorKind::kRefused))
+    return ordered.error();
+  return Unavailable("it is shutting down");
+}
+
+Status CheckBack(Run& run, const model::Host& host, const std::string& boot_id, const Context& context) {
+  TRY(run.fleet.Call(host.name, model::CheckHealth(), context));
+  if (!host.is_node()) return {};
+  // Until its kubelet reports, a Node says what it did before.
+  TRY_ASSIGN(const doc::Value node, run.api().Get(clients::NodePath(host.name), context));
+  const doc::Value& reported = node["status"]["nodeInfo"]["bootID"];
+  return reported.is_text() && reported.text() != boot_id ? Unavailable("its kubelet has not reported yet")
+                                                          : Status();
+}
+
+}  // namespace
+
+Status Pause(Run& run, const model::Step& step, const Context& context) {
+  const model::DesiredHost& first = run.HostOf(step);
+  const bool whole_pool = step.target == "pool";
+  TRY(run.Wait(step, whole_pool ? run.desired.pause_after_first_pool : first.pace.pause_after_first_host,
+               context));
+  for (const model::Step& earlier : run.plan.steps) {
+    if (earlier.id == step.id) break;
+    const bool concerned =
+        earlier.action == model::Action::kAwaitNode &&
+        (whole_pool ? run.HostOf(earlier).host.pool == first.host.pool : earlier.host == step.host);
+    if (!concerned) continue;
+    TRY_ASSIGN(const doc::Value node, run.api().Get(clients::NodePath(*earlier.host), context));
+    if (const std::string problem = plan::NodeProblem(node); !problem.empty())
+      return Refused("{} has not stayed well: {}", *earlier.host, problem);
+  }
+  return {};
+}
+
+Status AskReboot(Run& run, const model::Step& step, const Context& context) {
+  TRY(run.Lock(step, context));
+  TRY(run.fleet.Call(*step.host, model::AskReboot(), context));
+  return {};
+}
+
+Status Reboot(Run& run, const model::Step& step, const Context& context) {
+  return Disrupt(run, step, "system", context, [&]() -> Status {
+    std::string boot_id;
+    TRY(run.Retry(step, kBootTimeout, context, [&]() -> Status {
+      TRY_ASSIGN(boot_id, RebootOnce(run, *step.host, context));
+      return {};
+    }));
+    return run.Retry(step, kHealthTimeout, context,
+                     [&] { return CheckBack(run, run.HostOf(step).host, boot_id, context); });
+  });
+}
+
+}  // namespace slipway::apply
