@@ -62,7 +62,9 @@ parts=()
 for version in "${KUBERNETES_VERSIONS[@]}"; do
   parts+=("$(component kubernetes "$version")")
 done
-parts+=("$(component etcd)")
+for suite in ${SLIPWAY_ETCD_SUITES:-$LAB_SUITE}; do
+  parts+=("$(component etcd "$suite")")
+done
 parts+=("$(component containerd)")
 parts+=("$(component runc "$RUNC_VERSION")")
 parts+=("$(component cni-plugins "$CNI_PLUGINS_VERSION")")

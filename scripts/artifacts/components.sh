@@ -13,8 +13,8 @@ kubernetes_component() {
 }
 
 etcd_component() {
-  local out=$1 version
-  unpack_debian_packages "$LAB_SUITE" debian etcd-server etcd-client
+  local out=$1 suite=$2 version
+  unpack_debian_packages "$suite" debian etcd-server etcd-client
   version=$(debian_package_version etcd-server)
   publish_programs "$out" etcd "$version" debian/usr/bin/{etcd,etcdctl,etcdutl}
 }

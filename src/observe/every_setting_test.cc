@@ -57,6 +57,11 @@ constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_
     {"pki.cfssl",
      "pki: {ca: {certificate: {file: b.crt}}, cfssl: {url: 'http://192.0.2.9', authKey: {env: OTHER}}}"},
     {"pki.cfssl.serverCa", "pki: {cfssl: {url: 'https://192.0.2.9', serverCa: {file: other.crt}}}"},
+    {"backup.s3", "backup: {s3: {bucket: other, accessKey: {env: A}, secretKey: {env: B}}}"},
+    {"kubernetes.version", "kubernetes: {version: 1.33.4}"},
+    {"etcd.version", "etcd: {version: 3.5.15}"},
+    {"containerd.version", "containerd: {version: 2.0.5}"},
+    {"pools.NAME.kubernetes.version", "{kubernetes: {version: 1.34.3}, pools: {workers: {kubernetes: {version: 1.32.3}}}}"},
     {"etcd.external",
      "{pools: {control: {roles: control-plane}}, etcd: {external: {endpoints: 'https://192.0.2.31:2379', "
      "ca: {file: a.crt}, certificate: {file: b.crt}, key: {file: b.key}}}}"},
@@ -100,9 +105,9 @@ std::string OutputOf(const spec::Spec& spec) {
   const model::Desired desired = Must(DesireOffline(spec, {}, {}));
   doc::Value output = doc::Array({doc::Encode(render::RenderedFiles(desired)), doc::Encode(desired.id),
                                   doc::Encode(desired.for_new_hosts), desired.drain_timeout.count(),
-                                  spec.names().size(), doc::Encode(desired.pki), spec.secrets()});
+                                  desired.pause_after_first_pool.count(), spec.names().size(), doc::Encode(desired.pki), spec.secrets()});
   for (const auto& [name, host] : desired.hosts) {
-    output.Append(doc::Array({doc::Encode(host.host), doc::Encode(host.labels), host.taints}));
+    output.Append(doc::Array({doc::Encode(host.host), doc::Encode(host.labels), host.taints, host.pace.hosts_at_once, host.pace.pause_after_first_host.count()}));
     for (const model::Component& component : host.components) output.Append(component.Digest());
   }
   const auto source = clients::OpenArtifactSource("", "");
@@ -144,12 +149,13 @@ void CheckExample(const spec::Declaration& setting, const std::string& key) {
   // What costs little to add may cost more to take away again.
   const model::Plan there = PlanBetween(Load(before), Load(after));
   const model::Plan back = PlanBetween(Load(after), Load(before));
-  EXPECT_EQ(doc::NameOf(std::max(there.impact(), back.impact())), doc::NameOf(setting.impact))
+  // A version may have no way back.
+  const bool version = setting.type.item == spec::Type::Item::kVersion;
+  EXPECT_EQ(doc::NameOf(version ? there.impact() : std::max(there.impact(), back.impact())), doc::NameOf(setting.impact))
       << doc::ToJson(there.ToValue());
   if (setting.impact == model::Impact::kNone) return;
   EXPECT_TRUE(Blames(there, key)) << doc::ToJson(there.ToValue());
-  // A version that leaves the file stays as it runs.
-  EXPECT_TRUE(Blames(back, key) || setting.type.item == spec::Type::Item::kVersion)
+  EXPECT_TRUE(Blames(back, key) || version)
       << doc::ToJson(back.ToValue());
 }
 

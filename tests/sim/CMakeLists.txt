@@ -5,4 +5,5 @@ target_include_directories(slipway_sim PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(slipway_sim PUBLIC slipway_apply slipway_node)
 
 slipway_test(sim_test change_test.cc creation_test.cc interruption_test.cc repair_test.cc
-             scaling_test.cc settings_test.cc access_test.cc renewal_test.cc rotation_test.cc SHARDS 4 USES sim)
+             scaling_test.cc settings_test.cc access_test.cc renewal_test.cc rotation_test.cc
+             upgrade_test.cc upkeep_test.cc recovery_test.cc SHARDS 4 USES sim)

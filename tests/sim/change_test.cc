@@ -226,8 +226,6 @@ TEST_F(Change, ForbiddenEditsAreRefusedWithTheirReason) {
   EXPECT_THAT(
       RefusalOf(file.With("network: {services: 10.112.0.0/20}")),
       AllOf(HasSubstr("network.services cannot change"), HasSubstr("Every Service holds an address")));
-  EXPECT_THAT(RefusalOf(file.With("kubernetes: {version: 1.32.3}")),
-              HasSubstr("kubernetes.version cannot change"));
   EXPECT_THAT(RefusalOf(ClusterFile{.name = "renamed"}), HasSubstr("name cannot change"));
   EXPECT_THAT(RefusalOf(ClusterFile{.etcd = 1}), HasSubstr("cp-1: pools.cp.roles cannot change"));
 }

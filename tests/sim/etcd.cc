@@ -37,13 +37,13 @@ std::string WalFrame(const std::string& record) {
 }
 
 // The log is for the agent to read, and the database for us.
-void WriteData(Host& host, const Process& process) {
+void WriteData(Host& host, const Process& process, const std::string& folder = std::string(model::kEtcdDataFolder)) {
   const std::string metadata = "\x08" + Varint(process.etcd_member) + "\x10" + Varint(process.etcd_cluster);
   host.disk.Write(
-      DataPath("member/wal/0000000000000000-0000000000000000.wal"),
+      folder + "/member/wal/0000000000000000-0000000000000000.wal",
       WalFrame("\x08\x04\x10" + Varint(0)) +
           WalFrame("\x08\x01\x10" + Varint(0x9e3779b9) + "\x1a" + Varint(metadata.size()) + metadata));
-  host.disk.Write(DataPath("member/snap/db"),
+  host.disk.Write(folder + "/member/snap/db",
                   fmt::format("{} {}", process.etcd_member, process.etcd_cluster));
 }
 
@@ -128,6 +128,36 @@ model::Http::Reply Describe(const EtcdCluster& cluster) {
     reply.Member("members").Append(entry);
   }
   return {200, doc::ToJson(reply)};
+}
+
+std::int64_t SizeOf(const EtcdCluster& cluster, const EtcdMember& member) {
+  return cluster.live_bytes + cluster.history_bytes + member.unused_bytes;
+}
+
+model::Http::Reply DescribeMember(const EtcdCluster& cluster, std::uint64_t id) {
+  doc::Value status = *doc::ParseJson(Describe(cluster).body);
+  status.Member("header").Set("member_id", std::to_string(id));
+  status.Member("header").Set("revision", std::to_string(cluster.revision));
+  if (const EtcdMember* member = FindMember(cluster, id, &EtcdMember::id))
+    status.Set("dbSize", std::to_string(SizeOf(cluster, *member)));
+  status.Set("dbSizeInUse", std::to_string(cluster.live_bytes + cluster.history_bytes));
+  if (cluster.full) status.Member("errors").Append("memberID:1 alarm:NOSPACE ");
+  return {200, doc::ToJson(status)};
+}
+
+// nullopt if the request is not about space.
+std::optional<doc::Value> FreeSpace(EtcdCluster& cluster, std::uint64_t asked, const model::Http& request) {
+  if (request.target == "/v3/kv/compaction") {
+    for (EtcdMember& member : cluster.members) member.unused_bytes += cluster.history_bytes;
+    cluster.history_bytes = 0;
+  } else if (request.target == "/v3/maintenance/defragment") {
+    FindMember(cluster, asked, &EtcdMember::id)->unused_bytes = 0;
+  } else if (request.target != "/v3/maintenance/alarm") {
+    return std::nullopt;
+  } else if ((*doc::ParseJson(request.body))["action"].text() == "DEACTIVATE") {
+    cluster.full = false;
+  }
+  return Object({{"alarms", cluster.full ? doc::Array({Object({{"alarm", "NOSPACE"}})}) : doc::Array()}});
 }
 
 model::Http::Reply AddMember(World& world, EtcdCluster& cluster, const doc::Value& body) {
@@ -223,6 +253,8 @@ void RunEtcd(World& world) {
       const Host* host = HostOfMember(world, member.id);
       if (!quorum || host == nullptr) continue;
       member.name = host->Running(model::kEtcd)->Flag("name");
+      const auto quota = ParseInteger(host->Running(model::kEtcd)->Flag("quota-backend-bytes"));
+      cluster.full |= SizeOf(cluster, member) > quota.value_or(std::int64_t{2} << 30);
       if (cluster.leader == 0 && !member.learner) cluster.leader = member.id;
     }
   }
@@ -266,13 +298,40 @@ size_t CountLiveVoters(const World& world, const EtcdCluster& cluster, std::uint
   });
 }
 
+std::string SnapshotOf(const EtcdCluster& cluster) {
+  doc::Value data = Object({{"revision", cluster.revision}});
+  for (const auto& [path, object] : cluster.objects) data.Member("objects").Set(path, object);
+  for (const auto& [path, key] : cluster.sealed) data.Member("sealed").Set(path, key);
+  std::string snapshot = doc::ToJson(data);
+  const std::string checksum = crypto::Sha256(snapshot);
+  for (size_t at = 0; at < checksum.size(); at += 2) snapshot += static_cast<char>(std::stoi(checksum.substr(at, 2), nullptr, 16));
+  return snapshot;
+}
+
+void UnpackSnapshot(World& world, Host& host, const backup::Unpacking& how) {
+  const std::string& snapshot = host.disk.Text(how.snapshot);
+  const doc::Value data = *doc::ParseJson(snapshot.substr(0, snapshot.size() - 32));
+  const Process ids{.etcd_member = IdFrom(how.peer_url + how.token), .etcd_cluster = IdFrom("cluster " + how.peer_url + how.token)};
+  for (auto& entry : world.etcds) entry.second.superseded = true;
+  EtcdCluster& cluster = world.etcds[ids.etcd_cluster] = {.id = ids.etcd_cluster, .members = {{ids.etcd_member, how.peer_url}}};
+  cluster.revision = data["revision"].integer() + how.revision_bump;
+  for (const auto& [path, object] : data["objects"].map()) cluster.objects[path] = object;
+  for (const auto& [path, key] : data["sealed"].map()) cluster.sealed[path] = key.text();
+  WriteData(host, ids, how.folder);
+}
+
 model::Http::Reply AnswerEtcdGateway(World& world, const Host& host, const model::Http& request) {
   const Process& process = *host.Running(model::kEtcd);
   EtcdCluster& cluster = world.etcds.at(process.etcd_cluster);
-  if (request.target == "/v3/maintenance/status") return Describe(cluster);
+  if (request.target == "/v3/maintenance/status") return DescribeMember(cluster, process.etcd_member);
   if (!IsVoter(cluster, process.etcd_member)) return Failure(kUnavailable, "rpc not supported for learner");
   if (cluster.leader == 0) return Failure(kUnavailable, "no leader");
   if (request.target == "/v3/cluster/member/list") return Describe(cluster);
+  if (const std::optional<doc::Value> answer = FreeSpace(cluster, process.etcd_member, request)) {
+    ++world.history.changes;
+    RunEtcd(world);
+    return {200, doc::ToJson(*answer)};
+  }
   model::Http::Reply reply = request.target == "/v3/maintenance/transfer-leadership"
                                  ? MoveLeader(world, cluster, process.etcd_member, request)
                                  : ChangeMembers(world, cluster, request);

@@ -1,6 +1,7 @@
 // etcd as far as membership goes: who bootstraps, who votes, who leads, and the JSON gateway to all that.
 #pragma once
 
+#include "backup/etcd_tools.h"
 #include "sim/world.h"
 
 namespace slipway::sim {
@@ -18,6 +19,10 @@ bool IsVoter(const EtcdCluster& cluster, std::uint64_t member);
 size_t CountVoters(const EtcdCluster& cluster);
 // Those that are listening, leaving out `except`.
 size_t CountLiveVoters(const World& world, const EtcdCluster& cluster, std::uint64_t except = 0);
+
+// Its objects, and then their checksum as a real one has it.
+std::string SnapshotOf(const EtcdCluster& cluster);
+void UnpackSnapshot(World& world, Host& host, const backup::Unpacking& how);
 
 model::Http::Reply AnswerEtcdGateway(World& world, const Host& host, const model::Http& request);
 

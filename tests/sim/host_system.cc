@@ -1,5 +1,7 @@
 #include "sim/host_system.h"
 
+#include "backup/job.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "crypto/digest.h"
 #include "doc/json.h"
@@ -162,6 +164,14 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     }
     return {};
   }
+  Status Kill(const std::string& unit, const Context& context) override { return Stop({unit}, context); }
+  Status Reboot(const Context& /*context*/) override {
+    TRY(BeginChange());
+    BeforeReboot(world_, host_);
+    world_.PowerOff(host_);
+    host_.power_returns = world_.now + kPowerCutLength;
+    return {};
+  }
   Result<model::ReadLogs::Reply> Logs(const model::ReadLogs& request, const Context& /*context*/) override {
     TRY(CheckPower());
     model::ReadLogs::Reply reply;
@@ -239,6 +249,33 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     return Write(model::In(model::kContainerdDataFolder, Words(content).at(0)), content, 0600);
   }
   Status RemovePods(const Context& /*context*/) override { return BeginChange(); }
+
+  backup::JobResult RunBackup(const backup::Job& asked, const std::vector<HostPort>& members, const Context& context) override {
+    if (world_.backup_folder.empty()) return {.note = {.problem = "the folder is not there"}};
+    backup::Job job = asked;
+    job.config.folder = world_.backup_folder;
+    const auto take_snapshot = [&](const ScratchFolder& scratch) -> Result<std::string> {
+      for (const HostPort& member : members) {
+        const Host* other = world_.HostAt(member.host);
+        const EtcdCluster* cluster = other != nullptr ? ServedEtcd(world_, *other) : nullptr;
+        if (cluster == nullptr || !world_.Trusts(*other, other->Running(model::kEtcd)->FileAt("trusted-ca-file"), host_.disk.Text(model::CertificatePath(model::kBackupEtcdLeaf)))) continue;
+        TRY(WriteFileAtomically(scratch.PathOf("etcd.db"), SnapshotOf(*cluster), 0600));
+        return scratch.PathOf("etcd.db");
+      }
+      return Unavailable("no etcd member gives a snapshot");
+    };
+    return backup::RunJob(job, world_.backup_folder, take_snapshot, context);
+  }
+  Status SalvageSnapshot(const std::string& member_folder, const std::string& path, const Context& /*context*/) override {
+    TRY_ASSIGN(const std::string ids, Read(member_folder + "/snap/db"));
+    return Write(path, SnapshotOf(world_.etcds.at(std::stoull(Words(ids).at(1)))), 0600);
+  }
+  Status UnpackSnapshot(const backup::Unpacking& how, const Context& /*context*/) override {
+    TRY(Stat(how.etcdutl));
+    TRY(BeginAddition(how.folder));
+    sim::UnpackSnapshot(world_, host_, how);
+    return {};
+  }
 
   Result<model::Http::Reply> Send(const model::Http& request, const node::Credentials& credentials,
                                   const Context& context) override {

@@ -20,10 +20,16 @@ void Breach(World& world, const std::string& where, const std::string& what) {
 
 bool Holds(std::string_view text, std::string_view piece) { return text.find(piece) != std::string::npos; }
 
+bool IsFromBeforeRestore(const World& world, const Host& host) {
+  const std::string& enrolment = host.disk.Text(model::In(model::kStateFolder, "enrolment.json"));
+  return doc::ParseJson(enrolment).ValueOr({})["stamp"]["epoch"].integer() < world.history.epoch;
+}
+
 void CheckRecord(World& world, const Host& host, const doc::Value& record) {
   History& history = world.history;
   const std::string& id = record["stamp"]["clusterId"].text();
   const bool founded = record["stamp"]["phase"].text() == "founded";
+  history.epoch = std::max(history.epoch, record["stamp"]["epoch"].integer());
   if (!history.founded_id.empty()) {
     if (id != history.founded_id) Breach(world, host.name, "a second cluster was founded");
     if (!record["pki"]["rotation"].is_null()) history.founded_values.clear();
@@ -131,7 +137,7 @@ void BeforeWrite(World& world, const Host& host, const std::string& path, std::s
 
 void BeforeRemoval(World& world, const Host& host, const std::string& path) {
   const bool touches = IsWithin(path, model::kEtcdDataFolder) || IsWithin(model::kEtcdDataFolder, path);
-  if (touches && !world.history.destroying) Breach(world, host.name, "etcd's data was removed");
+  if (touches && !world.history.destroying && !path.ends_with("/restoring")) Breach(world, host.name, "etcd's data was removed");
 }
 
 void BeforeStop(World& world, Host& host, std::string_view component) {
@@ -140,10 +146,23 @@ void BeforeStop(World& world, Host& host, std::string_view component) {
   const bool healthy = world.Problem(host, component).empty();
   world.history.stops.push_back({host.name, std::string(component), healthy});
   if (!healthy || !model::IsControlPlane(component) || world.history.destroying) return;
+  if (world.history.epoch > 1 && IsFromBeforeRestore(world, host)) return;
   if (component == model::kEtcd && !IsVoter(*ServedEtcd(world, host), host.Running(component)->etcd_member))
     return;
   CheckDisruption(world, host, component);
   unit->second.disrupted = true;
+}
+
+void BeforeReboot(World& world, Host& host) {
+  world.history.reboots.push_back(host.name);
+  for (const auto component : {model::kEtcd, model::kApiServer}) {
+    if (!world.Problem(host, component).empty()) continue;
+    CheckDisruption(world, host, component);
+    host.units.find(component)->second.disrupted = true;
+  }
+  const auto node = world.Etcd().objects.find("/api/v1/nodes/" + host.name);
+  if (node != world.Etcd().objects.end() && !node->second["spec"]["unschedulable"].flag())
+    Breach(world, host.name, "it rebooted while it took pods");
 }
 
 void BeforeMemberRemoval(World& world, const EtcdCluster& cluster, std::uint64_t member) {
@@ -163,6 +182,24 @@ void BeforeEtcdBootstrap(World& world, const Host& host) {
   if (!world.history.founded_id.empty()) Breach(world, host.name, "etcd was founded a second time");
 }
 
+void CheckSkew(World& world) {
+  // A restore may go back to an older version than the nodes have.
+  if (world.history.epoch > 1) return;
+  const std::map<std::string_view, int> may_lag{{model::kApiServer, 1}, {model::kControllerManager, 1}, {model::kScheduler, 1}, {model::kKubelet, 3}, {model::kKubeProxy, 3}};
+  for (const auto& [server_name, server_host] : world.hosts) {
+    const Process* server = server_host.Running(model::kApiServer);
+    if (server == nullptr) continue;
+    for (const auto& [name, host] : world.hosts) {
+      for (const auto& [component, most] : may_lag) {
+        if (host.Running(component) == nullptr) continue;
+        const int lag = server->version->minor - host.Running(component)->version->minor;
+        if (lag > most || (lag < 0 && component != model::kApiServer))
+          Breach(world, name, fmt::format("{} is {} minor versions behind the API server on {}", component, lag, server_name));
+      }
+    }
+  }
+}
+
 void NoteRecoveries(World& world) {
   for (auto& [name, host] : world.hosts) {
     for (auto& [component, unit] : host.units) {
@@ -173,7 +210,7 @@ void NoteRecoveries(World& world) {
 
 void CheckServing(World& world) {
   if (!world.history.must_serve || !world.history.violations.empty()) return;
-  const EtcdCluster& etcd = world.etcds.begin()->second;
+  const EtcdCluster& etcd = world.Etcd();
   if (etcd.leader == 0) return Breach(world, "etcd", "it has no quorum");
   std::vector<std::string> servers;
   for (const auto& [name, host] : world.hosts) {
@@ -211,10 +248,16 @@ void CheckNoSecretIn(World& world, const std::string& shown) {
 std::vector<std::string> Ailments(const World& world) {
   std::vector<std::string> ailments;
   for (const auto& [name, host] : world.hosts) AddHostAilments(world, host, ailments);
-  if (world.etcds.size() != 1) return {fmt::format("there are {} etcd clusters", world.etcds.size())};
-  const EtcdCluster& etcd = world.etcds.begin()->second;
+  const auto clusters = std::ranges::count_if(world.etcds, [](const auto& entry) { return !entry.second.superseded; });
+  if (clusters != 1) return {fmt::format("there are {} etcd clusters", clusters)};
+  const EtcdCluster& etcd = world.Etcd();
   if (CountLiveVoters(world, etcd) != etcd.members.size())
     ailments.emplace_back("etcd has a member that does not vote");
+  if (etcd.full) ailments.emplace_back("etcd is full");
+  for (const auto& [name, host] : world.hosts) {
+    const Process* member = host.Running(model::kEtcd);
+    if (member != nullptr && member->etcd_cluster != etcd.id) ailments.push_back(name + " runs another etcd");
+  }
   const auto object = [&](const std::string& path) {
     return etcd.objects.contains(path) ? etcd.objects.at(path) : doc::Value();
   };

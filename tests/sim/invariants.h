@@ -11,11 +11,14 @@ namespace slipway::sim {
 void BeforeWrite(World& world, const Host& host, const std::string& path, std::string_view content);
 void BeforeRemoval(World& world, const Host& host, const std::string& path);
 void BeforeStop(World& world, Host& host, std::string_view component);
+void BeforeReboot(World& world, Host& host);
 void BeforeMemberRemoval(World& world, const EtcdCluster& cluster, std::uint64_t member);
 
 // Effects of what an agent has left on a host.
 void BeforeStart(World& world, const Host& host, std::string_view component);
 void BeforeEtcdBootstrap(World& world, const Host& host);
+// Upstream's rules for the versions of Kubernetes that may run together.
+void CheckSkew(World& world);
 void NoteRecoveries(World& world);
 // With History::must_serve: etcd has a quorum, and the proxy of every node that takes pods knows a ready API
 // server.

@@ -279,6 +279,8 @@ model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& 
   if (id == 0) return Failure(504, "etcdserver: request timed out");
   EtcdCluster& storage = world.etcds.at(id);
   const std::string path = request.target.substr(0, request.target.find('?'));
+  if (path == "/metrics") return {200, world.api_metrics};
+  if (request.method != "GET" && storage.full) return Failure(500, "etcdserver: mvcc: database space exceeded");
   if (request.method != "GET") ++world.history.changes;
   if (request.method == "PATCH" && storage.sealed.contains(path))
     storage.sealed[path] = WritingKey(*host.Running(model::kApiServer));

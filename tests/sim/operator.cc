@@ -11,6 +11,7 @@
 #include "node/observer.h"
 #include "node/pki/renewal.h"
 #include "node/pki/spread.h"
+#include "node/upkeep/upkeep.h"
 #include "observe/observe.h"
 #include "plan/rotation.h"
 #include "sim/host_system.h"
@@ -179,6 +180,10 @@ std::vector<model::Step> InAnotherOrder(std::vector<model::Step> waiting, unsign
   return ordered;
 }
 
+void AllowNewEtcdCa(World& world) {
+  std::erase_if(world.history.founded_values, [](const auto& value) { return value.first.starts_with(model::CaValue(model::Ca::kEtcd, "")); });
+}
+
 // One run of the executable.
 class Command final : rollout::Progress {
  public:
@@ -200,15 +205,17 @@ class Command final : rollout::Progress {
     return Shown((destroy ? apply::PrepareDestroy : apply::Prepare)(spec_, outside_, context_));
   }
 
-  Result<apply::Prepared> PrepareReplace(const std::string& host) {
-    return Shown(apply::PrepareReplace(spec_, host, outside_, context_));
-  }
-
   Result<apply::Prepared> PrepareRotation(const std::string& what, bool drop_old) {
     std::vector<std::string> words = Words(what);
     words.resize(2);
     return Shown(apply::PrepareRotation(spec_, *plan::RotationNamed(words[0], words[1]), drop_old, outside_,
                                         context_));
+  }
+
+  // `prepare` is one of apply's, and `subject` what it takes after the file.
+  Report Do(const auto& prepare, const auto& subject) {
+    if (const auto prepared = Shown(prepare(spec_, subject, outside_, context_)); prepared.ok()) Execute(*prepared);
+    return Finish();
   }
 
   Result<apply::Prepared> Shown(Result<apply::Prepared> prepared) {
@@ -370,9 +377,21 @@ Report Operator::Apply(const spec::Spec& spec) const {
 }
 
 Report Operator::Replace(const spec::Spec& spec, const std::string& host) const {
-  Command command(*this, spec);
-  if (const auto prepared = command.PrepareReplace(host); prepared.ok()) command.Execute(*prepared);
-  return command.Finish();
+  return Command(*this, spec).Do(apply::PrepareReplace, host);
+}
+
+Report Operator::Restore(const spec::Spec& spec, const apply::BackupFile& backup) const {
+  AllowNewEtcdCa(world);
+  return Command(*this, spec).Do(apply::PrepareRestore, backup);
+}
+
+Report Operator::Rebuild(const spec::Spec& spec, const std::string& member) const {
+  AllowNewEtcdCa(world);
+  return Command(*this, spec).Do(apply::PrepareRebuild, member);
+}
+
+Report Operator::Chore(const spec::Spec& spec, const apply::Planner& planner) const {
+  return Command(*this, spec).Do(apply::PrepareChore, planner);
 }
 
 Report Operator::Rotate(const spec::Spec& spec, const std::string& what, bool drop_old) const {
@@ -416,6 +435,14 @@ Status RunRenewer(World& world, const std::string& host) {
   SimulatedClock clock(world, &world[host]);
   TRY(node::Renew(system->system(), Context(clock)));
   return node::Spread(system->system(), 1, Context(clock));
+}
+
+Status RunUpkeep(World& world, const std::string& host) {
+  const std::unique_ptr<HostSystem> system = OpenHostSystem(world, world[host]);
+  SimulatedClock clock(world, &world[host]);
+  TRY(node::BackUpIfDue(system->system(), Context(clock)));
+  TRY(node::DefragmentIfWorthwhile(system->system(), 1, Context(clock)));
+  return node::RebootIfRequired(system->system(), 1, Context(clock));
 }
 
 }  // namespace slipway::sim

@@ -61,6 +61,9 @@ struct Operator {
   Report Replace(const spec::Spec& spec, const std::string& host) const;
   // `what` is the words after `rotate`.
   Report Rotate(const spec::Spec& spec, const std::string& what, bool drop_old = false) const;
+  Report Restore(const spec::Spec& spec, const apply::BackupFile& backup) const;
+  Report Rebuild(const spec::Spec& spec, const std::string& member) const;
+  Report Chore(const spec::Spec& spec, const apply::Planner& planner) const;
   Report Destroy(const spec::Spec& spec) const;
   // A plan, and much later its effects.
   Result<apply::Prepared> Prepare(const spec::Spec& spec) const;
@@ -71,5 +74,7 @@ struct Operator {
 
 // What the host's renewer does each time that it wakes. It never does by itself here.
 Status RunRenewer(World& world, const std::string& host);
+// The same for its backups, defragmenting and reboots.
+Status RunUpkeep(World& world, const std::string& host);
 
 }  // namespace slipway::sim

@@ -45,7 +45,7 @@ inline ::testing::AssertionResult IsWhole(World& world, const spec::Spec& spec) 
   return wrong.empty() ? ::testing::AssertionSuccess() : ::testing::AssertionFailure() << wrong;
 }
 
-inline EtcdCluster& EtcdOf(World& world) { return world.etcds.begin()->second; }
+inline EtcdCluster& EtcdOf(World& world) { return world.Etcd(); }
 
 // Every path on every host with its version, so that even rewriting the same bytes shows.
 inline Strings FilesOf(const World& world) {

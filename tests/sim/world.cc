@@ -75,6 +75,10 @@ void Launch(World& world, Host& host, std::string_view component, Unit& unit) {
       !program->info.link_target.ends_with(crypto::Sha256(host.disk.Text(command[0])))) {
     process.fatal = "Failed to execute: Exec format error";
   }
+  // A simulated program is its release's name, its version, and more.
+  if (process.fatal.empty()) {
+    if (const auto version = Version::Parse(Words(host.disk.Text(command[0])).at(1)); version.ok()) process.version = *version;
+  }
   for (const auto& [name, value] : process.flags) {
     if (value == kCrashingValue) process.fatal = fmt::format("invalid argument \"{}\" for --{}", value, name);
   }
@@ -84,6 +88,7 @@ void Launch(World& world, Host& host, std::string_view component, Unit& unit) {
   BeforeStart(world, host, component);
   unit.journal.push_back("Started " + model::UnitOf(component));
   unit.process = std::move(process);
+  if (component.starts_with("kube")) CheckSkew(world);
 }
 
 void End(Host& host, std::string_view component, Unit& unit) {
@@ -149,6 +154,15 @@ Host& World::AddHost(const std::string& name, const IpAddress& address) {
   PowerOn(host);
   return host;
 }
+
+const EtcdCluster& World::Etcd() const {
+  for (const auto& [id, cluster] : etcds) {
+    if (!cluster.superseded) return cluster;
+  }
+  throw std::logic_error("there is no etcd");
+}
+
+EtcdCluster& World::Etcd() { return etcds.at(std::as_const(*this).Etcd().id); }
 
 Host* World::HostAt(std::string_view address) {
   for (auto& [name, host] : hosts) {

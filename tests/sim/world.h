@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/context.h"
+#include "base/units.h"
 #include "doc/value.h"
 #include "sim/disk.h"
 
@@ -26,6 +27,7 @@ struct Process {
   Texts environment;
   Texts files;        // By path, its unit's among them.
   std::string fatal;  // If set, it serves nothing, and soon exits with this in its log.
+  std::optional<Version> version;  // Of its program.
   std::uint64_t etcd_member = 0;
   std::uint64_t etcd_cluster = 0;
 
@@ -77,12 +79,17 @@ struct EtcdMember {
   std::string peer_url;
   std::string name;  // Empty until it has run with a quorum behind it.
   bool learner = false;
+  std::int64_t unused_bytes = 0;  // What defragmenting it would free.
 };
 
 struct EtcdCluster {
   std::uint64_t id = 0;
   std::vector<EtcdMember> members;
   std::uint64_t leader = 0;  // 0 without a quorum.
+  bool superseded = false;  // A restore has made another.
+  std::int64_t live_bytes = 1 << 20;
+  std::int64_t history_bytes = 0;  // What compacting would leave unused.
+  bool full = false;               // The alarm, which stands until it is lifted.
   // What Kubernetes keeps in it.
   std::map<std::string, doc::Value> objects;  // By path.
   std::int64_t revision = 0;
@@ -98,7 +105,9 @@ struct History {
     bool was_healthy = false;
   };
   std::vector<Stop> stops;  // Of running processes, restarts included.
+  std::vector<std::string> reboots;
   std::string founded_id;
+  std::int64_t epoch = 1;  // The latest of any record.
   Texts founded_values;  // The digests of the keys that it was founded with, until a rotation begins.
   Texts secrets;         // A telling piece of every secret that has been made, and its name.
   bool destroying = false;
@@ -114,7 +123,13 @@ struct World {
   std::map<std::uint64_t, EtcdCluster> etcds;
   bool api_published = false;
   int last_id = 0;
+  std::string backup_folder;  // A real one, which all hosts have as theirs.
+  std::string api_metrics;
   History history;
+
+  // The one that no restore has superseded.
+  EtcdCluster& Etcd();
+  const EtcdCluster& Etcd() const;
 
   // A fit, empty host that is on.
   Host& AddHost(const std::string& name, const IpAddress& address);

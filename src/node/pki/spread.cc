@@ -1,5 +1,7 @@
 #include "node/pki/spread.h"
 
+#include <algorithm>
+
 #include "node/host_store.h"
 #include "node/pki/peers.h"
 #include "node/reconciler.h"

@@ -88,6 +88,14 @@ file_versions() {
   done
 }
 
+# hashes_agree COUNT: at one revision. A member that is behind, or a compaction meanwhile, means another try.
+hashes_agree() {
+  local revision
+  revision=$(etcdctl_on control-1 'endpoint status -w json' | jq -e '.[0].Status.header.revision') &&
+    etcdctl_on control-1 "endpoint hashkv --cluster --rev $revision --command-timeout 30s -w json" | tee hashes.json &&
+    jq -e --argjson count "$1" 'length == $count and (map(.HashKV.hash) | unique | length) == 1' hashes.json
+}
+
 etcd_leader() { { slipway status -o json || true; } | jq -er '.hosts[] | select(.etcd == "leader") | .name'; }
 cluster_id() { on "$1" 'sudo cat /var/lib/slipway/record.json' | jq -er .stamp.clusterId; }
 

@@ -49,7 +49,10 @@ start_steady_client() {
   kubectl -n "$STEADY_NAMESPACE" apply -f - <<YAML
 apiVersion: v1
 kind: Pod
-metadata: {name: steady}
+metadata:
+  name: steady
+  # A drain leaves a DaemonSet's pods, and the garbage collector those of an owner whose API it does not know.
+  ownerReferences: [{apiVersion: lab.test/v1, kind: DaemonSet, name: steady, uid: steady, controller: true}]
 spec:
   nodeName: $STEADY_NODE
   serviceAccountName: steady

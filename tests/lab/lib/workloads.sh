@@ -50,3 +50,25 @@ expect_traffic() {
   wait_for 180 fetches left right
   wait_for 60 fetches right left
 }
+
+# Two replicas, of which a budget keeps one. From then on, ./available gets every count that the API reports.
+deploy_guarded_pair() {
+  deploy pair ""
+  kubectl scale deployment/pair --replicas=2
+  kubectl create poddisruptionbudget pair --selector=app=pair --min-available=1 --dry-run=client -o yaml | kubectl apply -f -
+  wait_for 240 rolled_out pair
+  : >available
+  while sleep 0.2; do
+    kubectl get deployment/pair --watch --request-timeout=60s -o 'jsonpath=0{.status.availableReplicas}{"\n"}' 2>/dev/null || true
+  done >>available &
+  PAIR_WATCHER=$!
+}
+
+judge_guarded_pair() {
+  wait_for 240 rolled_out pair
+  kill "$PAIR_WATCHER"
+  # Exactly one, so it was seen while a replica was moved.
+  expect_equal "the fewest replicas that were available" "$(sort -n available | sed -n 1p)" 01
+  figure "the Deployment was down to its budget of 1 replica $(uniq available | grep -c '^01$') times, and never below"
+  kubectl delete deployment/pair service/pair poddisruptionbudget/pair
+}

@@ -5,6 +5,8 @@
 NOT_SET=(
   # They need provider ssh, which the scenario ssh-hosts runs.
   machines.provider machines.ssh 'pools.NAME.hosts[].sshAddress'
+  # It needs a name server for the bucket's host name.
+  backup.s3.bucketInHost
   # The only other choice is XFS, which the lab's kernel lacks.
   'os.disks[].filesystem' 'pools.NAME.disks[].filesystem' 'pools.NAME.hosts[].disks[].filesystem'
 )

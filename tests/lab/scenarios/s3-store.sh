@@ -1,12 +1,7 @@
 # shellcheck shell=bash
 # Backups go to a real S3 server, SeaweedFS, which checks signatures and lists in pages. Needs no machine.
 
-source "$ROOT/scripts/lib/cache.sh"
-
-fetch_seaweedfs() {
-  micromamba create -q -y --no-deps --always-copy -p "$PWD/prefix" -c conda-forge "seaweedfs=$2"
-  mv prefix/bin/weed "$1"
-}
+source "$ROOT/tests/lab/lib/backups.sh"
 
 # In a network of its own, since the server would listen widely and may call home.
 in_isolation() {
@@ -22,14 +17,12 @@ in_isolation() {
   "$ROOT/build/backup_test" --gtest_filter='*/s3:RealS3.*'
 }
 
-weed=$(cached seaweedfs "" fetch_seaweedfs 4.18)/weed
+weed=$(seaweedfs)
 "$ROOT/scripts/build.sh" backup_test
 rm -rf "$WORK/s3" && mkdir -p "$WORK/s3/data"
 cd "$WORK/s3" || exit
-SLIPWAY_TEST_S3_KEY=$(openssl rand -base64 30)
-export SLIPWAY_TEST_S3=http://127.0.0.1:8333 SLIPWAY_TEST_S3_KEY
-jq -n '{identities: [{name: "tester", credentials: [{accessKey: "tester", secretKey: env.SLIPWAY_TEST_S3_KEY}],
-  actions: ["Admin", "Read", "Write", "List"]}]}' >logins.json
+write_s3_logins
+export SLIPWAY_TEST_S3=http://127.0.0.1:8333
 export -f in_isolation
 # shellcheck disable=SC2016 # The inner shell expands it.
 expect_exit 0 unshare --net bash -ec 'in_isolation "$0"' "$weed"

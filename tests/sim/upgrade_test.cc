@@ -1,0 +1,193 @@
+// Upgrades. The world itself checks upstream's rules of skew whenever a component starts.
+#include "plan/plan.h"
+#include "plan/skew.h"
+#include "sim/backup_story.h"
+
+namespace slipway::sim {
+namespace {
+
+using ::testing::Contains;
+
+std::string Kubernetes(std::string_view version) { return fmt::format("kubernetes: {{version: {}}}", version); }
+
+std::set<std::string> VersionsOf(const World& world, std::string_view component) {
+  std::set<std::string> versions;
+  for (const auto& [name, host] : world.hosts) {
+    if (const Process* process = host.Running(component)) versions.insert(process->version->ToString());
+  }
+  return versions;
+}
+
+Strings HostsOf(const Report& report, Action action) {
+  Strings hosts;
+  for (const model::Step& step : report.plan.steps) {
+    if (step.action == action) hosts.push_back(*step.host);
+  }
+  return hosts;
+}
+
+class Upgrade : public BackupStory {
+ protected:
+  doc::Value& Node(const std::string& name) { return world.Etcd().objects.at("/api/v1/nodes/" + name); }
+};
+
+TEST_F(Upgrade, CrossesTwoMinorVersionsWithTheApiUpInAnyOrderThatThePlanAllows) {
+  Create(Kubernetes("1.32.3"));
+  world.history.must_serve = true;
+  const ClusterFile newer = file.With(Kubernetes("1.34.3"));
+  alice.order_seed = 7;
+  size_t stops = world.history.stops.size();
+  alice.meanwhile = [&](const model::Step& step) {
+    if (step.action == Action::kBackUp || step.action == Action::kSendArtifacts) {
+      EXPECT_EQ(world.history.stops.size(), stops) << "something had stopped before " << step.id;
+    }
+  };
+  const Report report = alice.Apply(newer);
+  ASSERT_TRUE(Succeeds(report));
+  EXPECT_EQ(Backups().size(), 1);
+  EXPECT_EQ(std::ranges::count(report.stopped, "cp-1/kube-apiserver"), 2);
+  EXPECT_EQ(std::ranges::count(report.stopped, "worker-1/kubelet"), 1);
+  for (const auto component : plan::kKubernetesParts) EXPECT_THAT(VersionsOf(world, component), ElementsAre("1.34.3"));
+  EXPECT_TRUE(IsWhole(world, newer));
+  EXPECT_THAT(plan::WithinOneMinor(report.plan).steps.at(0).reason, HasSubstr("--stepwise"));
+}
+
+TEST_F(Upgrade, AKillAnywhereIsFinishedByTheNextApply) {
+  Create(Kubernetes("1.32.3"));
+  world.history.must_serve = true;
+  const ClusterFile newer = file.With(Kubernetes("1.34.3"));
+  KillAtEachPoint(world, 23, [&](const Operator& person) { return person.Apply(newer); }, [&](World& struck) {
+    ASSERT_TRUE(Succeeds(Operator{struck, "bob"}.Apply(newer)));
+    EXPECT_TRUE(IsWhole(struck, newer));
+    EXPECT_THAT(VersionsOf(struck, model::kKubelet), ElementsAre("1.34.3"));
+  });
+}
+
+TEST_F(Upgrade, NothingStopsIfTheBackupFails) {
+  Create(Kubernetes("1.33.4"));
+  world.backup_folder.clear();
+  const Report report = alice.Apply(file.With(Kubernetes("1.34.3")));
+  EXPECT_THAT(report.errors, HasSubstr("the folder is not there"));
+  EXPECT_THAT(report.stopped, IsEmpty());
+}
+
+TEST_F(Upgrade, ABackupFromBeforeItBringsTheOldVersionBack) {
+  Create(Kubernetes("1.33.4"));
+  ASSERT_TRUE(Succeeds(alice.Apply(file.With(Kubernetes("1.34.3")))));
+  const apply::BackupFile backup{world.backup_folder + "/" + Backups().at(0), {BackupKey()}};
+  EXPECT_THAT(alice.Restore(file.With(Kubernetes("1.34.3")), backup).errors, HasSubstr("set kubernetes.version to 1.33.4"));
+  const ClusterFile older = file.With(Kubernetes("1.33.4"));
+  ASSERT_TRUE(Succeeds(alice.Restore(older, backup)));
+  for (const auto component : plan::kKubernetesParts) EXPECT_THAT(VersionsOf(world, component), ElementsAre("1.33.4"));
+  EXPECT_TRUE(IsWhole(world, older));
+}
+
+TEST_F(Upgrade, APatchDrainsNothingAndMayGoBack) {
+  Create(Kubernetes("1.34.3"));
+  const ClusterFile older = file.With(Kubernetes("1.34.1"));
+  const Report report = alice.Apply(older);
+  ASSERT_TRUE(Succeeds(report));
+  EXPECT_EQ(report.plan.impact(), Impact::kRestart);
+  EXPECT_THAT(VersionsOf(world, model::kKubelet), ElementsAre("1.34.1"));
+  EXPECT_TRUE(IsWhole(world, older));
+}
+
+TEST_F(Upgrade, WhatUpstreamDoesNotSupportIsRefused) {
+  Create("etcd: {version: 3.5.16}");
+  EXPECT_THAT(RefusalOf(file.With(Kubernetes("1.33.4"))), HasSubstr("cannot go back from 1.34.3 to 1.33.4"));
+  EXPECT_THAT(RefusalOf(file.With("etcd: {version: 3.6.5}")), HasSubstr("First apply 3.5.32"));
+}
+
+TEST_F(Upgrade, EtcdGoesOneMemberAtATimeAfterABackup) {
+  Create("etcd: {version: 3.5.32}");
+  world.history.must_serve = true;
+  const ClusterFile newer = file.With("etcd: {version: 3.6.5}");
+  const Report report = alice.Apply(newer);
+  ASSERT_TRUE(Succeeds(report));
+  EXPECT_THAT(report.stopped, ::testing::UnorderedElementsAre("cp-1/etcd", "cp-2/etcd", "cp-3/etcd"));
+  EXPECT_THAT(VersionsOf(world, model::kEtcd), ElementsAre("3.6.5"));
+  EXPECT_EQ(Backups().size(), 1);
+  EXPECT_TRUE(IsWhole(world, newer));
+  EXPECT_THAT(RefusalOf(file.With("etcd: {version: 3.5.32}")), HasSubstr("etcd cannot go back"));
+}
+
+TEST_F(Upgrade, ContainerdDrainsForAMinorVersionAndRuncStopsNothing) {
+  Create("containerd: {version: 2.0.5, runcVersion: 1.2.6}");
+  const Report runc = alice.Apply(file.With("containerd: {version: 2.0.5, runcVersion: 1.3.0}"));
+  ASSERT_TRUE(Succeeds(runc));
+  EXPECT_THAT(runc.stopped, IsEmpty());
+  const ClusterFile newer = file.With("containerd: {version: 2.1.4, runcVersion: 1.3.0}");
+  const Report report = alice.Apply(newer);
+  ASSERT_TRUE(Succeeds(report));
+  EXPECT_EQ(HostsOf(report, Action::kDrain).size(), 5);
+  EXPECT_THAT(VersionsOf(world, model::kContainerd), ElementsAre("2.1.4"));
+  EXPECT_TRUE(IsWhole(world, newer));
+}
+
+TEST_F(Upgrade, AHeldPoolStaysUntilItIsLetGo) {
+  Create(Kubernetes("1.33.4"));
+  ClusterFile newer = file.With(Kubernetes("1.34.3"));
+  newer.pool_settings = Kubernetes("1.33.4");
+  const Report held = alice.Apply(newer);
+  ASSERT_TRUE(Succeeds(held));
+  EXPECT_THAT(held.stopped, Not(Contains("worker-1/kubelet")));
+  EXPECT_TRUE(IsWhole(world, newer));
+  newer.pool_settings.clear();
+  EXPECT_THAT(HostsOf(alice.Apply(newer), Action::kDrain), ElementsAre("worker-1", "worker-2"));
+  EXPECT_THAT(VersionsOf(world, model::kKubelet), ElementsAre("1.34.3"));
+}
+
+TEST_F(Upgrade, WorkersGoAtThePoolsPaceAndKeepOthersCordons) {
+  file = {.control = 1, .workers = 5};
+  Create(Kubernetes("1.33.4"));
+  Node("worker-5").Member("spec").Set("unschedulable", true);
+  const ClusterFile newer = file.With(Kubernetes("1.34.3")).With("upgrade: {maxUnavailable: 2, pauseAfterFirstHost: 1m}");
+  std::set<std::string> out;
+  size_t most_out = 0;
+  alice.order_seed = 3;
+  alice.meanwhile = [&](const model::Step& step) {
+    if (step.action == Action::kCordon) out.insert(*step.host);
+    if (step.action == Action::kUncordon) out.erase(*step.host);
+    most_out = std::max(most_out, out.size());
+  };
+  const Report report = alice.Apply(newer);
+  ASSERT_TRUE(Succeeds(report));
+  EXPECT_EQ(most_out, 2);
+  EXPECT_THAT(HostsOf(report, Action::kPause), ElementsAre("worker-1"));
+  EXPECT_FALSE(Node("worker-4")["spec"]["unschedulable"].flag());
+  EXPECT_TRUE(Node("worker-5")["spec"]["unschedulable"].flag());
+}
+
+TEST_F(Upgrade, StopsIfTheFirstWorkerFailsDuringThePause) {
+  Create(Kubernetes("1.33.4"));
+  alice.meanwhile = [&](const model::Step& step) {
+    if (step.action == Action::kPause) world.PowerOff(world["worker-1"]);
+  };
+  const Report report = alice.Apply(file.With(Kubernetes("1.34.3")).With("upgrade: {pauseAfterFirstHost: 1m}"));
+  EXPECT_THAT(report.errors, HasSubstr("worker-1 has not stayed well"));
+  EXPECT_THAT(report.stopped, Not(Contains("worker-2/kubelet")));
+}
+
+TEST_F(Upgrade, AHostThatIsWipedOrAddedJoinsWithinTheSkew) {
+  Create(Kubernetes("1.32.3"));
+  world.Wipe(world["cp-2"]);
+  world.Settle();
+  ClusterFile newer = file.With(Kubernetes("1.34.3"));
+  ++newer.workers;
+  AddGivenHosts(world, newer);
+  ASSERT_TRUE(Succeeds(alice.Apply(newer)));
+  EXPECT_TRUE(IsWhole(world, newer));
+}
+
+TEST_F(Upgrade, WarnsOfRemovedApisThatAreInUseAndOfTheEndOfSupport) {
+  Create(Kubernetes("1.33.4"));
+  const auto asked = [](std::string_view resource, std::string_view release) {
+    return fmt::format(R"(apiserver_requested_deprecated_apis{{group="a.k8s.io",removed_release="{}",resource="{}",subresource="",version="v1beta1"}} 1)" "\n", release, resource);
+  };
+  world.api_metrics = asked("olds", "1.34") + asked("laters", "1.35") + asked("stays", "");
+  EXPECT_THAT(alice.Plan(file.With(Kubernetes("1.34.3"))).plan.warnings,
+              ElementsAre(HasSubstr("1.34 ended on 2026-10-27"), HasSubstr("olds in a.k8s.io/v1beta1, which Kubernetes 1.34 removes")));
+}
+
+}  // namespace
+}  // namespace slipway::sim

@@ -1,0 +1,109 @@
+// Reboots, and what the hosts do by themselves besides renewing.
+#include "model/paths.h"
+#include "sim/backup_story.h"
+
+namespace slipway::sim {
+namespace {
+
+using ::testing::UnorderedElementsAre;
+
+Report RebootAll(const Operator& person, const spec::Spec& spec) {
+  return person.Chore(spec, [](const model::Desired& desired, const model::Observed& observed) {
+    std::set<std::string> hosts;
+    for (const auto& entry : desired.hosts) hosts.insert(entry.first);
+    return plan::MakeRebootPlan(desired, observed, hosts, false);
+  });
+}
+
+size_t CountCordoned(const World& world) {
+  return std::ranges::count_if(world.Etcd().objects, [](const auto& entry) { return entry.second["spec"]["unschedulable"].flag(); });
+}
+
+class Upkeep : public BackupStory {
+ protected:
+  // Gives the most nodes that were cordoned at once.
+  size_t LetHostsWork(int rounds) {
+    size_t most = 0;
+    for (int round = 0; round < rounds; ++round) {
+      for (const auto& [name, host] : world.hosts) {
+        if (host.on) std::ignore = RunUpkeep(world, name);
+        most = std::max(most, CountCordoned(world));
+      }
+      for (int second = 0; second < 5; ++second) world.Advance(1s);
+    }
+    return most;
+  }
+
+  void AskForReboots() {
+    for (auto& [name, host] : world.hosts) host.disk.Write(std::string(model::kRebootRequiredFile), "");
+  }
+};
+
+TEST_F(Upkeep, RebootGoesThroughEveryHostOnceEvenIfItIsKilled) {
+  Create();
+  world.history.must_serve = true;
+  KillAtEachPoint(world, 5, [&](const Operator& person) { return RebootAll(person, file); }, [&](World& struck) {
+    ASSERT_TRUE(Succeeds(RebootAll({struck, "bob"}, file)));
+    EXPECT_TRUE(IsWhole(struck, file));
+    EXPECT_EQ(CountCordoned(struck), 0);
+    EXPECT_THAT(struck.history.reboots, UnorderedElementsAre("cp-1", "cp-2", "cp-3", "worker-1", "worker-2"));
+  });
+}
+
+TEST_F(Upkeep, HostsThatWantARebootTakeTurns) {
+  Create("os: {updates: {reboot: true}}", "interval: 0s");
+  world.history.must_serve = true;
+  AskForReboots();
+  EXPECT_EQ(LetHostsWork(40), 1);
+  EXPECT_THAT(world.history.reboots, UnorderedElementsAre("cp-1", "cp-2", "cp-3", "worker-1", "worker-2"));
+  EXPECT_EQ(CountCordoned(world), 0);
+  EXPECT_TRUE(IsWhole(world, file.With("os: {updates: {reboot: true}}")));
+}
+
+TEST_F(Upkeep, NoHostRebootsOutsideTheWindowOrAtTheCostOfTheQuorum) {
+  // The world begins at 08:00.
+  Create("os: {updates: {reboot: true, window: 09:00-10:00}}", "interval: 0s");
+  AskForReboots();
+  EXPECT_EQ(LetHostsWork(3), 0);
+  world.PowerOff(world["cp-3"]);
+  world.Advance(1h);
+  LetHostsWork(10);
+  EXPECT_THAT(world.history.reboots, ::testing::Each(HasSubstr("worker")));
+}
+
+TEST_F(Upkeep, BackupsKeepToTheirIntervalAndTheirNumber) {
+  Create("", "interval: 1h, keep: 2");
+  LetHostsWork(2);
+  const Strings first = Backups();
+  ASSERT_EQ(first.size(), 1);
+  for (int hour = 0; hour < 2; ++hour) {
+    world.Advance(1h);
+    LetHostsWork(1);
+    EXPECT_EQ(Backups().size(), 2);
+  }
+  EXPECT_THAT(Backups(), Not(::testing::Contains(first[0])));
+
+  const Strings kept = Backups();
+  for (const char* name : {"cp-2", "cp-3"}) world.PowerOff(world[name]);
+  world.Advance(1h);
+  EXPECT_THAT(testing::MessageOf(RunUpkeep(world, "cp-1")), HasSubstr("no etcd member gives a snapshot"));
+  EXPECT_EQ(Backups(), kept);
+}
+
+TEST_F(Upkeep, AMemberDefragmentsOnlyWhenThatIsWorthwhileAndTheOthersServe) {
+  Create("", "interval: 0s");
+  std::vector<EtcdMember>& members = world.Etcd().members;
+  members[0].unused_bytes = members[1].unused_bytes = 500 << 20;
+  members[2].unused_bytes = 50 << 20;
+  world.Stop(world["cp-3"], model::kEtcd);
+  LetHostsWork(1);
+  EXPECT_EQ(members[0].unused_bytes + members[1].unused_bytes, 1000 << 20);
+  ASSERT_OK(world.Start(world["cp-3"], model::kEtcd));
+  LetHostsWork(3);
+  EXPECT_EQ(members[0].unused_bytes + members[1].unused_bytes, 0);
+  EXPECT_EQ(members[2].unused_bytes, 50 << 20);
+  EXPECT_TRUE(IsWhole(world, file));
+}
+
+}  // namespace
+}  // namespace slipway::sim
