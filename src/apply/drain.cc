@@ -8,9 +8,10 @@ namespace slipway::apply {
 namespace {
 
 constexpr Duration kWriteTimeout = 2min;
+constexpr Duration kTurnTimeout = 5min;
 
-Status PatchNode(Run& run, const model::Step& step, doc::Value (*patch_for)(const doc::Value&),
-                 const Context& context) {
+Status PatchNode(Run& run, const model::Step& step,
+                 const std::function<doc::Value(const doc::Value&)>& patch_for, const Context& context) {
   TRY(run.Lock(step, context));
   const std::string path = clients::NodePath(*step.host);
   return run.Retry(step, kWriteTimeout, context, [&]() -> Status {
@@ -20,10 +21,35 @@ Status PatchNode(Run& run, const model::Step& step, doc::Value (*patch_for)(cons
   });
 }
 
+// No turn is handed out while this run has the lock, but one from before counts against the pace.
+Status AwaitRebootTurns(Run& run, const model::Step& step, const Context& context) {
+  TRY(run.Lock(step, context));
+  return run.Retry(step, kTurnTimeout, context, [&]() -> Status {
+    TRY_ASSIGN(
+        const auto nodes,
+        run.api().List(fmt::format("/api/v1/nodes?labelSelector={}", model::kRebootingLabel), context));
+    for (const doc::Value& node : nodes) {
+      if (node["metadata"]["labels"][model::kRebootingLabel].is_null()) continue;
+      return Unavailable("{} is rebooting by itself, and has the label {} until it is back",
+                         node["metadata"]["name"].text(), model::kRebootingLabel);
+    }
+    return {};
+  });
+}
+
 }  // namespace
 
 Status Cordon(Run& run, const model::Step& step, const Context& context) {
-  return PatchNode(run, step, plan::CordonPatch, context);
+  const auto is_planned = [&](model::Action action) {
+    return std::ranges::any_of(run.plan.steps, [&](const model::Step& other) {
+      return other.action == action && other.host == step.host;
+    });
+  };
+  // A host that leaves may be the one whose turn never ends.
+  if (is_planned(model::Action::kUncordon)) TRY(AwaitRebootTurns(run, step, context));
+  const bool to_reboot = is_planned(model::Action::kReboot);
+  return PatchNode(
+      run, step, [&](const doc::Value& node) { return plan::CordonPatch(node, to_reboot); }, context);
 }
 
 Status Uncordon(Run& run, const model::Step& step, const Context& context) {

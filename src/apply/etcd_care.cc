@@ -23,17 +23,15 @@ Status WithWitness(Run& run, const model::Step& step, const Context& context,
 }  // namespace
 
 Status BackUp(Run& run, const model::Step& step, const Context& context) {
-  model::MakeBackup request;
-  for (const auto& [release, component] :
-       {std::pair("kubernetes", model::kApiServer), std::pair("etcd", model::kEtcd)}) {
-    if (const auto span = plan::SpanOf(run.observed, component))
-      request.versions[release] = span->oldest.ToString();
-  }
+  const model::MakeBackup request{plan::VersionsOfData(run.observed)};
   std::vector<std::string> problems;
   for (const std::string& name : run.AnsweringHolders()) {
     if (!run.HostNamed(name).signs || run.observed.hosts.at(name).superseded) continue;
     run.progress.Note(step, "on " + name);
     const auto note = run.fleet.Call(name, request, context, kBackupTimeout);
+    // Each further signer's backup would push an older one out of the store that they share.
+    if (note.ok() && !note->problem.empty())
+      return Refused("{}: {} is off the hosts, but {}", name, note->name, note->problem);
     if (note.ok()) {
       run.AddResult(fmt::format("{} has made the backup {}", name, note->name));
       return {};

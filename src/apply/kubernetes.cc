@@ -1,7 +1,9 @@
 // Steps that work through the Kubernetes API.
 #include "apply/effects.h"
 #include "base/text.h"
+#include "model/traits.h"
 #include "plan/nodes.h"
+#include "plan/skew.h"
 
 namespace slipway::apply {
 namespace {
@@ -13,6 +15,21 @@ constexpr Duration kReadyTimeout = 5min;
 Status WithKubeletLog(Run& run, const model::Step& step, Status status, const Context& context) {
   if (!status.Is(ErrorKind::kUnavailable)) return status;
   return WithLastLogLines(run, *step.host, model::kKubelet, status.error(), context);
+}
+
+// Until its kubelet reports, a Node says what it did before a reboot or an upgrade.
+Status CheckReported(Run& run, const model::Step& step, const doc::Value& said, const Context& context) {
+  bool stale = false;
+  if (step.target == "system") {
+    const auto report = run.fleet.Call(*step.host, model::Inspect(), context, 30s);
+    if (!report.ok()) return Unavailable("it does not answer yet");
+    stale = said["bootID"].is_text() && said["bootID"].text() != report->facts.boot_id;
+  } else if (const auto before = plan::RunningVersion(run.observed.hosts.at(*step.host), model::kKubelet)) {
+    const std::string& text = said["kubeletVersion"].text();
+    stale = step.wave && before != VersionOf(*run.HostOf(step).Find(model::kKubelet)) &&
+            text.substr(0, text.find_first_of("-+")) == "v" + before->ToString();
+  }
+  return stale ? Unavailable("its kubelet has not reported yet") : Status();
 }
 
 // What holds CoreDNS's pods back, in Kubernetes' words.
@@ -64,7 +81,8 @@ Status AwaitNode(Run& run, const model::Step& step, const Context& context) {
   const auto ready = [&]() -> Status {
     TRY_ASSIGN(const doc::Value node, run.api().Get(clients::NodePath(*step.host), context));
     const std::string problem = plan::NodeProblem(node);
-    return problem.empty() ? Status() : Unavailable("{}", problem);
+    return problem.empty() ? CheckReported(run, step, node["status"]["nodeInfo"], context)
+                           : Unavailable("{}", problem);
   };
   return WithKubeletLog(run, step, run.Retry(step, kReadyTimeout, context, ready), context);
 }

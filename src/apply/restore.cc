@@ -66,6 +66,22 @@ Status CheckVersionsFit(const std::map<std::string, std::string>& source, const 
   return {};
 }
 
+// The data that is moved aside keeps its room. What is free on a disk of etcd's own is not known.
+Status CheckRoom(std::int64_t snapshot_size, const model::Observed& observed) {
+  for (const auto& [name, recorded] : observed.record->hosts) {
+    const model::Host& host = recorded.host;
+    if (!host.Has(model::Role::kEtcd) || recorded.retired) continue;
+    const model::ObservedHost& seen = observed.hosts.at(name);
+    const int copies = (observed.record->restore->seed == name ? 1 : 0) +
+                       (host.etcd_folder.empty() && host.etcd_disk.empty() ? 1 : 0);
+    const std::int64_t free = seen.report.facts.data_free_bytes;
+    if (seen.presence != model::Presence::kPresent || free >= copies * snapshot_size) continue;
+    return Refused("{}: the disk of /var/lib has {} free, and the restore takes {}", name,
+                   DescribeBytes(free), DescribeBytes(copies * snapshot_size));
+  }
+  return {};
+}
+
 Result<Prepared> PlanEpoch(const spec::Spec& spec, backup::Payload payload, const std::string& member,
                            model::Restoring how, Prepared prepared, const observe::World& world,
                            const Context& context) {
@@ -95,9 +111,8 @@ Result<Prepared> PrepareRestore(const spec::Spec& spec, const BackupFile& backup
   TRY_ASSIGN(backup::Opened opened, backup::OpenBackup(backup.path, backup.keys, expected, nullptr, context));
   const backup::Manifest& manifest = opened.manifest;
   Prepared prepared{.backup = backup};
-  if (const auto snapshot = manifest.files.find(std::string(backup::kSnapshotFile));
-      snapshot != manifest.files.end())
-    prepared.snapshot_sha256 = snapshot->second.sha256;
+  const backup::Manifest::File snapshot = opened.manifest.files[std::string(backup::kSnapshotFile)];
+  prepared.snapshot_sha256 = snapshot.sha256;
   model::Observed& observed = prepared.observed;
   TRY_ASSIGN(observed, Observe(spec, world, observe::Depth::kHosts, context));
   model::Record& record = opened.payload.record;
@@ -107,7 +122,10 @@ Result<Prepared> PrepareRestore(const spec::Spec& spec, const BackupFile& backup
                        .warnings = plan::WarnOfRevivedKeys(record, observed)};
   TRY(CheckSigner(manifest, observed, how.warnings));
   for (const auto& [release, version] : manifest.versions) record.catalog.versions[release] = version;
-  return PlanEpoch(spec, std::move(opened.payload), "", std::move(how), std::move(prepared), world, context);
+  TRY_ASSIGN(Prepared planned, PlanEpoch(spec, std::move(opened.payload), "", std::move(how),
+                                         std::move(prepared), world, context));
+  TRY(CheckRoom(snapshot.size, planned.observed));
+  return planned;
 }
 
 Result<Prepared> PrepareRebuild(const spec::Spec& spec, const std::string& member,
@@ -134,6 +152,8 @@ Result<Prepared> PrepareRebuild(const spec::Spec& spec, const std::string& membe
     return Refused("{} has no data of this cluster's etcd", member);
 
   backup::Payload payload{*observed.record};
+  for (const auto& [release, version] : plan::VersionsOfData(observed))
+    payload.record.catalog.versions[release] = version;
   std::vector<std::string> holders = payload.record.Holders();
   std::erase_if(holders, [&](const std::string& name) { return !observed.hosts.at(name).report.record; });
   const std::string problem =
@@ -147,7 +167,7 @@ Result<Prepared> PrepareRebuild(const spec::Spec& spec, const std::string& membe
       .from_member = true,
       .warnings = {
           member +
-          ": it may lag, so writes that only the other members had are lost, even acknowledged ones"}};
+          ": it may lag, so writes that it has not seen committed are lost, even acknowledged ones"}};
   return PlanEpoch(spec, std::move(payload), member, std::move(how), std::move(prepared), world, context);
 }
 

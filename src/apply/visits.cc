@@ -1,6 +1,7 @@
 // Steps of a round through the nodes: pausing, and rebooting.
 #include "apply/effects.h"
 #include "model/recovery_protocol.h"
+#include "plan/chores.h"
 #include "plan/nodes.h"
 
 namespace slipway::apply {
@@ -13,7 +14,7 @@ constexpr Duration kHealthTimeout = 10min;
 // Gives the ID of the new boot. The mark is gone only once that has begun.
 Result<std::string> RebootOnce(Run& run, const std::string& host, const Context& context) {
   const auto report = run.fleet.Call(host, model::Inspect(), context, 30s);
-  if (report.ok() && !report->reboot_asked) return report->facts.boot_id;
+  if (report.ok() && report->reboot_round.empty()) return report->facts.boot_id;
   TRY(context.Check());
   if (!report.ok()) {
     // The session would hang, and not break.
@@ -57,7 +58,12 @@ Status Pause(Run& run, const model::Step& step, const Context& context) {
 
 Status AskReboot(Run& run, const model::Step& step, const Context& context) {
   TRY(run.Lock(step, context));
-  TRY(run.fleet.Call(*step.host, model::AskReboot(), context));
+  model::AskReboot request{plan::RebootRoundUnderWay(run.observed)};
+  for (const model::Step& other : run.plan.steps) {
+    if (other.action == model::Action::kReboot)
+      request.round[*other.host] = run.observed.hosts.at(*other.host).report.facts.boot_id;
+  }
+  TRY(run.fleet.Call(*step.host, request, context));
   return {};
 }
 

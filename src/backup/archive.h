@@ -30,6 +30,7 @@ struct Manifest {
   std::int64_t made_at = 0;
   std::string made_by;                          // A host.
   std::map<std::string, std::string> versions;  // Those that ran.
+  std::int64_t epoch = 1;
   // The public key that signed the manifest, as PEM. Anyone can encrypt to a recipient and sign with a key of
   // their own, so it proves the origin only if it is one that the reader knows.
   std::string signer;
@@ -39,7 +40,7 @@ struct Manifest {
     field("format", self.format), field("clusterName", self.cluster_name),
         field("clusterId", self.cluster_id);
     field("madeAt", self.made_at), field("madeBy", self.made_by), field("signer", self.signer);
-    field("files", self.files), field("versions", self.versions);
+    field("files", self.files), field("versions", self.versions), field("epoch", self.epoch);
   }
 };
 

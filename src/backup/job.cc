@@ -62,19 +62,20 @@ class Round {
     const std::int64_t now = job_.manifest.made_at;
     // One from a clock that was ahead must not put off all others.
     const auto newest = std::ranges::find_if(*stored, [&](const Stored& one) {
-      return one.cluster_id == job_.manifest.cluster_id && one.size > 0 &&
+      return one.cluster_id == job_.manifest.cluster_id && one.epoch == job_.manifest.epoch && one.size > 0 &&
              one.made_at <= now + model::kBackdateSeconds;
     });
+    std::int64_t due = std::min(job_.watching_since, now);
     if (newest != stored->end()) {
       Note(where, newest->name, newest->made_at);
-      const std::int64_t due =
-          newest->made_at + job_.config.interval_seconds + (where.off_hosts ? job_.stagger_seconds : 0);
-      if (job_.only_if_due && now < due) {
-        result_.next_due = std::min(result_.next_due, due);
-        return;
-      }
+      due = std::max(due, newest->made_at + job_.config.interval_seconds);
     }
-    due_.push_back(std::move(where));
+    if (where.off_hosts) due += job_.stagger_seconds;
+    if (job_.only_if_due && now < due) {
+      result_.next_due = std::min(result_.next_due, due);
+    } else {
+      due_.push_back(std::move(where));
+    }
   }
 
   Status Make(const std::string& scratch_parent, const TakeSnapshot& take_snapshot) {

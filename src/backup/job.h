@@ -17,6 +17,9 @@ struct Job {
   bool only_if_due = false;
   // How much longer this host waits for a store that hosts share, so that one before it has filled that.
   std::int64_t stagger_seconds = 0;
+  // When the host came up or was given this configuration. A store that was due already counts as due from
+  // then.
+  std::int64_t watching_since = 0;
   model::BackupNote note;  // As the last job left it.
 };
 

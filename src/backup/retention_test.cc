@@ -96,6 +96,18 @@ TEST_P(Stores, KeepTheTrueBackupsAfterAClockWasAhead) {
   EXPECT_THAT(Must(Deposit(*store, path, OfDay(3), 2, context)), ElementsAre(NameFor(OfDay(1))));
 }
 
+TEST_P(Stores, KeepTheBackupsOfARestoredClusterFromHostsThatMissedTheRestore) {
+  const auto deposit = [&](int day, std::int64_t epoch) {
+    Manifest manifest = OfDay(day);
+    manifest.epoch = epoch;
+    return Must(Deposit(*store, path, manifest, 2, context));
+  };
+  EXPECT_THAT(deposit(1, 2), IsEmpty());
+  for (const int day : {2, 3}) EXPECT_THAT(deposit(day, 1), IsEmpty());
+  EXPECT_THAT(deposit(4, 2), ElementsAre(NameFor(OfDay(3)), NameFor(OfDay(2))));
+  EXPECT_THAT(deposit(5, 2), ElementsAre("prod_k3v9_19700102T000000Z_e2.tar.age"));
+}
+
 // Passes all on to a folder, but for what a test has it do in place of Put.
 class FaultyStore : public Store {
  public:

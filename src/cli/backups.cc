@@ -103,6 +103,14 @@ Result<FoundBackup> Choose(const BackupListing& listing, const std::string& name
     return Refused(
         "several clusters of this name have backups\nhint: name one from `slipway backup list`, or put the "
         "`id` in the file");
+  const backup::Stored& latest = std::ranges::max_element(listing.backups, {}, [](const FoundBackup& one) {
+                                   return one.stored.epoch;
+                                 })->stored;
+  if (latest.epoch > found->stored.epoch)
+    return Refused(
+        "the newest backup, {}, may be from hosts that missed the restore before {}\nhint: name the one that "
+        "you want",
+        found->stored.name, latest.name);
   for (const std::string& problem : listing.problems)
     Say("warning: a newer backup may be on " + problem + "\n", Colour::kYellow);
   return *found;

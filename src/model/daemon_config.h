@@ -87,10 +87,12 @@ struct VirtualAddressConfig {
   std::vector<IpAddress> peers;  // Those of all control-plane hosts, this one included.
   HostPort api;                  // This host's API server.
   std::string trust_file;
+  std::int64_t epoch = 1;
 
   static void Fields(auto& self, auto&& field) {
     field("format", self.format), field("address", self.address), field("own", self.own);
     field("peers", self.peers), field("api", self.api), field("trustFile", self.trust_file);
+    field("epoch", self.epoch);
   }
 };
 

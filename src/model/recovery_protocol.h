@@ -8,7 +8,8 @@
 
 namespace slipway::model {
 
-// A signer makes one, as its own configuration says, and puts it in every store.
+// A signer makes one, as its own configuration says, and puts it in every store. It succeeds with a problem
+// in its note if only the store off the hosts has taken it.
 struct MakeBackup {
   static constexpr std::string_view kMethod = "make-backup";
   using Reply = BackupNote;
@@ -69,9 +70,12 @@ struct RestoreEtcd {
 };
 
 // Leaves a mark that a reboot removes.
-struct AskReboot : Nothing {
+struct AskReboot {
   static constexpr std::string_view kMethod = "ask-reboot";
   using Reply = Nothing;
+  std::map<std::string, std::string> round;  // As in HostReport.
+
+  static void Fields(auto& self, auto&& field) { field("round", self.round); }
 };
 
 // Shuts down in good order and boots, if the mark is still there. The reply may never come.

@@ -112,7 +112,8 @@ struct HostReport {
   std::optional<EtcdData> etcd_data;
   std::optional<BackupNote> backups;
   bool reboot_required = false;  // By the distribution's updates.
-  bool reboot_asked = false;     // By a `slipway reboot` that has not come to it yet.
+  // Left by a `slipway reboot` that has not come to it yet: each host of that round, with the boot to end.
+  std::map<std::string, std::string> reboot_round;
 
   // nullptr if it is not installed.
   const ComponentReport* Find(std::string_view component) const {
@@ -139,7 +140,7 @@ struct HostReport {
     field("leaves", self.leaves), field("artifacts", self.artifacts), field("etcdData", self.etcd_data);
     field("nextIdentity", self.next_identity), field("masked", self.masked), field("ports", self.ports);
     field("backups", self.backups), field("rebootRequired", self.reboot_required);
-    field("rebootAsked", self.reboot_asked);
+    field("rebootRound", self.reboot_round);
   }
 };
 

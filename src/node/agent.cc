@@ -149,8 +149,9 @@ class Agent::Handlers {
   Status Answer(const model::RestoreEtcd& request, const Call& call) {
     return RestoreEtcd(system_, request, call.context);
   }
-  Status Answer(const model::AskReboot& /*request*/, const Call& /*call*/) {
-    return system_.files.Write(std::string(model::kRebootMarkFile), "", 0644);
+  Status Answer(const model::AskReboot& request, const Call& /*call*/) {
+    return system_.files.Write(std::string(model::kRebootMarkFile), doc::ToJson(doc::Encode(request.round)),
+                               0644);
   }
   Status Answer(const model::Reboot& /*request*/, const Call& call) {
     if (!system_.files.Stat(std::string(model::kRebootMarkFile)).ok()) return {};

@@ -87,7 +87,8 @@ Result<model::HostReport> Inspect(const System& system, const model::Inspect& re
   TRY_ASSIGN(report.permit, store.Load<model::Permit>(HostStore::kPermit));
   TRY_ASSIGN(report.backups, HostStore(system.files).Load<model::BackupNote>(model::BackupNote::kFile));
   report.reboot_required = system.files.Stat(std::string(model::kRebootRequiredFile)).ok();
-  report.reboot_asked = system.files.Stat(std::string(model::kRebootMarkFile)).ok();
+  const std::string mark = system.files.Read(std::string(model::kRebootMarkFile)).ValueOr("{}");
+  report.reboot_round = doc::DecodeJson<std::map<std::string, std::string>>(mark).ValueOr({});
   TRY_ASSIGN(report.artifacts, store.IntactArtifacts());
   TRY_ASSIGN(report.etcd_data, ReadEtcdData(system.files, EtcdFolderOf(report.enrolment)));
   TRY_ASSIGN(model::Values values, store.StoredValues());

@@ -61,7 +61,8 @@ constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_
     {"kubernetes.version", "kubernetes: {version: 1.33.4}"},
     {"etcd.version", "etcd: {version: 3.5.15}"},
     {"containerd.version", "containerd: {version: 2.0.5}"},
-    {"pools.NAME.kubernetes.version", "{kubernetes: {version: 1.34.3}, pools: {workers: {kubernetes: {version: 1.32.3}}}}"},
+    {"pools.NAME.kubernetes.version",
+     "{kubernetes: {version: 1.34.3}, pools: {workers: {kubernetes: {version: 1.32.3}}}}"},
     {"etcd.external",
      "{pools: {control: {roles: control-plane}}, etcd: {external: {endpoints: 'https://192.0.2.31:2379', "
      "ca: {file: a.crt}, certificate: {file: b.crt}, key: {file: b.key}}}}"},
@@ -105,9 +106,11 @@ std::string OutputOf(const spec::Spec& spec) {
   const model::Desired desired = Must(DesireOffline(spec, {}, {}));
   doc::Value output = doc::Array({doc::Encode(render::RenderedFiles(desired)), doc::Encode(desired.id),
                                   doc::Encode(desired.for_new_hosts), desired.drain_timeout.count(),
-                                  desired.pause_after_first_pool.count(), spec.names().size(), doc::Encode(desired.pki), spec.secrets()});
+                                  desired.pause_after_first_pool.count(), spec.names().size(),
+                                  doc::Encode(desired.pki), spec.secrets()});
   for (const auto& [name, host] : desired.hosts) {
-    output.Append(doc::Array({doc::Encode(host.host), doc::Encode(host.labels), host.taints, host.pace.hosts_at_once, host.pace.pause_after_first_host.count()}));
+    output.Append(doc::Array({doc::Encode(host.host), doc::Encode(host.labels), host.taints,
+                              host.pace.hosts_at_once, host.pace.pause_after_first_host.count()}));
     for (const model::Component& component : host.components) output.Append(component.Digest());
   }
   const auto source = clients::OpenArtifactSource("", "");
@@ -151,12 +154,12 @@ void CheckExample(const spec::Declaration& setting, const std::string& key) {
   const model::Plan back = PlanBetween(Load(after), Load(before));
   // A version may have no way back.
   const bool version = setting.type.item == spec::Type::Item::kVersion;
-  EXPECT_EQ(doc::NameOf(version ? there.impact() : std::max(there.impact(), back.impact())), doc::NameOf(setting.impact))
+  EXPECT_EQ(doc::NameOf(version ? there.impact() : std::max(there.impact(), back.impact())),
+            doc::NameOf(setting.impact))
       << doc::ToJson(there.ToValue());
   if (setting.impact == model::Impact::kNone) return;
   EXPECT_TRUE(Blames(there, key)) << doc::ToJson(there.ToValue());
-  EXPECT_TRUE(Blames(back, key) || version)
-      << doc::ToJson(back.ToValue());
+  EXPECT_TRUE(Blames(back, key) || version) << doc::ToJson(back.ToValue());
 }
 
 TEST(EverySetting, ChangesTheOutputAndCostsWhatItDeclares) {

@@ -52,7 +52,33 @@ Step RebootStep(Draft& draft, const model::DesiredHost& host, std::vector<Step>&
   return step;
 }
 
+// Takes out the hosts that an earlier run has rebooted. True if there were any.
+bool DropRebooted(Draft& draft, const std::set<std::string>& named) {
+  const std::map<std::string, std::string> round = RebootRoundUnderWay(draft.observed);
+  // The last host takes the last mark with it, and leaves only its cordon.
+  const bool at_its_end =
+      round.empty() && std::ranges::any_of(draft.observed.kubernetes->nodes, [&](const auto& entry) {
+        return named.contains(entry.first) && IsCordonedToReboot(entry.second);
+      });
+  return std::erase_if(draft.hosts, [&](const model::DesiredHost* host) {
+           const std::string& name = host->host.name;
+           return at_its_end ||
+                  (round.contains(name) && round.at(name) != draft.ReportOf(name).facts.boot_id);
+         }) > 0;
+}
+
 }  // namespace
+
+std::map<std::string, std::string> RebootRoundUnderWay(const model::Observed& observed) {
+  std::map<std::string, std::string> round;
+  for (const auto& [name, host] : observed.hosts)
+    round.insert(host.report.reboot_round.begin(), host.report.reboot_round.end());
+  // Another host's mark may be from an earlier round.
+  for (const auto& [name, host] : observed.hosts) {
+    if (!host.report.reboot_round.empty()) round[name] = host.report.facts.boot_id;
+  }
+  return round;
+}
 
 Plan MakeBackupPlan(const model::Desired& desired, const model::Observed& observed) {
   if (!desired.backs_up)
@@ -82,20 +108,18 @@ Plan MakeRebootPlan(const model::Desired& desired, const model::Observed& observ
     return !hosts.contains(host->host.name) ||
            (only_required && !draft.ReportOf(host->host.name).reboot_required);
   });
-  const auto was_asked = [&](const model::DesiredHost* host) {
-    return draft.ReportOf(host->host.name).reboot_asked;
-  };
-  const bool resumes = std::ranges::any_of(draft.hosts, was_asked);
-  if (resumes)
+  if (DropRebooted(draft, hosts))
     draft.plan.warnings.emplace_back(
         "an earlier run was cut short, so only the hosts that it left are rebooted");
 
   Ids ready;
   for (const auto& [name, node] : observed.kubernetes->nodes) {
-    if (!hosts.contains(name) || !HasOurCordon(node) || draft.ReportOf(name).reboot_asked) continue;
-    if (!resumes && std::ranges::count(draft.hosts, &desired.hosts.at(name)) > 0) continue;
-    ready.push_back(draft.plan.Add(
-        {.action = Action::kAwaitNode, .host = name, .reason = "an earlier run did not see it come back"}));
+    if (!hosts.contains(name) || !HasOurCordon(node) || Contains(draft.hosts, &desired.hosts.at(name)))
+      continue;
+    ready.push_back(draft.plan.Add({.action = Action::kAwaitNode,
+                                    .host = name,
+                                    .target = "system",
+                                    .reason = "an earlier run did not see it come back"}));
     ready.back() = draft.plan.Add({.action = Action::kUncordon,
                                    .host = name,
                                    .impact = Impact::kLive,
@@ -104,12 +128,9 @@ Plan MakeRebootPlan(const model::Desired& desired, const model::Observed& observ
   }
   std::vector<Visit> visits;
   for (const model::DesiredHost* host : draft.hosts) {
-    if (resumes && !was_asked(host)) continue;
-    if (!resumes) {
-      ready.push_back(draft.plan.Add({.action = Action::kAskReboot,
-                                      .host = host->host.name,
-                                      .reason = "so that another run knows which hosts are left"}));
-    }
+    ready.push_back(draft.plan.Add({.action = Action::kAskReboot,
+                                    .host = host->host.name,
+                                    .reason = "so that another run knows which hosts are left"}));
     visits.push_back({.host = host,
                       .purpose = "to be rebooted",
                       .drains = true,

@@ -23,4 +23,7 @@ constexpr std::array<std::string_view, 3> EnumNames(EtcdChore /*tag*/) {
 }
 model::Plan MakeEtcdPlan(const model::Desired& desired, const model::Observed& observed, EtcdChore chore);
 
+// As HostReport::reboot_round, from every host that has it.
+std::map<std::string, std::string> RebootRoundUnderWay(const model::Observed& observed);
+
 }  // namespace slipway::plan

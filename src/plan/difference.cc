@@ -129,6 +129,7 @@ Difference Compare(const model::Component& before, const model::Component& after
   note(before.modules != after.modules || before.sysctls != after.sysctls, "kernel settings");
   note(before.leaves != after.leaves, "certificates");
   note(before.service != after.service || before.tls_ports != after.tls_ports, "health check");
+  note(TraitOf(before, model::kEpochTrait) != TraitOf(after, model::kEpochTrait), "epoch");
   note(before.traits != after.traits && difference.empty(), "list of what it keeps");
   difference.restarts &= after.service.has_value();
   return difference;

@@ -112,10 +112,10 @@ std::vector<std::string> DescribeNodePatch(const doc::Value& node, const doc::Va
   return details;
 }
 
-doc::Value CordonPatch(const doc::Value& node) {
+doc::Value CordonPatch(const doc::Value& node, bool to_reboot) {
   doc::Value patch;
   if (node.is_null() || node["spec"]["unschedulable"].flag()) return patch;
-  patch.Member("metadata").Member("annotations").Set(kOwnCordon, "true");
+  patch.Member("metadata").Member("annotations").Set(kOwnCordon, to_reboot ? "reboot" : "true");
   patch.Member("spec").Set("unschedulable", true);
   return patch;
 }
@@ -129,6 +129,10 @@ doc::Value UncordonPatch(const doc::Value& node) {
 }
 
 bool HasOurCordon(const doc::Value& node) { return !node["metadata"]["annotations"][kOwnCordon].is_null(); }
+
+bool IsCordonedToReboot(const doc::Value& node) {
+  return node["metadata"]["annotations"][kOwnCordon].text() == "reboot";
+}
 
 bool IsReady(const doc::Value& node) {
   return std::ranges::any_of(node["status"]["conditions"].list(), [](const doc::Value& condition) {

@@ -16,10 +16,11 @@ std::vector<std::string> LabelSettings(const model::DesiredHost& host, const doc
 std::vector<std::string> DescribeNodePatch(const doc::Value& node, const doc::Value& patch);
 
 // The patch that cordons the Node and marks that as ours, for NodePatch to lift. Null if there is no need.
-doc::Value CordonPatch(const doc::Value& node);
+doc::Value CordonPatch(const doc::Value& node, bool to_reboot);
 // Null unless the cordon is ours.
 doc::Value UncordonPatch(const doc::Value& node);
 bool HasOurCordon(const doc::Value& node);
+bool IsCordonedToReboot(const doc::Value& node);
 
 // Whether its kubelet reports, and says that all is well.
 bool IsReady(const doc::Value& node);

@@ -21,6 +21,18 @@ using model::Plan;
 using model::Presence;
 using model::Step;
 
+// Whether a machine that is on and silent may never answer, and must not hold up the others.
+bool IsNotWaitedFor(const model::Observed& observed, const std::string& name) {
+  if (!observed.record || !observed.record->hosts.contains(name)) return false;
+  const model::RecordedHost& recorded = observed.record->hosts.at(name);
+  if (recorded.retired || (observed.kubernetes && OnlyWorks(recorded.host))) return true;
+  // The plan then says how to do without it.
+  const std::vector<std::string> holders = observed.record->Holders();
+  const auto answers = [&](const std::string& holder) { return !observed.hosts.at(holder).unknown(); };
+  return PhaseOf(observed) == model::Phase::kFounded &&
+         std::cmp_less(std::ranges::count_if(holders, answers), model::MajorityOf(holders.size()));
+}
+
 // What a machine that is off holds cannot be known, so starting it is a plan of its own.
 Plan StartMachines(const model::Desired& desired, const model::Observed& observed) {
   Plan plan{.partial = true};
@@ -30,11 +42,7 @@ Plan StartMachines(const model::Desired& desired, const model::Observed& observe
     if (!host.unknown() || !observed.machines || !observed.machines->contains(name)) continue;
     if (observed.machines->at(name).running && !host.may_be_booting) continue;
     if (!desired.hosts.contains(name)) continue;
-    // A worker that is on and silent may never answer, and must not hold up a cluster that works.
-    if (observed.machines->at(name).running && observed.kubernetes && observed.record->hosts.contains(name) &&
-        OnlyWorks(desired.hosts.at(name).host)) {
-      continue;
-    }
+    if (observed.machines->at(name).running && IsNotWaitedFor(observed, name)) continue;
     plan.Add({.action = Action::kStartMachine,
               .host = name,
               .impact = Impact::kLive,

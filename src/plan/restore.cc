@@ -41,6 +41,12 @@ void TakeOverWhatIsKnown(const model::Observed& observed, model::Record& record)
   record.objects.insert(observed.record->objects.begin(), observed.record->objects.end());
 }
 
+// A machine that comes back with it is then told that its epoch has ended.
+void Revoke(const std::string& identity, model::Record& record) {
+  if (!identity.empty() && !Contains(record.revoked_identities, identity))
+    record.revoked_identities.push_back(identity);
+}
+
 void PlaceHost(const model::Host& listed, const model::Observed& observed, model::Record& record) {
   const model::ObservedHost& seen = observed.hosts.at(listed.name);
   const auto [entry, fresh] = record.hosts.try_emplace(listed.name, model::RecordedHost{listed});
@@ -58,7 +64,8 @@ void PlaceHost(const model::Host& listed, const model::Observed& observed, model
   recorded.retired = false;
   // It may have been given another since. SSH vouches for it, as it does for a new host.
   if (!seen.report.HasIdentity(recorded.identity))
-    recorded.identity = seen.report.enrolment ? seen.report.identity : "";
+    Revoke(std::exchange(recorded.identity, seen.report.enrolment ? seen.report.identity : ""), record);
+  std::erase(record.revoked_identities, recorded.identity);
 }
 
 // They are retired here, and removed by the next apply.
@@ -76,6 +83,7 @@ void SetUnlistedAside(const std::map<std::string, model::Host>& listed, model::R
     how.warnings.push_back(entry.first + (succeeded
                                               ? ": another host has its address, so delete its Node yourself"
                                               : ": it is not in the file, and the next apply removes it"));
+    if (succeeded) Revoke(entry.second.identity, record);
     return succeeded;
   });
   for (auto& [name, recorded] : record.hosts) recorded.retired |= !listed.contains(name);

@@ -94,6 +94,10 @@ void CheckEtcd(const model::Desired& desired, const model::Observed& observed, s
   if (IsDowngrade(*members, target))
     return refusals.push_back(Downgrade("etcd", "etcd", members->newest, target));
   const Version& oldest = members->oldest;
+  // Its members would restart before the backup is made.
+  if (observed.etcd && observed.etcd->full && oldest == members->newest && oldest != target)
+    return refusals.push_back(
+        VersionRefusal("etcd", {}, "etcd is full. Make room in it before changing its version"));
   if (oldest.minor == target.minor) return;
   Version next{oldest.major, oldest.minor + 1};
   for (const Version& stone : kEtcdSteppingStones) {
@@ -138,7 +142,10 @@ Version WaypointFor(int minor, const model::Observed& observed, const std::vecto
 
 std::optional<Version> RunningVersion(const model::ObservedHost& host, std::string_view component) {
   const model::ComponentReport* found = host.report.Find(component);
-  return found == nullptr || host.superseded ? std::nullopt : VersionOf(found->current);
+  if (found == nullptr || host.superseded) return std::nullopt;
+  const std::int64_t epoch = host.report.Claim().value_or(model::Stamp()).epoch;
+  if (epoch > 1 && TraitOf(found->current, model::kEpochTrait) != std::to_string(epoch)) return std::nullopt;
+  return VersionOf(found->current);
 }
 
 std::optional<VersionSpan> SpanOf(const model::Observed& observed, std::string_view component) {
@@ -150,6 +157,14 @@ std::optional<VersionSpan> SpanOf(const model::Observed& observed, std::string_v
     span = {std::min(span->oldest, *version), std::max(span->newest, *version)};
   }
   return span;
+}
+
+std::map<std::string, std::string> VersionsOfData(const model::Observed& observed) {
+  std::map<std::string, std::string> versions;
+  for (const auto& [release, component] : model::kDataWriters) {
+    if (const auto span = SpanOf(observed, component)) versions.emplace(release, span->oldest.ToString());
+  }
+  return versions;
 }
 
 bool CanWait(const model::ObservedHost& seen, std::string_view component) {
@@ -210,7 +225,7 @@ std::vector<Step> CheckVersions(const model::Desired& desired, const model::Obse
   if (!observed.record) return refusals;
   CheckKubernetes(desired, observed, refusals);
   CheckEtcd(desired, observed, refusals);
-  if (refusals.empty()) CheckNodes(desired, observed, refusals);
+  if (refusals.empty() && !observed.replaced) CheckNodes(desired, observed, refusals);
   return refusals;
 }
 

@@ -23,6 +23,8 @@ struct VersionSpan {
   Version oldest, newest;
 };
 std::optional<VersionSpan> SpanOf(const model::Observed& observed, std::string_view component);
+// Of Kubernetes and etcd, the oldest that run. During an upgrade the record already has newer ones.
+std::map<std::string, std::string> VersionsOfData(const model::Observed& observed);
 
 // The version at which one of kKubernetesParts must run on the host until the upgrade comes to it. nullopt if
 // that is the file's.

@@ -119,6 +119,21 @@ bool PutsDataAtRisk(const Draft& draft) {
   });
 }
 
+// A backup of half-upgraded data would be the newest, and might push out the one from before.
+bool HasBegun(const Draft& draft) {
+  const auto& before = draft.observed.record->catalog.versions;
+  const auto& wanted = draft.desired.catalog.versions;
+  if (before.at("kubernetes") != wanted.at("kubernetes") || before.at("etcd") != wanted.at("etcd"))
+    return false;
+  const std::optional<VersionSpan> members = SpanOf(draft.observed, model::kEtcd);
+  return (members && members->oldest != members->newest) ||
+         std::ranges::any_of(draft.observed.hosts, [](const auto& entry) {
+           const std::optional<Version> server = RunningVersion(entry.second, model::kApiServer);
+           const std::optional<Version> kubelet = RunningVersion(entry.second, model::kKubelet);
+           return server && kubelet && *server != *kubelet;
+         });
+}
+
 }  // namespace
 
 bool IsDrainedByUpgrade(const Draft& draft, const model::DesiredHost& host) {
@@ -133,7 +148,7 @@ bool IsDrainedByUpgrade(const Draft& draft, const model::DesiredHost& host) {
 }
 
 void PlanBackupFirst(Draft& draft) {
-  if (draft.observed.replaced || !PutsDataAtRisk(draft)) return;
+  if (draft.observed.replaced || !PutsDataAtRisk(draft) || HasBegun(draft)) return;
   if (!draft.desired.backs_up || (!draft.observed.etcd && !draft.desired.external_etcd)) {
     draft.plan.warnings.push_back(
         fmt::format("no backup is made before this upgrade, since {}",

@@ -6,8 +6,13 @@ namespace slipway::render {
 
 void DescribeApiProxy(Builder& builder) {
   const int port = builder.Get(spec::kApiServerPort);
+  // While no server is ready, the proxy tries any that it lists.
+  std::vector<const model::Host*> servers = builder.cluster().control_hosts;
+  std::erase_if(servers, [&](const model::Host* host) {
+    return builder.cluster().layout.left_behind.contains(host->name);
+  });
   model::ProxyConfig config{.listen = {"127.0.0.1", model::kApiProxyPort},
-                            .servers = builder.AddressesOf(builder.cluster().control_hosts, port)};
+                            .servers = builder.AddressesOf(servers, port)};
   if (builder.host().Has(model::Role::kControlPlane)) config.preferred = builder.host().At(port);
   if (std::string name = model::EpochName(builder.cluster().layout.epoch); !name.empty())
     config.server_name = std::move(name);

@@ -277,6 +277,11 @@ model::Component Builder::Finish() {
   component_.settings.merge(SettingDigests(reader_));
   for (const auto& [key, notes] : notes_)
     component_.settings[key] = ShortDigest(component_.settings[key] + notes);
+  const std::int64_t epoch = cluster().layout.epoch;
+  const bool followed =
+      model::IsControlPlane(component_.name) ||
+      Contains(std::array{model::kKubelet, model::kKubeProxy, model::kContainerd}, component_.name);
+  if (followed && epoch > 1) component_.traits.emplace(model::kEpochTrait, std::to_string(epoch));
   return std::move(component_);
 }
 

@@ -57,6 +57,12 @@ void Remember(const model::Observed& observed, model::Host& host) {
     host.arch = seen->second.report.facts.arch;
 }
 
+bool IsLeftBehind(const model::Observed& observed, const std::string& name) {
+  return observed.record && observed.record->hosts.contains(name) &&
+         observed.record->hosts.at(name).retired && observed.hosts.contains(name) &&
+         observed.hosts.at(name).unknown();
+}
+
 // Its device was refused, and the file may since have been corrected.
 bool NeverGotItsDisk(const model::Observed& observed, const model::Host& host) {
   if (host.etcd_disk.empty() || !observed.hosts.contains(host.name)) return false;
@@ -162,6 +168,7 @@ std::map<std::string, model::Host> ListedHosts(const spec::Spec& spec) {
 Result<Layout> Resolve(const spec::Spec& spec, const model::Observed& observed, model::Catalog catalog) {
   Layout layout{ListedHosts(spec), std::move(catalog), observed.record ? observed.record->stamp.epoch : 1};
   for (auto& entry : layout.hosts) {
+    if (IsLeftBehind(observed, entry.first)) layout.left_behind.insert(entry.first);
     Remember(observed, entry.second);
     PlaceEtcdData(spec, observed, entry.second);
     PlaceKeys(spec, observed, entry.second);

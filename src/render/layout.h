@@ -19,6 +19,8 @@ struct Layout {
   model::Catalog catalog;
   std::int64_t epoch = 1;
   Route route;
+  // They have missed a restore, and may still serve the data from before it.
+  std::set<std::string> left_behind;
 };
 
 // The hosts as the file alone describes them. Those of a counted pool have no addresses.

@@ -15,7 +15,8 @@ void DescribeVirtualAddress(Builder& builder) {
   model::VirtualAddressConfig config{.address = address,
                                      .own = of_its_family(builder.host()),
                                      .api = builder.host().At(builder.Get(spec::kApiServerPort)),
-                                     .trust_file = builder.AddTrust(model::Ca::kKubernetes)};
+                                     .trust_file = builder.AddTrust(model::Ca::kKubernetes),
+                                     .epoch = builder.cluster().layout.epoch};
   for (const model::Host* peer : builder.cluster().control_hosts) {
     config.peers.push_back(of_its_family(*peer));
     builder.Note("pools", config.peers.back().ToString());

@@ -16,7 +16,8 @@ class BackupStory : public Story {
  protected:
   // `backup` is more members of that section.
   void Create(const std::string& settings = "", const std::string& backup = "") {
-    file = file.With(fmt::format("backup: {{recipients: [{}], {}}}", BackupKey().recipient().ToString(), backup));
+    file = file.With(
+        fmt::format("backup: {{recipients: [{}], {}}}", BackupKey().recipient().ToString(), backup));
     world = RunningCluster(file.With(settings));
     world.backup_folder = folder_.path();
   }
@@ -37,9 +38,10 @@ class BackupStory : public Story {
   testing::TempDir folder_;
 };
 
-// Kills `command` after one of every `stride` of its requests that change something, each time in a copy of the
-// world, which `check` then gets.
-inline void KillAtEachPoint(const World& before, int stride, const std::function<Report(const Operator&)>& command,
+// Kills `command` after one of every `stride` of its requests that change something, each time in a copy of
+// the world, which `check` then gets.
+inline void KillAtEachPoint(const World& before, int stride,
+                            const std::function<Report(const Operator&)>& command,
                             const std::function<void(World&)>& check) {
   if (EnvironmentVariable("SLIPWAY_LONG_TESTS")) stride = 1;
   World world = before;
@@ -49,7 +51,8 @@ inline void KillAtEachPoint(const World& before, int stride, const std::function
   for (size_t n = 0; n < whole.requests.size() && !::testing::Test::HasFailure(); ++n) {
     const Request& request = whole.requests[n];
     if (!request.changed || points++ % stride != 0) continue;
-    SCOPED_TRACE(fmt::format("killed after request {}: {} to {} in {}", n, request.method, request.host, request.step));
+    SCOPED_TRACE(fmt::format("killed after request {}: {} to {} in {}", n, request.method, request.host,
+                             request.step));
     world = before;
     command({.world = world, .fault = Fault{Fault::Kind::kKillAfter, n}});
     check(world);

@@ -37,7 +37,8 @@ std::string WalFrame(const std::string& record) {
 }
 
 // The log is for the agent to read, and the database for us.
-void WriteData(Host& host, const Process& process, const std::string& folder = std::string(model::kEtcdDataFolder)) {
+void WriteData(Host& host, const Process& process,
+               const std::string& folder = std::string(model::kEtcdDataFolder)) {
   const std::string metadata = "\x08" + Varint(process.etcd_member) + "\x10" + Varint(process.etcd_cluster);
   host.disk.Write(
       folder + "/member/wal/0000000000000000-0000000000000000.wal",
@@ -304,16 +305,19 @@ std::string SnapshotOf(const EtcdCluster& cluster) {
   for (const auto& [path, key] : cluster.sealed) data.Member("sealed").Set(path, key);
   std::string snapshot = doc::ToJson(data);
   const std::string checksum = crypto::Sha256(snapshot);
-  for (size_t at = 0; at < checksum.size(); at += 2) snapshot += static_cast<char>(std::stoi(checksum.substr(at, 2), nullptr, 16));
+  for (size_t at = 0; at < checksum.size(); at += 2)
+    snapshot += static_cast<char>(std::stoi(checksum.substr(at, 2), nullptr, 16));
   return snapshot;
 }
 
 void UnpackSnapshot(World& world, Host& host, const backup::Unpacking& how) {
   const std::string& snapshot = host.disk.Text(how.snapshot);
   const doc::Value data = *doc::ParseJson(snapshot.substr(0, snapshot.size() - 32));
-  const Process ids{.etcd_member = IdFrom(how.peer_url + how.token), .etcd_cluster = IdFrom("cluster " + how.peer_url + how.token)};
+  const Process ids{.etcd_member = IdFrom(how.peer_url + how.token),
+                    .etcd_cluster = IdFrom("cluster " + how.peer_url + how.token)};
   for (auto& entry : world.etcds) entry.second.superseded = true;
-  EtcdCluster& cluster = world.etcds[ids.etcd_cluster] = {.id = ids.etcd_cluster, .members = {{ids.etcd_member, how.peer_url}}};
+  EtcdCluster& cluster =
+      world.etcds[ids.etcd_cluster] = {.id = ids.etcd_cluster, .members = {{ids.etcd_member, how.peer_url}}};
   cluster.revision = data["revision"].integer() + how.revision_bump;
   for (const auto& [path, object] : data["objects"].map()) cluster.objects[path] = object;
   for (const auto& [path, key] : data["sealed"].map()) cluster.sealed[path] = key.text();

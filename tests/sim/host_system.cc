@@ -250,7 +250,8 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
   }
   Status RemovePods(const Context& /*context*/) override { return BeginChange(); }
 
-  backup::JobResult RunBackup(const backup::Job& asked, const std::vector<HostPort>& members, const Context& context) override {
+  backup::JobResult RunBackup(const backup::Job& asked, const std::vector<HostPort>& members,
+                              const Context& context) override {
     if (world_.backup_folder.empty()) return {.note = {.problem = "the folder is not there"}};
     backup::Job job = asked;
     job.config.folder = world_.backup_folder;
@@ -258,7 +259,10 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
       for (const HostPort& member : members) {
         const Host* other = world_.HostAt(member.host);
         const EtcdCluster* cluster = other != nullptr ? ServedEtcd(world_, *other) : nullptr;
-        if (cluster == nullptr || !world_.Trusts(*other, other->Running(model::kEtcd)->FileAt("trusted-ca-file"), host_.disk.Text(model::CertificatePath(model::kBackupEtcdLeaf)))) continue;
+        if (cluster == nullptr ||
+            !world_.Trusts(*other, other->Running(model::kEtcd)->FileAt("trusted-ca-file"),
+                           host_.disk.Text(model::CertificatePath(model::kBackupEtcdLeaf))))
+          continue;
         TRY(WriteFileAtomically(scratch.PathOf("etcd.db"), SnapshotOf(*cluster), 0600));
         return scratch.PathOf("etcd.db");
       }
@@ -266,7 +270,8 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     };
     return backup::RunJob(job, world_.backup_folder, take_snapshot, context);
   }
-  Status SalvageSnapshot(const std::string& member_folder, const std::string& path, const Context& /*context*/) override {
+  Status SalvageSnapshot(const std::string& member_folder, const std::string& path,
+                         const Context& /*context*/) override {
     TRY_ASSIGN(const std::string ids, Read(member_folder + "/snap/db"));
     return Write(path, SnapshotOf(world_.etcds.at(std::stoull(Words(ids).at(1)))), 0600);
   }

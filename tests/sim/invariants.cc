@@ -137,7 +137,8 @@ void BeforeWrite(World& world, const Host& host, const std::string& path, std::s
 
 void BeforeRemoval(World& world, const Host& host, const std::string& path) {
   const bool touches = IsWithin(path, model::kEtcdDataFolder) || IsWithin(model::kEtcdDataFolder, path);
-  if (touches && !world.history.destroying && !path.ends_with("/restoring")) Breach(world, host.name, "etcd's data was removed");
+  if (touches && !world.history.destroying && !path.ends_with("/restoring"))
+    Breach(world, host.name, "etcd's data was removed");
 }
 
 void BeforeStop(World& world, Host& host, std::string_view component) {
@@ -185,7 +186,11 @@ void BeforeEtcdBootstrap(World& world, const Host& host) {
 void CheckSkew(World& world) {
   // A restore may go back to an older version than the nodes have.
   if (world.history.epoch > 1) return;
-  const std::map<std::string_view, int> may_lag{{model::kApiServer, 1}, {model::kControllerManager, 1}, {model::kScheduler, 1}, {model::kKubelet, 3}, {model::kKubeProxy, 3}};
+  const std::map<std::string_view, int> may_lag{{model::kApiServer, 1},
+                                                {model::kControllerManager, 1},
+                                                {model::kScheduler, 1},
+                                                {model::kKubelet, 3},
+                                                {model::kKubeProxy, 3}};
   for (const auto& [server_name, server_host] : world.hosts) {
     const Process* server = server_host.Running(model::kApiServer);
     if (server == nullptr) continue;
@@ -194,7 +199,9 @@ void CheckSkew(World& world) {
         if (host.Running(component) == nullptr) continue;
         const int lag = server->version->minor - host.Running(component)->version->minor;
         if (lag > most || (lag < 0 && component != model::kApiServer))
-          Breach(world, name, fmt::format("{} is {} minor versions behind the API server on {}", component, lag, server_name));
+          Breach(world, name,
+                 fmt::format("{} is {} minor versions behind the API server on {}", component, lag,
+                             server_name));
       }
     }
   }
@@ -248,7 +255,8 @@ void CheckNoSecretIn(World& world, const std::string& shown) {
 std::vector<std::string> Ailments(const World& world) {
   std::vector<std::string> ailments;
   for (const auto& [name, host] : world.hosts) AddHostAilments(world, host, ailments);
-  const auto clusters = std::ranges::count_if(world.etcds, [](const auto& entry) { return !entry.second.superseded; });
+  const auto clusters =
+      std::ranges::count_if(world.etcds, [](const auto& entry) { return !entry.second.superseded; });
   if (clusters != 1) return {fmt::format("there are {} etcd clusters", clusters)};
   const EtcdCluster& etcd = world.Etcd();
   if (CountLiveVoters(world, etcd) != etcd.members.size())

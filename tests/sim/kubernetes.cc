@@ -280,7 +280,8 @@ model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& 
   EtcdCluster& storage = world.etcds.at(id);
   const std::string path = request.target.substr(0, request.target.find('?'));
   if (path == "/metrics") return {200, world.api_metrics};
-  if (request.method != "GET" && storage.full) return Failure(500, "etcdserver: mvcc: database space exceeded");
+  if (request.method != "GET" && storage.full)
+    return Failure(500, "etcdserver: mvcc: database space exceeded");
   if (request.method != "GET") ++world.history.changes;
   if (request.method == "PATCH" && storage.sealed.contains(path))
     storage.sealed[path] = WritingKey(*host.Running(model::kApiServer));

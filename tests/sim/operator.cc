@@ -181,7 +181,9 @@ std::vector<model::Step> InAnotherOrder(std::vector<model::Step> waiting, unsign
 }
 
 void AllowNewEtcdCa(World& world) {
-  std::erase_if(world.history.founded_values, [](const auto& value) { return value.first.starts_with(model::CaValue(model::Ca::kEtcd, "")); });
+  std::erase_if(world.history.founded_values, [](const auto& value) {
+    return value.first.starts_with(model::CaValue(model::Ca::kEtcd, ""));
+  });
 }
 
 // One run of the executable.
@@ -214,7 +216,8 @@ class Command final : rollout::Progress {
 
   // `prepare` is one of apply's, and `subject` what it takes after the file.
   Report Do(const auto& prepare, const auto& subject) {
-    if (const auto prepared = Shown(prepare(spec_, subject, outside_, context_)); prepared.ok()) Execute(*prepared);
+    if (const auto prepared = Shown(prepare(spec_, subject, outside_, context_)); prepared.ok())
+      Execute(*prepared);
     return Finish();
   }
 
@@ -440,7 +443,7 @@ Status RunRenewer(World& world, const std::string& host) {
 Status RunUpkeep(World& world, const std::string& host) {
   const std::unique_ptr<HostSystem> system = OpenHostSystem(world, world[host]);
   SimulatedClock clock(world, &world[host]);
-  TRY(node::BackUpIfDue(system->system(), Context(clock)));
+  TRY(node::BackUpIfDue(system->system(), 0, Context(clock)));
   TRY(node::DefragmentIfWorthwhile(system->system(), 1, Context(clock)));
   return node::RebootIfRequired(system->system(), 1, Context(clock));
 }

@@ -63,7 +63,8 @@ TEST_F(Recovery, GoesOntoHostsWithOtherAddresses) {
   const apply::BackupFile backup = BackUp();
   for (const char* name : {"cp-1", "cp-2", "cp-3"}) world.hosts.erase(name);
   std::string text = file.Text();
-  for (size_t at = text.find("10.0.1."); at != std::string::npos; at = text.find("10.0.1.")) text[at + 5] = '9';
+  for (size_t at = text.find("10.0.1."); at != std::string::npos; at = text.find("10.0.1."))
+    text[at + 5] = '9';
   const spec::Spec moved = SpecOf(text);
   AddGivenHosts(world, moved);
   ASSERT_TRUE(Succeeds(alice.Restore(moved, backup)));
@@ -74,21 +75,25 @@ TEST_F(Recovery, GoesOntoHostsWithOtherAddresses) {
 TEST_F(Recovery, AKillAnywhereInARestoreIsFinishedByAnother) {
   const apply::BackupFile backup = BackUp();
   WipeControlPlane();
-  KillAtEachPoint(world, 11, [&](const Operator& person) { return person.Restore(file, backup); }, [&](World& struck) {
-    ASSERT_TRUE(Succeeds(Operator{struck, "bob"}.Restore(file, backup)));
-    EXPECT_TRUE(IsWhole(struck, file));
-    EXPECT_TRUE(struck.Etcd().objects.contains(kUsersSecret));
-  });
+  KillAtEachPoint(
+      world, 11, [&](const Operator& person) { return person.Restore(file, backup); },
+      [&](World& struck) {
+        ASSERT_TRUE(Succeeds(Operator{struck, "bob"}.Restore(file, backup)));
+        EXPECT_TRUE(IsWhole(struck, file));
+        EXPECT_TRUE(struck.Etcd().objects.contains(kUsersSecret));
+      });
 }
 
 TEST_F(Recovery, AfterAKillApplyEitherFinishesTheRestoreOrLeavesTheClusterAsItWas) {
   const apply::BackupFile backup = BackUp();
   world.Etcd().objects[kLaterObject] = doc::Object();
-  KillAtEachPoint(world, 7, [&](const Operator& person) { return person.Restore(file, backup); }, [&](World& struck) {
-    ASSERT_TRUE(Succeeds(Operator{struck, "bob"}.Apply(file)));
-    EXPECT_TRUE(IsWhole(struck, file));
-    EXPECT_EQ(struck.Etcd().objects.contains(kLaterObject), struck.history.epoch == 1);
-  });
+  KillAtEachPoint(
+      world, 7, [&](const Operator& person) { return person.Restore(file, backup); },
+      [&](World& struck) {
+        ASSERT_TRUE(Succeeds(Operator{struck, "bob"}.Apply(file)));
+        EXPECT_TRUE(IsWhole(struck, file));
+        EXPECT_EQ(struck.Etcd().objects.contains(kLaterObject), struck.history.epoch == 1);
+      });
 }
 
 TEST_F(Recovery, ABadBackupIsRefusedBeforeAnythingChanges) {
@@ -130,6 +135,8 @@ TEST_F(Recovery, RebuildsFromASurvivorAndTakesTheOthersInAfresh) {
   EXPECT_THAT(report.plan.warnings, Contains(HasSubstr("it may lag")));
   ASSERT_EQ(StorageOf(world, world["cp-3"]), world.Etcd().id);
   world.Etcd().objects[kLaterObject] = doc::Object();
+  EXPECT_THAT(world["worker-1"].disk.Text("/etc/slipway/slipway-proxy/config.json"),
+              Not(HasSubstr("10.0.1.1:")));
 
   for (const char* name : {"cp-1", "cp-2"}) world.PowerOn(world[name]);
   world.Settle();
@@ -147,14 +154,16 @@ TEST_F(Recovery, RebuildsFromASurvivorAndTakesTheOthersInAfresh) {
 TEST_F(Recovery, AKillAnywhereInARebuildIsFinishedByAnother) {
   for (const char* name : {"cp-1", "cp-2"}) world.Wipe(world[name]);
   world.Settle();
-  KillAtEachPoint(world, 11, [&](const Operator& person) { return person.Rebuild(file, "cp-3"); }, [&](World& struck) {
-    const Operator bob{struck, "bob"};
-    if (!bob.Rebuild(file, "cp-3").ok()) {
-      ASSERT_TRUE(Succeeds(bob.Apply(file)));
-    }
-    EXPECT_TRUE(IsWhole(struck, file));
-    EXPECT_TRUE(struck.Etcd().objects.contains(kUsersSecret));
-  });
+  KillAtEachPoint(
+      world, 11, [&](const Operator& person) { return person.Rebuild(file, "cp-3"); },
+      [&](World& struck) {
+        const Operator bob{struck, "bob"};
+        if (!bob.Rebuild(file, "cp-3").ok()) {
+          ASSERT_TRUE(Succeeds(bob.Apply(file)));
+        }
+        EXPECT_TRUE(IsWhole(struck, file));
+        EXPECT_TRUE(struck.Etcd().objects.contains(kUsersSecret));
+      });
 }
 
 TEST_F(Recovery, AFullEtcdGetsItsSpaceBackWithTheApiDown) {

@@ -8,7 +8,9 @@ namespace {
 
 using ::testing::Contains;
 
-std::string Kubernetes(std::string_view version) { return fmt::format("kubernetes: {{version: {}}}", version); }
+std::string Kubernetes(std::string_view version) {
+  return fmt::format("kubernetes: {{version: {}}}", version);
+}
 
 std::set<std::string> VersionsOf(const World& world, std::string_view component) {
   std::set<std::string> versions;
@@ -47,7 +49,8 @@ TEST_F(Upgrade, CrossesTwoMinorVersionsWithTheApiUpInAnyOrderThatThePlanAllows) 
   EXPECT_EQ(Backups().size(), 1);
   EXPECT_EQ(std::ranges::count(report.stopped, "cp-1/kube-apiserver"), 2);
   EXPECT_EQ(std::ranges::count(report.stopped, "worker-1/kubelet"), 1);
-  for (const auto component : plan::kKubernetesParts) EXPECT_THAT(VersionsOf(world, component), ElementsAre("1.34.3"));
+  for (const auto component : plan::kKubernetesParts)
+    EXPECT_THAT(VersionsOf(world, component), ElementsAre("1.34.3"));
   EXPECT_TRUE(IsWhole(world, newer));
   EXPECT_THAT(plan::WithinOneMinor(report.plan).steps.at(0).reason, HasSubstr("--stepwise"));
 }
@@ -56,11 +59,56 @@ TEST_F(Upgrade, AKillAnywhereIsFinishedByTheNextApply) {
   Create(Kubernetes("1.32.3"));
   world.history.must_serve = true;
   const ClusterFile newer = file.With(Kubernetes("1.34.3"));
-  KillAtEachPoint(world, 23, [&](const Operator& person) { return person.Apply(newer); }, [&](World& struck) {
-    ASSERT_TRUE(Succeeds(Operator{struck, "bob"}.Apply(newer)));
-    EXPECT_TRUE(IsWhole(struck, newer));
-    EXPECT_THAT(VersionsOf(struck, model::kKubelet), ElementsAre("1.34.3"));
-  });
+  KillAtEachPoint(
+      world, 23, [&](const Operator& person) { return person.Apply(newer); },
+      [&](World& struck) {
+        ASSERT_TRUE(Succeeds(Operator{struck, "bob"}.Apply(newer)));
+        EXPECT_TRUE(IsWhole(struck, newer));
+        EXPECT_THAT(VersionsOf(struck, model::kKubelet), ElementsAre("1.34.3"));
+      });
+}
+
+TEST_F(Upgrade, OneThatIsTakenUpAgainMakesNoBackupOfHalfUpgradedData) {
+  Create(Kubernetes("1.33.4"));
+  const ClusterFile newer = file.With(Kubernetes("1.34.3"));
+  alice.meanwhile = [&](const model::Step& step) {
+    if (step.wave && step.host == "cp-2") world["cp-2"].broken[std::string(model::kApiServer)] = "it exits";
+  };
+  ASSERT_FALSE(alice.Apply(newer).ok());
+  alice.meanwhile = nullptr;
+  world["cp-2"].broken.clear();
+  world.Advance(1min);
+  ASSERT_TRUE(Succeeds(alice.Apply(newer)));
+  EXPECT_EQ(Backups().size(), 1);
+}
+
+TEST_F(Upgrade, ApplyFinishesARestoreToAnOlderVersion) {
+  Create(Kubernetes("1.33.4"));
+  ASSERT_TRUE(Succeeds(alice.Apply(file.With(Kubernetes("1.34.3")))));
+  const apply::BackupFile backup{world.backup_folder + "/" + Backups().at(0), {BackupKey()}};
+  const ClusterFile older = file.With(Kubernetes("1.33.4"));
+  int finished = 0;
+  KillAtEachPoint(
+      world, 29, [&](const Operator& person) { return person.Restore(older, backup); },
+      [&](World& struck) {
+        if (struck["cp-3"].disk.Text("/var/lib/slipway/record.json").find("\"epoch\": 2") ==
+            std::string::npos)
+          return;
+        ASSERT_TRUE(Succeeds(Operator{struck, "bob"}.Apply(older)));
+        EXPECT_TRUE(IsWhole(struck, older));
+        EXPECT_THAT(VersionsOf(struck, model::kKubelet), ElementsAre("1.33.4"));
+        ++finished;
+      });
+  EXPECT_GT(finished, 0);
+}
+
+TEST_F(Upgrade, ReplaceTakesAPoolBackHostByHost) {
+  Create(Kubernetes("1.34.3"));
+  ClusterFile held = file.With(Kubernetes("1.34.3"));
+  held.pool_settings = Kubernetes("1.33.4");
+  EXPECT_THAT(RefusalOf(held), HasSubstr("slipway replace worker-1"));
+  for (const char* name : {"worker-1", "worker-2"}) ASSERT_TRUE(Succeeds(alice.Replace(held, name)));
+  EXPECT_TRUE(IsWhole(world, held));
 }
 
 TEST_F(Upgrade, NothingStopsIfTheBackupFails) {
@@ -75,10 +123,12 @@ TEST_F(Upgrade, ABackupFromBeforeItBringsTheOldVersionBack) {
   Create(Kubernetes("1.33.4"));
   ASSERT_TRUE(Succeeds(alice.Apply(file.With(Kubernetes("1.34.3")))));
   const apply::BackupFile backup{world.backup_folder + "/" + Backups().at(0), {BackupKey()}};
-  EXPECT_THAT(alice.Restore(file.With(Kubernetes("1.34.3")), backup).errors, HasSubstr("set kubernetes.version to 1.33.4"));
+  EXPECT_THAT(alice.Restore(file.With(Kubernetes("1.34.3")), backup).errors,
+              HasSubstr("set kubernetes.version to 1.33.4"));
   const ClusterFile older = file.With(Kubernetes("1.33.4"));
   ASSERT_TRUE(Succeeds(alice.Restore(older, backup)));
-  for (const auto component : plan::kKubernetesParts) EXPECT_THAT(VersionsOf(world, component), ElementsAre("1.33.4"));
+  for (const auto component : plan::kKubernetesParts)
+    EXPECT_THAT(VersionsOf(world, component), ElementsAre("1.33.4"));
   EXPECT_TRUE(IsWhole(world, older));
 }
 
@@ -141,7 +191,8 @@ TEST_F(Upgrade, WorkersGoAtThePoolsPaceAndKeepOthersCordons) {
   file = {.control = 1, .workers = 5};
   Create(Kubernetes("1.33.4"));
   Node("worker-5").Member("spec").Set("unschedulable", true);
-  const ClusterFile newer = file.With(Kubernetes("1.34.3")).With("upgrade: {maxUnavailable: 2, pauseAfterFirstHost: 1m}");
+  const ClusterFile newer =
+      file.With(Kubernetes("1.34.3")).With("upgrade: {maxUnavailable: 2, pauseAfterFirstHost: 1m}");
   std::set<std::string> out;
   size_t most_out = 0;
   alice.order_seed = 3;
@@ -163,7 +214,8 @@ TEST_F(Upgrade, StopsIfTheFirstWorkerFailsDuringThePause) {
   alice.meanwhile = [&](const model::Step& step) {
     if (step.action == Action::kPause) world.PowerOff(world["worker-1"]);
   };
-  const Report report = alice.Apply(file.With(Kubernetes("1.34.3")).With("upgrade: {pauseAfterFirstHost: 1m}"));
+  const Report report =
+      alice.Apply(file.With(Kubernetes("1.34.3")).With("upgrade: {pauseAfterFirstHost: 1m}"));
   EXPECT_THAT(report.errors, HasSubstr("worker-1 has not stayed well"));
   EXPECT_THAT(report.stopped, Not(Contains("worker-2/kubelet")));
 }
@@ -182,11 +234,15 @@ TEST_F(Upgrade, AHostThatIsWipedOrAddedJoinsWithinTheSkew) {
 TEST_F(Upgrade, WarnsOfRemovedApisThatAreInUseAndOfTheEndOfSupport) {
   Create(Kubernetes("1.33.4"));
   const auto asked = [](std::string_view resource, std::string_view release) {
-    return fmt::format(R"(apiserver_requested_deprecated_apis{{group="a.k8s.io",removed_release="{}",resource="{}",subresource="",version="v1beta1"}} 1)" "\n", release, resource);
+    return fmt::format(
+        R"(apiserver_requested_deprecated_apis{{group="a.k8s.io",removed_release="{}",resource="{}",subresource="",version="v1beta1"}} 1)"
+        "\n",
+        release, resource);
   };
   world.api_metrics = asked("olds", "1.34") + asked("laters", "1.35") + asked("stays", "");
   EXPECT_THAT(alice.Plan(file.With(Kubernetes("1.34.3"))).plan.warnings,
-              ElementsAre(HasSubstr("1.34 ended on 2026-10-27"), HasSubstr("olds in a.k8s.io/v1beta1, which Kubernetes 1.34 removes")));
+              ElementsAre(HasSubstr("1.34 ended on 2026-10-27"),
+                          HasSubstr("olds in a.k8s.io/v1beta1, which Kubernetes 1.34 removes")));
 }
 
 }  // namespace

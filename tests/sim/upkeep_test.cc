@@ -16,7 +16,8 @@ Report RebootAll(const Operator& person, const spec::Spec& spec) {
 }
 
 size_t CountCordoned(const World& world) {
-  return std::ranges::count_if(world.Etcd().objects, [](const auto& entry) { return entry.second["spec"]["unschedulable"].flag(); });
+  return std::ranges::count_if(
+      world.Etcd().objects, [](const auto& entry) { return entry.second["spec"]["unschedulable"].flag(); });
 }
 
 class Upkeep : public BackupStory {
@@ -42,12 +43,15 @@ class Upkeep : public BackupStory {
 TEST_F(Upkeep, RebootGoesThroughEveryHostOnceEvenIfItIsKilled) {
   Create();
   world.history.must_serve = true;
-  KillAtEachPoint(world, 5, [&](const Operator& person) { return RebootAll(person, file); }, [&](World& struck) {
-    ASSERT_TRUE(Succeeds(RebootAll({struck, "bob"}, file)));
-    EXPECT_TRUE(IsWhole(struck, file));
-    EXPECT_EQ(CountCordoned(struck), 0);
-    EXPECT_THAT(struck.history.reboots, UnorderedElementsAre("cp-1", "cp-2", "cp-3", "worker-1", "worker-2"));
-  });
+  KillAtEachPoint(
+      world, 5, [&](const Operator& person) { return RebootAll(person, file); },
+      [&](World& struck) {
+        ASSERT_TRUE(Succeeds(RebootAll({struck, "bob"}, file)));
+        EXPECT_TRUE(IsWhole(struck, file));
+        EXPECT_EQ(CountCordoned(struck), 0);
+        EXPECT_THAT(struck.history.reboots,
+                    UnorderedElementsAre("cp-1", "cp-2", "cp-3", "worker-1", "worker-2"));
+      });
 }
 
 TEST_F(Upkeep, HostsThatWantARebootTakeTurns) {

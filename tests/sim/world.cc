@@ -77,7 +77,8 @@ void Launch(World& world, Host& host, std::string_view component, Unit& unit) {
   }
   // A simulated program is its release's name, its version, and more.
   if (process.fatal.empty()) {
-    if (const auto version = Version::Parse(Words(host.disk.Text(command[0])).at(1)); version.ok()) process.version = *version;
+    if (const auto version = Version::Parse(Words(host.disk.Text(command[0])).at(1)); version.ok())
+      process.version = *version;
   }
   for (const auto& [name, value] : process.flags) {
     if (value == kCrashingValue) process.fatal = fmt::format("invalid argument \"{}\" for --{}", value, name);

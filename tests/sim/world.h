@@ -25,8 +25,8 @@ struct Process {
   Duration started{};
   Texts flags;
   Texts environment;
-  Texts files;        // By path, its unit's among them.
-  std::string fatal;  // If set, it serves nothing, and soon exits with this in its log.
+  Texts files;                     // By path, its unit's among them.
+  std::string fatal;               // If set, it serves nothing, and soon exits with this in its log.
   std::optional<Version> version;  // Of its program.
   std::uint64_t etcd_member = 0;
   std::uint64_t etcd_cluster = 0;
@@ -86,7 +86,7 @@ struct EtcdCluster {
   std::uint64_t id = 0;
   std::vector<EtcdMember> members;
   std::uint64_t leader = 0;  // 0 without a quorum.
-  bool superseded = false;  // A restore has made another.
+  bool superseded = false;   // A restore has made another.
   std::int64_t live_bytes = 1 << 20;
   std::int64_t history_bytes = 0;  // What compacting would leave unused.
   bool full = false;               // The alarm, which stands until it is lifted.
@@ -108,8 +108,8 @@ struct History {
   std::vector<std::string> reboots;
   std::string founded_id;
   std::int64_t epoch = 1;  // The latest of any record.
-  Texts founded_values;  // The digests of the keys that it was founded with, until a rotation begins.
-  Texts secrets;         // A telling piece of every secret that has been made, and its name.
+  Texts founded_values;    // The digests of the keys that it was founded with, until a rotation begins.
+  Texts secrets;           // A telling piece of every secret that has been made, and its name.
   bool destroying = false;
   bool must_serve = false;  // Set by a story in which the API may not be out of reach for a moment.
   bool must_trust = false;  // Nor may any certificate be refused, or any Secret be unreadable.

@@ -126,6 +126,7 @@ class Daemon {
 
   void Step(const Prober& prober) {
     if (Due(next_reload_, kReloadInterval)) Report("keeping the last list of peers", Reload());
+    election_.EnterEpoch(config_.epoch);
     Listen();
     const auto [health, probed] = prober.Verdict();
     if (health != ApiHealth::kUnsure) Report("the API server is not ready", probed);
@@ -152,6 +153,7 @@ class Daemon {
     if (current.address != config_.address || current.own != config_.own)
       return Refused("a new address takes a restart");
     config_.peers = std::move(current.peers);
+    config_.epoch = current.epoch;
     return {};
   }
 

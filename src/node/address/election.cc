@@ -31,7 +31,8 @@ void Election::Hear(const IpAddress& peer, const Heartbeat& heartbeat) {
   const bool was_away = known == peers_.end() || awake_ - known->second.at > kAbsence;
   // A rival may announce until the moment it lets go, so we do once more after that.
   if (was_away || heartbeat.holds || known->second.heartbeat.holds) contested_ = true;
-  peers_[peer] = {heartbeat, awake_};
+  if (heartbeat.epoch > state_.epoch) Withdraw();
+  peers_[peer] = {heartbeat.epoch < state_.epoch ? Heartbeat() : heartbeat, awake_};
 }
 
 bool Election::Step(Duration now, ApiHealth health) {

@@ -31,6 +31,7 @@ struct Heartbeat {
   ApiHealth health = ApiHealth::kUnsure;
   bool stands = false;  // Whether it would take the address: not while it is starting or leaving.
   bool holds = false;
+  std::uint16_t epoch = 1;  // The cluster's. A host of an earlier one must not be given clients.
   bool operator==(const Heartbeat&) const = default;
 };
 
@@ -38,6 +39,7 @@ class Election {
  public:
   Election(const IpAddress& own, Duration now) : own_(own), last_step_(now) {}
 
+  void EnterEpoch(std::int64_t epoch) { state_.epoch = static_cast<std::uint16_t>(epoch); }
   void Hear(const IpAddress& peer, const Heartbeat& heartbeat);
   // Call it several times a second, after hearing all that has arrived. True if this host holds the address
   // and the link's other hosts may think that somebody else does.

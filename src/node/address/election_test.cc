@@ -227,5 +227,16 @@ TEST_F(ElectionTest, AfterAnyFaultsOneReadyHostHoldsItAndKeepsIt) {
   });
 }
 
+TEST_F(ElectionTest, AHostOfALaterEpochGetsTheAddressAndKeepsItWhileItsServerFails) {
+  ForEachSeed([&] {
+    Host& restored = Other();
+    restored.election->EnterEpoch(2);
+    restored.api_ready = false;
+    Pass(10s);
+    ASSERT_EQ(Holders().size(), 1U);
+    EXPECT_EQ(&hosts_[Holders()[0]], &restored);
+  });
+}
+
 }  // namespace
 }  // namespace slipway::node

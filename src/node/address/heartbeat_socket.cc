@@ -12,8 +12,8 @@
 namespace slipway::node {
 namespace {
 
-// A heartbeat is this mark, whose last byte is the format; the virtual address; and a byte each for `health`,
-// `stands` and `holds`. A reader passes over anything that follows.
+// A heartbeat is this mark, whose last byte is the format; the virtual address; a byte each for `health`,
+// `stands` and `holds`; and two for `epoch`, the high one first. A reader passes over anything that follows.
 constexpr std::string_view kMark = "SLVA\x01";
 // No router passes a packet on with this much left.
 constexpr int kHopLimit = 255;
@@ -23,11 +23,13 @@ constexpr int kMostAtOnce = 1024;
 std::string Prefix(const IpAddress& subject) { return std::string(kMark) + subject.Bytes(); }
 
 std::optional<Heartbeat> Decode(std::string_view bytes, const std::string& prefix) {
-  if (!bytes.starts_with(prefix) || bytes.size() < prefix.size() + 3) return std::nullopt;
+  if (!bytes.starts_with(prefix) || bytes.size() < prefix.size() + 5) return std::nullopt;
   bytes.remove_prefix(prefix.size());
   const int health = static_cast<std::uint8_t>(bytes[0]);
   if (health > static_cast<int>(ApiHealth::kReady)) return std::nullopt;
-  return Heartbeat{static_cast<ApiHealth>(health), bytes[1] != 0, bytes[2] != 0};
+  const auto epoch = static_cast<std::uint16_t>(static_cast<std::uint8_t>(bytes[3]) << 8 |
+                                                static_cast<std::uint8_t>(bytes[4]));
+  return Heartbeat{static_cast<ApiHealth>(health), bytes[1] != 0, bytes[2] != 0, epoch};
 }
 
 // The socket asks for no other control message.
@@ -59,7 +61,8 @@ Result<HeartbeatSocket> HeartbeatSocket::Open(const IpAddress& own, const IpAddr
 
 Status HeartbeatSocket::Send(const IpAddress& peer, const Heartbeat& heartbeat) const {
   const std::string bytes = Prefix(subject_) + static_cast<char>(heartbeat.health) +
-                            static_cast<char>(heartbeat.stands) + static_cast<char>(heartbeat.holds);
+                            static_cast<char>(heartbeat.stands) + static_cast<char>(heartbeat.holds) +
+                            static_cast<char>(heartbeat.epoch >> 8) + static_cast<char>(heartbeat.epoch);
   const std::string where = SocketAddress(peer, model::kVirtualAddressPort);
   if (sendto(fd(), bytes.data(), bytes.size(), 0, reinterpret_cast<const sockaddr*>(where.data()),
              where.size()) < 0) {

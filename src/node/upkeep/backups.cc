@@ -4,6 +4,7 @@
 
 #include "backup/job.h"
 #include "base/text.h"
+#include "model/traits.h"
 #include "node/host_store.h"
 #include "node/pki/identity.h"
 #include "node/pki/signer.h"
@@ -39,7 +40,14 @@ Result<backup::Job> DescribeJob(const System& system, const model::BackupConfig&
   job.manifest = {.cluster_name = record.stamp.cluster_name,
                   .cluster_id = record.stamp.cluster_id,
                   .made_at = context.clock().UnixSeconds(),
-                  .versions = record.catalog.versions};
+                  .versions = record.catalog.versions,
+                  .epoch = record.stamp.epoch};
+  // During an upgrade the record already has newer ones.
+  for (const auto& [release, component] : model::kDataWriters) {
+    TRY_ASSIGN(const StoredComponent stored, store.LoadComponent(std::string(component)));
+    if (const auto version = stored.good ? VersionOf(*stored.good) : std::nullopt)
+      job.manifest.versions[std::string(release)] = version->ToString();
+  }
   const std::string identity = job.signer.public_key().ToPem();
   for (const model::Peer& peer : record.Peers()) {
     if (peer.identity == identity) job.manifest.made_by = peer.name;
@@ -62,18 +70,21 @@ std::vector<HostPort> MembersFor(const backup::Job& job) {
 }
 
 Result<backup::JobResult> BackUp(const System& system, const model::BackupConfig& config,
-                                 const std::optional<model::MakeBackup>& asked, const Context& outer) {
+                                 const std::optional<model::MakeBackup>& asked, std::int64_t watching_since,
+                                 const Context& outer) {
   const Context context = outer.WithTimeout(kLongestBackup);
   TRY_ASSIGN(const auto guard, system.files.Lock("scratch", context));
   TRY_ASSIGN(backup::Job job, DescribeJob(system, config, context));
   job.only_if_due = !asked;
+  job.watching_since = watching_since;
   for (const auto& [component, version] : asked.value_or(model::MakeBackup()).versions)
     job.manifest.versions[component] = version;
   backup::JobResult result = system.machine.RunBackup(job, MembersFor(job), context);
   TRY(outer.Check());
   for (const std::string& line : result.done) system.machine.Log(model::kRenewer, line);
   if (result.note != job.note) TRY(HostStore(system.files).Save(model::BackupNote::kFile, result.note));
-  if (!result.note.problem.empty()) return Refused("{}", result.note.problem);
+  const bool is_off_hosts = asked && !result.done.empty() && result.note.off_hosts_at == job.manifest.made_at;
+  if (!result.note.problem.empty() && !is_off_hosts) return Refused("{}", result.note.problem);
   return result;
 }
 
@@ -88,14 +99,15 @@ Result<model::BackupNote> MakeBackup(const System& system, const model::MakeBack
                                      const Context& context) {
   TRY_ASSIGN(const model::UpkeepConfig config, LoadUpkeep(system.files));
   if (!config.backup) return Refused("it has not been set up for backups; run `slipway apply`");
-  TRY_ASSIGN(const backup::JobResult result, BackUp(system, *config.backup, request, context));
+  TRY_ASSIGN(const backup::JobResult result, BackUp(system, *config.backup, request, 0, context));
   return result.note;
 }
 
-Result<std::int64_t> BackUpIfDue(const System& system, const Context& context) {
+Result<std::int64_t> BackUpIfDue(const System& system, std::int64_t watching_since, const Context& context) {
   TRY_ASSIGN(const model::UpkeepConfig config, LoadUpkeep(system.files));
   if (!config.backup || config.backup->interval_seconds == 0) return std::numeric_limits<std::int64_t>::max();
-  TRY_ASSIGN(const backup::JobResult result, BackUp(system, *config.backup, std::nullopt, context));
+  TRY_ASSIGN(const backup::JobResult result,
+             BackUp(system, *config.backup, std::nullopt, watching_since, context));
   return result.next_due;
 }
 

@@ -29,10 +29,11 @@ Result<model::UpkeepConfig> LoadUpkeep(Files& files) {
 void KeepBackingUp(const System& system, const Context& context) {
   Complaint complaint(system.machine);
   std::string config;
-  for (std::int64_t due = 0; context.Sleep(kTick).ok();) {
+  for (std::int64_t due = 0, since = 0; context.Sleep(kTick).ok();) {
     const std::string version = system.files.Stat(std::string(model::kUpkeepFile)).ValueOr({}).version;
-    if (std::exchange(config, version) == version && context.clock().UnixSeconds() < due) continue;
-    const Result<std::int64_t> next = BackUpIfDue(system, context);
+    if (std::exchange(config, version) != version) due = since = context.clock().UnixSeconds();
+    if (context.clock().UnixSeconds() < due) continue;
+    const Result<std::int64_t> next = BackUpIfDue(system, since, context);
     complaint.Report(next.ok() ? Status() : next.error().Within("cannot back up"));
     due = next.ok() ? *next : context.clock().UnixSeconds() + kBackupRetrySeconds;
   }

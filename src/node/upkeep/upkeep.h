@@ -13,8 +13,8 @@ Result<model::UpkeepConfig> LoadUpkeep(Files& files);
 Result<model::BackupNote> LoadBackupNote(Files& files);
 Result<model::BackupNote> MakeBackup(const System& system, const model::MakeBackup& request,
                                      const Context& context);
-// Gives the time at which to look again.
-Result<std::int64_t> BackUpIfDue(const System& system, const Context& context);
+// Gives the time at which to look again. `watching_since` is as in backup::Job.
+Result<std::int64_t> BackUpIfDue(const System& system, std::int64_t watching_since, const Context& context);
 Result<std::string> ReadBackupPiece(const model::ReadBackupPiece& request);
 
 // defrag.cc. `width` is as in clients::Fleet.

@@ -6,7 +6,7 @@ source "$ROOT/tests/lab/lib/backups.sh"
 # Prints the highest resident size that it sees of any process of Slipway or etcdctl, in kB, until FILE appears.
 # shellcheck disable=SC2016 # The shell that runs it expands these.
 SAMPLER='while [ ! -e "$0" ]; do
-    for pid in $(pgrep -x "slipway|etcdctl"); do grep -s VmHWM /proc/$pid/status; done; sleep 0.5
+    for pid in $(pgrep -x "slipway|etcdctl"; pgrep -f "node sessio[n]"); do grep -s VmHWM /proc/$pid/status; done; sleep 0.5
   done | sort -nk2 | tail -n 1 | tr -dc 0-9'
 
 # expect_little WHAT FILE

@@ -55,7 +55,7 @@ near_bucket backup verify "$name" -o json >verified.json
 expect_json verified.json '.objects.secrets >= 20' '.objects.minions == 5' '.decrypted | length > 0'
 on "$holder" "cat /srv/backups/$name" >copy.age
 expect_equal "what the stock age and tar find" "$(age -d -i lab-backup.key copy.age | tar -t | sort | xargs)" \
-  "cluster.yaml etcd.db keys.json manifest.json manifest.sig record.json"
+  "cluster.yaml etcd.db keys.json manifest.json manifest.sig record.json slipway-backup-format"
 
 on "$holder" 'curl -sS --max-time 20 http://127.0.0.1:7449/metrics http://127.0.0.1:2381/metrics' >metrics
 mapfile -t alerted < <(grep -oE '\b(slipway|etcd)_[a-z_]+' "$ROOT/examples/alerts.yaml")
