@@ -22,13 +22,13 @@ TEST(Redactor, HidesWhatLooksLikeOne) {
   const auto clean = [](const char* text) { return Redactor().Clean(text); };
   EXPECT_EQ(clean("via http://user:p@ss@proxy:3128/ to https://a/b@c"),
             "via http://(hidden)@proxy:3128/ to https://a/b@c");
-  EXPECT_EQ(clean(R"({"Password": "abc", "x": 1} TOKEN=def&y)"), R"({"Password": "(hidden)", "x": 1
-} TOKEN=(hidden)&y)");
+  EXPECT_EQ(clean(R"({"Password": "abc", "x": 1} TOKEN=def&y)"),
+            R"text({"Password": "(hidden)", "x": 1} TOKEN=(hidden)&y)text");
   EXPECT_EQ(clean("Authorization: Bearer abc\nnext"), "Authorization: Bearer (hidden)\nnext");
-EXPECT_EQ(clean("got eyJhbGci.eyJzdWIi.c2ln for it"), "got eyJ(hidden) for it");
-EXPECT_EQ(clean("-----BEGIN EC PRIVATE KEY-----\nAAAA\nBBBB\n-----END EC PRIVATE KEY-----\nafter"),
-          "-----BEGIN EC PRIVATE KEY-----(hidden)-----END EC PRIVATE KEY-----\nafter");
-EXPECT_EQ(clean("-----BEGIN PRIVATE KEY-----\nAAAA"), "-----BEGIN PRIVATE KEY-----(hidden)");
+  EXPECT_EQ(clean("got eyJhbGci.eyJzdWIi.c2ln for it"), "got eyJ(hidden) for it");
+  EXPECT_EQ(clean("-----BEGIN EC PRIVATE KEY-----\nAAAA\nBBBB\n-----END EC PRIVATE KEY-----\nafter"),
+            "-----BEGIN EC PRIVATE KEY-----(hidden)-----END EC PRIVATE KEY-----\nafter");
+  EXPECT_EQ(clean("-----BEGIN PRIVATE KEY-----\nAAAA"), "-----BEGIN PRIVATE KEY-----(hidden)");
 }
 
 TEST(Redactor, LeavesTheRest) {

@@ -41,6 +41,8 @@ struct FakeSystemd final : Services {
     running.insert(unit);
     return {};
   }
+  Status Kill(const std::string& unit, const Context& /*context*/) override { return Note("kill " + unit); }
+  Status Reboot(const Context& /*context*/) override { return Note("reboot"); }
   Status RunOnce(const std::string& unit, const Context& /*context*/) override { return Note("run " + unit); }
   std::vector<std::string> Programs(const std::string& unit) override { return real->Programs(unit); }
   Status Stop(const std::vector<std::string>& units, const Context& /*context*/) override {
