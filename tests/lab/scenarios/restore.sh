@@ -58,7 +58,7 @@ expect_equal "what the stock age and tar find" "$(age -d -i lab-backup.key copy.
   "cluster.yaml etcd.db keys.json manifest.json manifest.sig record.json slipway-backup-format"
 
 on "$holder" 'curl -sS --max-time 20 http://127.0.0.1:7449/metrics http://127.0.0.1:2381/metrics' >metrics
-mapfile -t alerted < <(grep -oE '\b(slipway|etcd)_[a-z_]+' "$ROOT/examples/alerts.yaml")
+mapfile -t alerted < <(grep -oE '\b(slipway|etcd)_[a-z_]+' "$ROOT/examples/prometheus/alerts.yaml")
 expect_text metrics "${alerted[@]}"
 
 step "a bug report has no secret"
