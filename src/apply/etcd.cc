@@ -23,14 +23,15 @@ Result<Witness> FindWitness(Run& run, const std::string& except, const Context& 
   std::ranges::stable_partition(hosts, [&](const std::string& name) {
     return run.observed.hosts.at(name).report.Healthy(model::kEtcd);
   });
-  std::string problem = "it has no other member";
+  std::vector<std::string> problems;
   for (const std::string& host : hosts) {
     clients::Etcd etcd(run.fleet, host);
     const auto view = etcd.View(context);
     if (view.ok() && (ours.empty() || view->cluster_id == ours)) return Witness{etcd, *view};
-    problem = view.ok() ? host + " is a member of another etcd" : view.error().message;
+    problems.push_back(view.ok() ? host + " is a member of another etcd" : view.error().message);
   }
-  return Unavailable("etcd has no quorum: {}", problem);
+  return Unavailable("etcd has no quorum: {}",
+                     problems.empty() ? "it has no other member" : Join(problems, "; "));
 }
 
 namespace {

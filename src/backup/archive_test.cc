@@ -114,7 +114,7 @@ TEST_F(Archive, RefusesAForeignBackupAndTheWrongKey) {
               EndsWith("a key that the cluster does not know"));
   EXPECT_THAT(
       MessageOf(ReadBackup(path, {Must(crypto::AgeIdentity::Generate())}, {"prod"}, nullptr, context)),
-      HasSubstr("backup: it is not encrypted to age1"));
+      HasSubstr("backup: wrong key: it is not encrypted to age1"));
 }
 
 TEST_F(Archive, RefusesATruncatedOneWhereverItEnds) {

@@ -102,7 +102,7 @@ Result<std::string> FindFileKey(const Header& header, const std::vector<AgeIdent
     }
     tried.push_back(identity.recipient().ToString());
   }
-  return Refused("it is not encrypted to {}", Join(tried, " or "));
+  return Refused("wrong key: it is not encrypted to {}", Join(tried, " or "));
 }
 
 }  // namespace

@@ -102,7 +102,7 @@ TEST_F(Age, RefusesChunksThatAreMissingOrOutOfOrder) {
 
 TEST_F(Age, NamesTheKeyThatDoesNotFit) {
   EXPECT_EQ(MessageOf(Decrypt(other, Encrypt({key.recipient()}, "text"))),
-            "it is not encrypted to " + other.recipient().ToString());
+            "wrong key: it is not encrypted to " + other.recipient().ToString());
 }
 
 TEST_F(Age, ReadsAKeyFileAsPeopleSaveIt) {

@@ -190,9 +190,9 @@ Status ReplaceEtcdCa(const std::string& cluster_name, std::int64_t now, Pki& pki
   std::erase_if(values, [](const auto& value) { return value.first.starts_with(CaValue(Ca::kEtcd, "")); });
   TRY(AddCa(cluster_name, pki.policy, Ca::kEtcd, {}, now, values));
   values[TrustValue(Ca::kEtcd)] = values[CaCertificateValue(Ca::kEtcd)];
-  // A host may have leaves of a later series than a backup knows of, so counting on from that would not do.
-  std::int64_t& series = pki.reissues[std::string(doc::NameOf(Ca::kEtcd))];
-  series = std::max(series + 1, now);
+  // A host may have leaves of any later series than a backup knows of, so the new CA itself gives the number.
+  pki.reissues[std::string(doc::NameOf(Ca::kEtcd))] =
+      std::stoll(crypto::Sha256(values[TrustValue(Ca::kEtcd)]).substr(0, 12), nullptr, 16);
   ++pki.key_generation;
   if (!pki.rotation) return {};
   std::erase(pki.rotation->cas, Ca::kEtcd);

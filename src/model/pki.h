@@ -106,7 +106,7 @@ struct Rotation {
 struct Pki {
   PkiPolicy policy;
   std::int64_t key_generation = 0;               // A record may change a key only if this changes too.
-  std::map<std::string, std::int64_t> reissues;  // By CA: how often all its leaves were called in.
+  std::map<std::string, std::int64_t> reissues;  // By CA. It changes whenever its leaves are called in.
   std::optional<Rotation> rotation;
 
   // Each leaf is marked with this, and is issued again once it has changed.

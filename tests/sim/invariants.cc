@@ -98,8 +98,10 @@ bool Lists(const model::Step& step, const History::Stop& stop) {
   using enum model::Action;
   if (step.host != stop.host) return false;
   if (step.action == kReset) return true;
-  if (step.action == kStop || step.action == kLeaveEtcd) return Contains(step.items, stop.component);
-  if (step.action == kFormEtcd || step.action == kJoinEtcd) return stop.component == model::kEtcd;
+  if (step.action == kStop || step.action == kLeaveEtcd || step.action == kEndEpoch)
+    return Contains(step.items, stop.component);
+  if (step.action == kFormEtcd || step.action == kJoinEtcd || step.action == kSalvageEtcd)
+    return stop.component == model::kEtcd;
   return step.target == stop.component && (step.action == kRestart || step.action == kUninstall ||
                                            (step.action == kStart && !stop.was_healthy));
 }

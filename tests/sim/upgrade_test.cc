@@ -143,7 +143,7 @@ TEST_F(Upgrade, APatchDrainsNothingAndMayGoBack) {
 }
 
 TEST_F(Upgrade, WhatUpstreamDoesNotSupportIsRefused) {
-  Create("etcd: {version: 3.5.16}");
+  Create(Kubernetes("1.34.3") + "\netcd: {version: 3.5.16}");
   EXPECT_THAT(RefusalOf(file.With(Kubernetes("1.33.4"))), HasSubstr("cannot go back from 1.34.3 to 1.33.4"));
   EXPECT_THAT(RefusalOf(file.With("etcd: {version: 3.6.5}")), HasSubstr("First apply 3.5.32"));
 }

@@ -27,7 +27,7 @@ class Upkeep : public BackupStory {
     size_t most = 0;
     for (int round = 0; round < rounds; ++round) {
       for (const auto& [name, host] : world.hosts) {
-        if (host.on) std::ignore = RunUpkeep(world, name);
+        if (host.on) complaints[name] = testing::MessageOf(RunUpkeep(world, name));
         most = std::max(most, CountCordoned(world));
       }
       for (int second = 0; second < 5; ++second) world.Advance(1s);
@@ -38,6 +38,8 @@ class Upkeep : public BackupStory {
   void AskForReboots() {
     for (auto& [name, host] : world.hosts) host.disk.Write(std::string(model::kRebootRequiredFile), "");
   }
+
+  std::map<std::string, std::string> complaints;  // Each host's last.
 };
 
 TEST_F(Upkeep, RebootGoesThroughEveryHostOnceEvenIfItIsKilled) {
@@ -58,7 +60,7 @@ TEST_F(Upkeep, HostsThatWantARebootTakeTurns) {
   Create("os: {updates: {reboot: true}}", "interval: 0s");
   world.history.must_serve = true;
   AskForReboots();
-  EXPECT_EQ(LetHostsWork(40), 1);
+  EXPECT_EQ(LetHostsWork(40), 1) << ::testing::PrintToString(complaints);
   EXPECT_THAT(world.history.reboots, UnorderedElementsAre("cp-1", "cp-2", "cp-3", "worker-1", "worker-2"));
   EXPECT_EQ(CountCordoned(world), 0);
   EXPECT_TRUE(IsWhole(world, file.With("os: {updates: {reboot: true}}")));
@@ -72,7 +74,8 @@ TEST_F(Upkeep, NoHostRebootsOutsideTheWindowOrAtTheCostOfTheQuorum) {
   world.PowerOff(world["cp-3"]);
   world.Advance(1h);
   LetHostsWork(10);
-  EXPECT_THAT(world.history.reboots, ::testing::Each(HasSubstr("worker")));
+  EXPECT_THAT(world.history.reboots, ::testing::AllOf(Not(IsEmpty()), ::testing::Each(HasSubstr("worker"))))
+      << ::testing::PrintToString(complaints);
 }
 
 TEST_F(Upkeep, BackupsKeepToTheirIntervalAndTheirNumber) {

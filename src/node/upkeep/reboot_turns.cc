@@ -16,6 +16,8 @@ using Reply = model::RebootTurn::Reply;
 
 // Apart from an operator's, which the next apply would lift.
 constexpr std::string_view kCordonMark = "slipway.dev/cordoned-to-reboot";
+// The agent sends a request to its own API server, whatever the port.
+constexpr int kAnyApiPort = 443;
 
 size_t CountHosts(const model::Record& record, const std::function<bool(const model::Host&)>& counts) {
   return std::ranges::count_if(
@@ -68,7 +70,7 @@ Result<Reply> AnswerRebootTurn(const System& system, const model::Record& record
   TRY_ASSIGN(const auto enrolment, HostStore(system.files).Load<model::Enrolment>(HostStore::kEnrolment));
   if (!enrolment) return Refused("this host is not enrolled");
   TRY_ASSIGN(const auto peers, OpenPeers(system, *enrolment, 1));
-  clients::Kubernetes api(*peers, {enrolment->host}, 0);
+  clients::Kubernetes api(*peers, {enrolment->host}, kAnyApiPort);
   TRY_ASSIGN(const doc::Value node, api.Get(clients::NodePath(asking.name), context));
   const bool has_turn = !node["metadata"]["labels"][model::kRebootingLabel].is_null();
   if (request.done) return has_turn ? GiveBack(api, node, request, context) : Reply();

@@ -40,6 +40,8 @@ class Attempt {
   Status GoOn(const model::RebootConfig& config, RebootNote note) {
     const std::int64_t now = context_.clock().UnixSeconds();
     if (now < note.gave_up_at + kRestAfterGivingUpSeconds) return {};
+    // A host that could not go anyway must not be drained, nor stand in the others' way.
+    if (note.turn_since == 0) TRY(CheckCanBeSpared());
     TRY_ASSIGN(const auto turn, Ask({.max_unavailable = config.max_unavailable}));
     if (turn.has_turn && note.turn_since == 0) {
       note.turn_since = now;
@@ -68,11 +70,13 @@ class Attempt {
     if (!system_.files.Stat(model::In(model::kUnitFolder, model::UnitOf(model::kKubelet))).ok())
       return model::RebootTurn::Reply{.has_turn = true};
     request.boot_id = boot_id_;
-    Result<model::RebootTurn::Reply> reply = Unavailable("no control-plane host is known");
+    std::vector<std::string> problems;
     for (const std::string& name : PeersWith(enrolment_, {model::Role::kControlPlane})) {
-      if (!reply.ok()) reply = peers_.Call(name, request, context_).Within(name);
+      Result<model::RebootTurn::Reply> reply = peers_.Call(name, request, context_).Within(name);
+      if (reply.ok()) return reply;
+      problems.push_back(reply.error().message);
     }
-    return reply;
+    return Unavailable("no control-plane host hands out turns: {}", Join(problems, "; "));
   }
 
   Status GiveBackNode() {
@@ -80,11 +84,15 @@ class Attempt {
     return turn.waiting_for.empty() ? Status() : Unavailable("{}", turn.waiting_for);
   }
 
+  Status CheckCanBeSpared() {
+    TRY(CheckOthersServe(peers_, enrolment_, model::kEtcd, context_));
+    return CheckOthersServe(peers_, enrolment_, model::kApiServer, context_);
+  }
+
   Status Reboot() {
     if (!TakesTurns(enrolment_)) return OrderReboot(system_, context_);
     TRY_ASSIGN(const auto writer, LockCluster(peers_, enrolment_, "rebooting", context_));
-    for (const auto component : {model::kEtcd, model::kApiServer})
-      TRY(CheckOthersServe(peers_, enrolment_, component, context_));
+    TRY(CheckCanBeSpared());
     TRY(writer->TakePermit(enrolment_.host, "system", context_));
     return OrderReboot(system_, context_);
   }

@@ -64,7 +64,7 @@ expect_text metrics "${alerted[@]}"
 step "a bug report has no secret"
 slipway logs --bundle report.tar.gz
 tar -xzOf report.tar.gz >report
-expect_text report "serving client traffic"
+expect_text report " etcd[" " kube-apiserver[" " kubelet["
 { cluster_secrets control-1 && spellings s3 <<<"$SLIPWAY_TEST_S3_KEY"; } >secrets
 expect_no_secret_in report secrets
 
