@@ -7,7 +7,7 @@ LOST=(control-1 control-2)
 # From the other machines and from this computer, but not from each other.
 cut_off() {
   slipway lab partition "${LOST[@]}"
-  in_lab nft 'table ip cut { chain out { type filter hook output priority 0; ip daddr { 192.168.77.11, 192.168.77.12 } drop; }; }'
+  in_lab nft "table ip cut { chain out { type filter hook output priority 0; ip daddr { $first, $second } drop; }; }"
 }
 reconnect() {
   in_lab nft delete table ip cut
@@ -23,6 +23,9 @@ is_fenced() { ! on "$1" 'systemctl is-active kube-apiserver etcd'; }
 
 shared_cluster
 expect_traffic "${WORKERS[@]}"
+address_of() { slipway status -o json | jq -er --arg name "$1" '.hosts[] | select(.name == $name).addresses[0]'; }
+first=$(address_of "${LOST[0]}")
+second=$(address_of "${LOST[1]}")
 kubectl delete configmap dial --ignore-not-found
 kubectl create configmap dial --from-literal=value=old
 wait_for 30 dial_on control-3
@@ -54,7 +57,7 @@ done
 expect_equal "the old cluster's value" "$(dial_on control-2)" old
 for host in "${WORKERS[@]}" control-3; do
   # The proxy's own checks last for a moment, and a client's connection stays.
-  no_connection() { [[ -z $(on "$host" 'ss -Htn state established "( dst 192.168.77.11 or dst 192.168.77.12 ) and dport 6443"') ]]; }
+  no_connection() { [[ -z $(on "$host" "ss -Htn state established '( dst $first or dst $second ) and dport 6443'") ]]; }
   wait_for 10 no_connection
 done
 

@@ -19,21 +19,23 @@ part_command() {
   expect_equal "the cordons" "$(cordoned)" ""
 }
 
+all_back() {
+  local host
+  cordoned | wc -l >>out-at-once
+  for host; do
+    on "$host" '[ ! -e /run/reboot-required ] && [ ! -e /var/lib/slipway/reboot.json ]' || return
+  done
+}
+
 part_by_themselves() {
   local hosts=(control-2 "${WORKERS[@]}") before host
-  all_back() {
-    cordoned | wc -l >>out-at-once
-    for host in "${hosts[@]}"; do
-      on "$host" '[ ! -e /run/reboot-required ] && [ ! -e /var/lib/slipway/reboot.json ]' || return
-    done
-  }
   { cat "$ROOT/examples/local.yaml" && echo "os: {updates: {reboot: true}}"; } >cluster.yaml
   slipway apply --yes
   deploy_guarded_pair
   before=$(boot_ids "${hosts[@]}")
   : >out-at-once
   for host in "${hosts[@]}"; do on "$host" 'touch /run/reboot-required'; done
-  wait_for 900 all_back
+  wait_for 900 all_back "${hosts[@]}"
   expect_rebooted "$before" "${hosts[@]}"
   expect_equal "the most nodes that were out at once" "$(sort -n out-at-once | tail -n 1)" 1
   expect_equal "the cordons" "$(cordoned)" ""

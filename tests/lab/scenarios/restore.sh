@@ -34,6 +34,7 @@ revision() { slipway etcd status -o json | jq -e '[.members[].revision] | max'; 
 shared_cluster
 expect_traffic "${WORKERS[@]}"
 start_s3
+for host in "${CONTROL[@]}"; do on "$host" 'rm -rf /srv/backups'; done
 kubectl delete namespace precious --ignore-not-found
 kubectl create namespace precious
 for n in {1..20}; do
