@@ -86,9 +86,10 @@ TEST_F(Change, ASingleHostDeclaresItsDowntime) {
   world = RunningCluster(file);
   const Report report = alice.Apply(file.With(kApiFlag).With(kEtcdFlag));
   EXPECT_TRUE(Succeeds(report));
-  EXPECT_THAT(report.plan.warnings,
-              ElementsAre(HasSubstr("restarting the only etcd member takes the API down"),
-                          HasSubstr("restarting the only API server takes the API down")));
+  EXPECT_THAT(
+      report.plan.warnings,
+      ElementsAre(HasSubstr(kNoBackups), HasSubstr("restarting the only etcd member takes the API down"),
+                  HasSubstr("restarting the only API server takes the API down")));
 }
 
 TEST_F(Change, NoVoterIsRestartedWhileAnotherIsOff) {

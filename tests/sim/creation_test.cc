@@ -74,7 +74,8 @@ TEST_F(Creation, SwapIsOnlyAWarning) {
   world["cp-1"].facts.swap = {"/swapfile is on"};
   const Report report = alice.Apply(file);
   EXPECT_TRUE(Succeeds(report));
-  EXPECT_THAT(report.plan.warnings, ElementsAre(HasSubstr("cp-1: it has swap (/swapfile is on)")));
+  EXPECT_THAT(report.plan.warnings,
+              ElementsAre(HasSubstr(kNoBackups), HasSubstr("cp-1: it has swap (/swapfile is on)")));
 }
 
 TEST_F(Creation, WaitsUntilEveryHostIsKnownToBeEmpty) {

@@ -113,7 +113,7 @@ TEST_F(Scaling, OneToThreeToFiveToThreeToOne) {
       AddGivenHosts(world, file);
       const Report report = alice.Apply(file);
       ExpectDone(report, file);
-      EXPECT_THAT(report.plan.warnings, IsEmpty());
+      EXPECT_THAT(report.plan.warnings, ElementsAre(HasSubstr(kNoBackups)));
       EXPECT_EQ(CountVoters(EtcdOf(world)), control);
       if (!shrinks) continue;
       EXPECT_EQ(report.plan.impact(), Impact::kDelete);
@@ -222,8 +222,9 @@ TEST_F(Shrinking, ADeadWorkerGoesWithAWarning) {
   world.Settle();
   file.workers = 1;
   const Report report = alice.Apply(file);
-  EXPECT_THAT(report.plan.warnings,
-              ElementsAre(HasSubstr("worker-2: it has left the file and cannot be cleaned")));
+  EXPECT_THAT(
+      report.plan.warnings,
+      ElementsAre(HasSubstr(kNoBackups), HasSubstr("worker-2: it has left the file and cannot be cleaned")));
   world.hosts.erase("worker-2");
   ExpectDone(report, file);
 }
@@ -261,7 +262,8 @@ TEST_F(Shrinking, AMachineThatIsAnotherClustersNowIsNotTouched) {
   world.Settle();
   file.workers = 1;
   const Report report = alice.Apply(file);
-  EXPECT_THAT(report.plan.warnings, ElementsAre(HasSubstr("belongs to another cluster, other")));
+  EXPECT_THAT(report.plan.warnings,
+              ElementsAre(HasSubstr(kNoBackups), HasSubstr("belongs to another cluster, other")));
   for (const Request& request : report.requests)
     EXPECT_FALSE(request.host == "worker-2" && !request.step.empty());
   world.hosts.erase("worker-2");

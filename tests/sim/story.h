@@ -23,6 +23,8 @@ using Strings = std::vector<std::string>;
 inline constexpr const char* kUsersSecret = "/api/v1/namespaces/default/secrets/precious";
 inline constexpr const char* kApiFlag = "apiServer: {extraArgs: {event-ttl: 2h}}";
 inline constexpr const char* kEtcdFlag = "etcd: {quotaBackendBytes: 4Gi}";
+// The first warning of every plan whose file names no backup key.
+inline constexpr const char* kNoBackups = "there are no backups";
 
 inline ::testing::AssertionResult Succeeds(const Report& report) {
   return report.ok() ? ::testing::AssertionSuccess() : ::testing::AssertionFailure() << report.errors;
