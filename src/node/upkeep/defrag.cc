@@ -29,7 +29,7 @@ Status DefragmentIfWorthwhile(const System& system, size_t width, const Context&
   TRY(CheckOthersServe(*peers, *enrolment, component, locked));
   TRY(writer->TakePermit(enrolment->host, component, locked));
   const Status defragmented = etcd.Defragment(locked);
-  const Status released = writer->ReleasePermit(enrolment->host, locked);
+  Status released = writer->ReleasePermit(enrolment->host, locked);
   TRY(defragmented);
   system.machine.Log(model::kRenewer,
                      fmt::format("defragmented etcd from {} to {}", DescribeBytes(before.size),
