@@ -36,11 +36,16 @@ cluster_file() {
     "$ROOT/tests/lab/clusters/$1.yaml"
 }
 
+# Leaves a healthy cluster of cluster.yaml as it stands, and credentials for it.
+bring_up() {
+  slipway apply --yes
+  slipway kubeconfig >admin.conf
+}
+
 # Leaves a healthy cluster of the example file, which an earlier scenario may have made.
 shared_cluster() {
   [[ -d $SLIPWAY_LAB_DIR/lab ]] || no_cluster
-  slipway apply --yes
-  slipway kubeconfig >admin.conf
+  bring_up
 }
 
 # nodes_ready COUNT

@@ -21,8 +21,7 @@ apiServer: {virtualAddress: $VIRTUAL}
 pools:
   all: {roles: [control-plane, etcd, worker], count: 3}
 YAML
-  slipway apply --yes
-  slipway kubeconfig >admin.conf
+  bring_up
   nodes_ready 3
   expect_no_changes
 }

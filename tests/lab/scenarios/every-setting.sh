@@ -60,8 +60,7 @@ part_stage() {
 }
 
 part_create() {
-  slipway apply --yes
-  slipway kubeconfig >admin.conf
+  bring_up
   kubectl config view --raw -o 'jsonpath={.clusters[0].cluster.certificate-authority-data}' | base64 -d >cluster-ca.crt
   nodes_ready 2
 }

@@ -7,8 +7,7 @@ kill_apply_at 'issue-certificates: done'
 id=$(cluster_id control-1)
 kill_apply_at 'form-etcd etcd: done'
 
-slipway apply --yes
-slipway kubeconfig >admin.conf
+bring_up
 nodes_ready 5
 expect_converged
 for host in "${CONTROL[@]}"; do

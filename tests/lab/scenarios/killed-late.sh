@@ -7,8 +7,7 @@ id=$(cluster_id control-1)
 keys=$(on control-1 'sha256sum /var/lib/slipway/values.json')
 etcd=$(service_runs "${CONTROL[@]}" | grep etcd.service)
 
-slipway apply --yes
-slipway kubeconfig >admin.conf
+bring_up
 nodes_ready 5
 expect_converged
 for host in "${CONTROL[@]}"; do

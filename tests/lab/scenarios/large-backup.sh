@@ -24,7 +24,7 @@ pools: {all: {roles: [control-plane, etcd, worker], count: 1}}
 etcd: {quotaBackendBytes: 4Gi, maxRequestBytes: 2Mi}
 backup: {recipients: [$(backup_recipient)], interval: 0s}
 YAML
-shared_cluster
+bring_up
 kubectl create secret generic precious --from-literal=value=precious
 # shellcheck disable=SC2016 # The host's shell expands it.
 timeout 1200 "$SLIPWAY" ssh all-1 -- 'set -ae; . /etc/slipway/etcd/etcdctl.env; head -c 2000000 /dev/urandom >/tmp/junk

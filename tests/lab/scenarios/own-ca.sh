@@ -15,8 +15,7 @@ part_create() {
   cluster_file own-ca >cluster.yaml
   slipway apply --stage --yes
   on ca-1 'truncate -s 64M /keys.img; losetup /dev/loop0 /keys.img'
-  slipway apply --yes
-  slipway kubeconfig >admin.conf
+  bring_up
   nodes_ready 2
   expect_traffic all-1 workers-1
   mv issuing.key issuing.key.away

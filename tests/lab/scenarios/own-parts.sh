@@ -36,8 +36,7 @@ part_occupied() {
 
 part_create() {
   own_etcdctl del /registry/namespaces/theirs
-  slipway apply --yes
-  slipway kubeconfig >admin.conf
+  bring_up
 }
 
 part_etcd() {

@@ -52,8 +52,7 @@ part_create() {
     push_image "$image" "k8s/$name" "$(tag_of "$name")"
   done
   push_image "$SLIPWAY_ARTIFACTS"/coredns/*/image.tar dns/coredns lab
-  slipway apply --yes
-  slipway kubeconfig >admin.conf
+  bring_up
   nodes_ready 1
 }
 

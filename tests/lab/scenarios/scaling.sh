@@ -47,8 +47,7 @@ member_id() { etcdctl_on control-3 'member list' | awk -F', ' -v name="$1" '$3 =
 part_create() {
   no_cluster
   describe 1 1 >cluster.yaml
-  slipway apply --yes
-  slipway kubeconfig >admin.conf
+  bring_up
 }
 
 part_up_to_3() { resize 3 2; }

@@ -19,8 +19,7 @@ pools:
 YAML
 } >edited.yaml
 mv edited.yaml cluster.yaml
-slipway apply --yes
-slipway kubeconfig >admin.conf
+bring_up
 nodes_ready 1
 expect_equal "the cluster's ID" "$(cluster_id all-1)" "$(sed -n 's/^id: "\?\([a-z0-9-]*\).*/\1/p' cluster.yaml)"
 

@@ -83,8 +83,7 @@ as_root_on w1 'umount /opt && findmnt -no OPTIONS /tmp' >output
 expect_text output noexec
 
 step "the cluster"
-slipway apply --yes
-slipway kubeconfig >admin.conf
+bring_up
 expect_text admin.conf "https://${address[cp]}:6443"
 kubectl() { lab exec -- timeout 400 "$KUBECTL" --kubeconfig admin.conf --cache-dir "$WORK/kubectl" "$@"; }
 nodes_ready 3

@@ -21,7 +21,7 @@ count_backups() { slipway backup list -o json | jq '.backups | length'; }
 part_create() {
   no_cluster
   write_file 1.32.3 "${ETCDS[0]}"
-  shared_cluster
+  bring_up
 }
 
 part_kubernetes() {
