@@ -189,11 +189,14 @@ class Survey {
       status.Member("presented").Append(std::move(shown));
       const std::string what =
           fmt::format("{}: {} on port {} presents", host, port.component, port.port.address.port);
+      // The renewer restarts a kubelet by the time that a quarter of its certificate's life is left.
+      const bool may_lag =
+          port.component == model::kKubelet && port.not_after - now > record_.pki.policy.leaf_lifetime / 5;
       if (!port.problem.empty()) {
         warnings_.push_back(what + " no certificate: " + port.problem);
       } else if (port.not_after < now) {
         problems_.push_back(what + " a certificate that has expired");
-      } else if (!port.current) {
+      } else if (!port.current && !may_lag) {
         warnings_.push_back(what + " another certificate than its file has, which expires at " +
                             FormatTime(port.not_after));
       }

@@ -323,8 +323,13 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
         .Answer(crypto::PrivateKey::FromPem(identity.key)->public_key().ToPem(), method, arguments,
                 Context(clock));
   }
-  Result<crypto::Certificate> Presented(const HostPort& /*address*/, const node::Credentials& credentials,
+  Result<crypto::Certificate> Presented(const HostPort& address, const node::Credentials& credentials,
                                         const Context& /*context*/) override {
+    if (const auto kubelet = host_.units.find(model::kKubelet);
+        address.port == 10250 && kubelet != host_.units.end()) {
+      if (const std::optional<Process>& process = kubelet->second.process)
+        return crypto::Certificate::FromPem(process->shown_certificate);
+    }
     return crypto::Certificate::FromPem(credentials.certificate);
   }
   void Log(std::string_view component, std::string_view line) override {

@@ -2,6 +2,7 @@
 #include "crypto/certificate.h"
 #include "model/paths.h"
 #include "node/pki/identity.h"
+#include "node/pki/kubelet_server.h"
 #include "node/pki/peer_service.h"
 #include "sim/host_system.h"
 #include "sim/story.h"
@@ -26,6 +27,16 @@ class Renewal : public ClusterStory {
       if (!host.on) continue;
       EXPECT_OK(RunRenewer(world, name)) << name;
     }
+  }
+  Status TendKubelet(const std::string& host) {
+    const auto system = OpenHostSystem(world, world[host]);
+    SimulatedClock own(world, &world[host]);
+    return node::KubeletServer(system->system(), 1).RestartIfDue(Context(own));
+  }
+  std::int64_t SecondsLeftOnKubeletPort(const std::string& host) {
+    const auto system = OpenHostSystem(world, world[host]);
+    const auto shown = Must(system->system().machine.Presented({"127.0.0.1", 10250}, {}, context));
+    return shown.validity().not_after - world.now / 1s;
   }
   // As the network would bring it to the signer.
   template <class Request>
@@ -59,6 +70,49 @@ TEST_F(Renewal, ComesAfterADayWithANewKeyAndNoRestart) {
   EXPECT_NE(LeafOf("worker-1").public_key(), first.public_key());
   EXPECT_THAT(world.history.stops, IsEmpty());
   EXPECT_TRUE(IsWhole(world, file));
+}
+
+TEST_F(Renewal, RestartsEachKubeletWellBeforeTheCertificateThatItShowsEnds) {
+  world.history.must_serve = true;
+  for (Duration passed = 0h; passed < 15 * kDay; passed += 3h) {
+    ASSERT_TRUE(passed > 84h || world.history.stops.empty());
+    world.Advance(3h);
+    RenewAll();
+    for (const auto& [name, host] : world.hosts) {
+      ASSERT_OK(TendKubelet(name)) << name;
+      ASSERT_GT(SecondsLeftOnKubeletPort(name), 38 * 3600) << name;
+    }
+  }
+  for (const auto& stop : world.history.stops) EXPECT_EQ(stop.component, model::kKubelet);
+  EXPECT_LE(world.history.stops.size(), 5 * world.hosts.size());
+  world.Settle();
+  EXPECT_TRUE(IsWhole(world, file));
+}
+
+TEST_F(Renewal, RestartsNoKubeletThatHasNothingNewerToShowOrIsStopped) {
+  world.Advance(6 * kDay);
+  EXPECT_OK(TendKubelet("worker-1"));
+  RenewAll();
+  world.Stop(world["worker-2"], model::kKubelet);
+  EXPECT_OK(TendKubelet("worker-2"));
+  EXPECT_FALSE(world.Listening(world["worker-2"], model::kKubelet));
+  EXPECT_THAT(world.history.stops, IsEmpty());
+  EXPECT_OK(TendKubelet("worker-1"));
+  EXPECT_GT(SecondsLeftOnKubeletPort("worker-1"), 6 * model::kDaySeconds);
+}
+
+TEST_F(Renewal, AControlPlaneHostRestartsItsKubeletOnlyInItsTurn) {
+  world.Advance(6 * kDay);
+  RenewAll();
+  world.PowerOff(world["cp-2"]);
+  world.PowerOff(world["cp-3"]);
+  EXPECT_FALSE(TendKubelet("cp-1").ok());
+  EXPECT_LT(SecondsLeftOnKubeletPort("cp-1"), 2 * model::kDaySeconds);
+  world.PowerOn(world["cp-2"]);
+  world.PowerOn(world["cp-3"]);
+  world.Settle();
+  EXPECT_OK(TendKubelet("cp-1"));
+  EXPECT_GT(SecondsLeftOnKubeletPort("cp-1"), 6 * model::kDaySeconds);
 }
 
 TEST_F(Renewal, NeedsOneSignerAndNeitherEtcdNorTheApi) {

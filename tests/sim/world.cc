@@ -85,7 +85,10 @@ void Launch(World& world, Host& host, std::string_view component, Unit& unit) {
   }
   if (host.broken.contains(component)) process.fatal = TextOr(host.broken, component);
   if (process.fatal.empty() && component == model::kEtcd) process.fatal = StartEtcd(world, host, process);
-  if (component == model::kKubelet) host.disk.MakeFolder("/var/lib/kubelet");
+  if (component == model::kKubelet) {
+    host.disk.MakeFolder("/var/lib/kubelet");
+    process.shown_certificate = host.disk.Text(model::CertificatePath("kubelet-server"));
+  }
   BeforeStart(world, host, component);
   unit.journal.push_back("Started " + model::UnitOf(component));
   unit.process = std::move(process);

@@ -28,6 +28,7 @@ struct Process {
   Texts files;                     // By path, its unit's among them.
   std::string fatal;               // If set, it serves nothing, and soon exits with this in its log.
   std::optional<Version> version;  // Of its program.
+  std::string shown_certificate;   // A kubelet goes on showing the one that it started with.
   std::uint64_t etcd_member = 0;
   std::uint64_t etcd_cluster = 0;
 

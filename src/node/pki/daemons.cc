@@ -8,6 +8,7 @@
 #include "node/host_store.h"
 #include "node/pki/identity.h"
 #include "node/pki/kubelet_client.h"
+#include "node/pki/kubelet_server.h"
 #include "node/pki/leaves.h"
 #include "node/pki/peer_service.h"
 #include "node/pki/renewal.h"
@@ -23,6 +24,7 @@ constexpr Duration kBootPatience = 60s;
 constexpr Duration kBootGlance = 20s;
 constexpr Duration kFirstRetry = 5s;
 constexpr Duration kLongestRetry = 60s;
+constexpr Duration kKubeletGlance = 15s;
 constexpr size_t kPeersAtOnce = 8;
 constexpr size_t kMaxMetricsRequest = 8192;
 
@@ -48,6 +50,13 @@ void KeepSpreading(const System& system, const Context& context) {
     spread = Spread(system, kPeersAtOnce, context);
     complaint.Report(spread);
   }
+}
+
+void KeepKubeletServerCurrent(const System& system, const Context& context) {
+  Complaint complaint(system.machine);
+  KubeletServer kubelet(system, kPeersAtOnce);
+  while (context.Sleep(kKubeletGlance).ok())
+    complaint.Report(kubelet.RestartIfDue(context).Within("the kubelet's certificate"));
 }
 
 }  // namespace
@@ -80,6 +89,7 @@ Status RunRenewerDaemon(const System& system, const model::RenewerConfig& config
   std::vector<std::jthread> threads;
   threads.emplace_back([&] { KeepSpreading(system, context); });
   threads.emplace_back([&] { KeepKubeletClientCurrent(system.files, context); });
+  threads.emplace_back([&] { KeepKubeletServerCurrent(system, context); });
   threads.emplace_back([&] { KeepBackingUp(system, context); });
   threads.emplace_back([&] { KeepMaintaining(system, kPeersAtOnce, context); });
   for (const Fd& listener : listeners)

@@ -20,11 +20,6 @@ using Leaves = std::map<std::string, model::LeafReport>;
 constexpr Duration kNewsTimeout = 15s;
 constexpr Duration kShortestWait = 10s;
 
-// From 0 to 1, and the same for the same text. So a host needs no note of when it means to renew.
-double ChanceOf(const std::string& text) {
-  return static_cast<double>(std::stoul(crypto::Sha256(text).substr(0, 6), nullptr, 16)) / 0xffffff;
-}
-
 Result<std::set<std::string>> NeededLeaves(Files& files) {
   TRY_ASSIGN(const auto components, HostStore(files).LoadComponents());
   std::set<std::string> names;
@@ -206,6 +201,10 @@ class Renewal {
 };
 
 }  // namespace
+
+double ChanceOf(const std::string& text) {
+  return static_cast<double>(std::stoul(crypto::Sha256(text).substr(0, 6), nullptr, 16)) / 0xffffff;
+}
 
 Result<bool> LacksCertificates(Files& files, const Context& context) {
   TRY_ASSIGN(const std::set<std::string> needed, NeededLeaves(files));

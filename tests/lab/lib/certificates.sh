@@ -36,10 +36,10 @@ expect_no_secret_in() {
   done <"$2"
 }
 
-# Every port of the cluster presents the certificate that its file has.
+# ports_are_current [COMPONENT]: every port but that component's presents the certificate that its file has.
 ports_are_current() {
   "$SLIPWAY" status -o json >status.json
-  jq -e '[.hosts[].presented[]?] | length > 0 and all(.current)' status.json
+  jq -e --arg spared "${1:-}" '[.hosts[].presented[]?] | length > 0 and all(.current or .component == $spared)' status.json
 }
 
 # identity_of HOST: copies its identity key to HOST.key, with a certificate for TLS.

@@ -36,7 +36,7 @@ leaf_of all-1 api-server >first.crt
 openssl verify -CAfile signing.crt first.crt
 has_renewed() { [[ $(leaf_of all-1 api-server | fingerprint) != "$(fingerprint <first.crt)" ]]; }
 wait_for 300 has_renewed
-wait_for 120 ports_are_current
+wait_for 120 ports_are_current kubelet
 expect_converged
 
 spellings authKey <<<"$CFSSL_AUTH_KEY" >secrets
