@@ -26,4 +26,4 @@ export SLIPWAY_TEST_S3=http://127.0.0.1:8333
 export -f in_isolation
 # shellcheck disable=SC2016 # The inner shell expands it.
 expect_exit 0 unshare --net bash -ec 'in_isolation "$0"' "$weed"
-expect_text output "[  PASSED  ] 4 tests"
+expect_text output "[  PASSED  ] 5 tests"
