@@ -115,7 +115,9 @@ Result<int> Process::Wait(const Context& context) {
       pid_ = -1;
       status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     } else {
-      TRY(context.Sleep(pause));
+      // A process ends in real time, whichever clock the deadline is on.
+      TRY(context.Check());
+      Clock::Real().Sleep(std::min(pause, context.Remaining()));
     }
   }
   return status_;

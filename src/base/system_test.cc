@@ -153,6 +153,16 @@ TEST(Process, AChildMayLeaveItsInputUnread) {
   std::ignore = std::signal(SIGPIPE, before);
 }
 
+TEST(Process, WaitingForAChildSpendsNoneOfASimulatedClock) {
+  struct Leaping final : Clock {
+    Duration Monotonic() const override { return now; }
+    Duration Wall() const override { return now; }
+    void Sleep(Duration /*duration*/) override { now += 1h; }
+    Duration now{};
+  } clock;
+  EXPECT_OK(RunChecked({"sh", "-c", "exec >&- 2>&-; sleep 0.1"}, Context(clock).WithTimeout(1min)));
+}
+
 TEST(Process, FailuresNameTheProgramAndTheCause) {
   EXPECT_TRUE(slipway::Run({"no-such-program"}, Soon()).Is(ErrorKind::kNotFound));
   EXPECT_EQ(MessageOf(RunChecked({"sh", "-c", "echo no >&2; exit 2"}, Soon())),
