@@ -118,8 +118,28 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
       return EndEpoch(run, step, context);
     case kRestoreEtcd:
       return RestoreEtcd(run, step, context);
+    case kCreateResource:
+    case kChangeResource:
+      return ProvideResource(run, step, context);
+    case kDeleteResource:
+      return RemoveResource(run, step, context);
+    case kResize:
+      return Resize(run, step, context);
   }
   return Refused("unknown action");
+}
+
+rollout::Outcome RunPart(const Prepared& prepared, const std::vector<model::Step>& steps,
+                         const observe::World& world, const std::string& who, rollout::Progress& progress,
+                         const Context& context) {
+  // Its own, so that losing the lock cancels this run and nothing of the caller's.
+  const Context running = context.Child();
+  Run run(prepared, world, who, progress, running);
+  rollout::Outcome outcome = RunSteps(
+      steps, world.fleet.width(), [&](const model::Step& step) { return Perform(run, step, running); },
+      progress, running);
+  outcome.results = run.results();
+  return outcome;
 }
 
 }  // namespace
@@ -187,19 +207,34 @@ Result<Prepared> PrepareRotation(const spec::Spec& spec, const model::Rotation& 
 Result<Prepared> PrepareDestroy(const spec::Spec& spec, const observe::World& world, const Context& context) {
   Prepared prepared;
   TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kHosts, context));
+  if (prepared.observed.cloud) TRY(observe::FindLeftovers(world, prepared.observed, context));
   prepared.plan = plan::MakeDestroyPlan(spec.Get(spec::kName), spec.Get(spec::kId), prepared.observed);
   return prepared;
 }
 
 rollout::Outcome Execute(const Prepared& prepared, const observe::World& world, const std::string& who,
                          rollout::Progress& progress, const Context& context) {
-  // Its own, so that losing the lock cancels this run and nothing of the caller's.
-  const Context running = context.Child();
-  Run run(prepared, world, who, progress, running);
-  rollout::Outcome outcome = RunSteps(
-      prepared.plan.steps, world.fleet.width(),
-      [&](const model::Step& step) { return Perform(run, step, running); }, progress, running);
-  outcome.results = run.results();
+  if (!prepared.desired.cloud) return RunPart(prepared, prepared.plan.steps, world, who, progress, context);
+  std::vector<model::Step> ground;
+  std::vector<model::Step> rest;
+  std::ranges::partition_copy(prepared.plan.steps, std::back_inserter(ground), std::back_inserter(rest),
+                              &model::Step::IsGround);
+
+  // These bring the addresses and devices for which the rest has placeholders.
+  rollout::Outcome first = RunPart(prepared, ground, world, who, progress, context);
+  if (!first.ok()) {
+    first.not_run += rest.size();
+    return first;
+  }
+  Prepared bound = prepared;
+  BindMade(world.provider.cloud()->Known(), bound);
+  for (model::Step& step : rest) {
+    std::erase_if(step.after, [&](const std::string& id) {
+      return std::ranges::count(ground, id, &model::Step::id) > 0;
+    });
+  }
+  rollout::Outcome outcome = RunPart(bound, rest, world, who, progress, context);
+  outcome.done += first.done;
   return outcome;
 }
 

@@ -22,6 +22,14 @@ Status PublishApi(Run& run, const model::Step& step, const Context& context);
 Status ResetHost(Run& run, const model::Step& step, const Context& context);
 Status DeleteMachines(Run& run, const model::Step& step, const Context& context);
 
+// cloud.cc
+// Puts what has been made in the place of its placeholders. That adds no step and raises no impact.
+void BindMade(const model::Cloud& made, Prepared& prepared);
+Status ProvideResource(Run& run, const model::Step& step, const Context& context);
+Status RemoveResource(Run& run, const model::Step& step, const Context& context);
+Status StartServer(Run& run, const model::Step& step, const Context& context);
+Status Resize(Run& run, const model::Step& step, const Context& context);
+
 // enrolment.cc
 // Adds those of the record's values that `values` lacks and a holder has. Gives the last problem in asking.
 std::string ReadClusterValues(clients::Fleet& fleet, const std::vector<std::string>& holders,
@@ -87,6 +95,8 @@ Status DeleteNode(Run& run, const model::Step& step, const Context& context);
 Status Pause(Run& run, const model::Step& step, const Context& context);
 Status AskReboot(Run& run, const model::Step& step, const Context& context);
 Status Reboot(Run& run, const model::Step& step, const Context& context);
+// Until a host that has booted is healthy, and its kubelet has reported.
+Status AwaitReturn(Run& run, const model::Step& step, const Context& context);
 
 // etcd_care.cc
 Status BackUp(Run& run, const model::Step& step, const Context& context);

@@ -68,10 +68,13 @@ Status ConfigureNode(Run& run, const model::Step& step, const Context& context) 
   const bool lifted_later = std::ranges::any_of(run.plan.steps, [&](const model::Step& other) {
     return other.action == model::Action::kUncordon && other.host == step.host;
   });
+  model::DesiredHost host = run.HostOf(step);
+  if (run.desired.cloud && !run.desired.cloud->controller)
+    host.provider_id = ProviderId(run.world.provider.cloud()->Known().servers.at(*step.host));
   const auto configure = [&]() -> Status {
     TRY_ASSIGN(const doc::Value node, run.api().Get(path, context));
     if (node.is_null()) return Unavailable("the kubelet has not registered");
-    const doc::Value patch = plan::NodePatch(run.HostOf(step), node, lifted_later);
+    const doc::Value patch = plan::NodePatch(host, node, lifted_later);
     return patch.is_null() ? Status() : run.api().MergePatch(path, patch, context);
   };
   return WithKubeletLog(run, step, run.Retry(step, kReadyTimeout, context, configure), context);

@@ -42,7 +42,8 @@ Status Upload(Run& run, const std::string& host, model::PutArtifact request, con
 
 Status StartMachine(Run& run, const model::Step& step, const Context& context) {
   const model::Host& host = run.HostOf(step).host;
-  TRY(run.world.provider.Start(host, context.WithTimeout(kMachineTimeout)));
+  TRY(run.desired.cloud ? StartServer(run, step, context)
+                        : run.world.provider.Start(host, context.WithTimeout(kMachineTimeout)));
   run.fleet.Introduce(host.name, host.addresses.at(0).ToString());
   return {};
 }

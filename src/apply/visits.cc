@@ -11,10 +11,10 @@ namespace {
 constexpr Duration kBootTimeout = 30min;
 constexpr Duration kHealthTimeout = 10min;
 
-// Gives the ID of the new boot. The mark is gone only once that has begun.
-Result<std::string> RebootOnce(Run& run, const std::string& host, const Context& context) {
+// The mark is gone only once the new boot has begun.
+Status RebootOnce(Run& run, const std::string& host, const Context& context) {
   const auto report = run.fleet.Call(host, model::Inspect(), context, 30s);
-  if (report.ok() && report->reboot_round.empty()) return report->facts.boot_id;
+  if (report.ok() && report->reboot_round.empty()) return {};
   TRY(context.Check());
   if (!report.ok()) {
     // The session would hang, and not break.
@@ -69,13 +69,19 @@ Status AskReboot(Run& run, const model::Step& step, const Context& context) {
 
 Status Reboot(Run& run, const model::Step& step, const Context& context) {
   return Disrupt(run, step, "system", context, [&]() -> Status {
-    std::string boot_id;
-    TRY(run.Retry(step, kBootTimeout, context, [&]() -> Status {
-      TRY_ASSIGN(boot_id, RebootOnce(run, *step.host, context));
-      return {};
-    }));
-    return run.Retry(step, kHealthTimeout, context,
-                     [&] { return CheckBack(run, run.HostOf(step).host, boot_id, context); });
+    TRY(run.Retry(step, kBootTimeout, context, [&] { return RebootOnce(run, *step.host, context); }));
+    return AwaitReturn(run, step, context);
+  });
+}
+
+Status AwaitReturn(Run& run, const model::Step& step, const Context& context) {
+  std::string boot_id;
+  return run.Retry(step, kHealthTimeout, context, [&]() -> Status {
+    if (boot_id.empty()) {
+      TRY_ASSIGN(const model::HostReport report, run.fleet.Call(*step.host, model::Inspect(), context));
+      boot_id = report.facts.boot_id;
+    }
+    return CheckBack(run, run.HostOf(step).host, boot_id, context);
   });
 }
 

@@ -126,7 +126,7 @@ Result<int> Verify(const Options& options, const spec::Spec& spec, const Cluster
 Result<int> Backup(const Options& options, const Context& context) {
   if (options.subject != "verify" && !(options.backup + options.key).empty())
     return Refused("only `backup verify` takes a backup or a key");
-  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+  TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
   const Cluster cluster(spec);
   if (options.subject == "list") return List(options, spec, cluster, context);
   if (options.subject == "verify") return Verify(options, spec, cluster, context);
@@ -138,7 +138,7 @@ Result<int> Backup(const Options& options, const Context& context) {
 }
 
 Result<int> Restore(const Options& options, const Context& context) {
-  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+  TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
   const Cluster cluster(spec);
   if (!options.member.empty()) {
     TRY(CheckListed(spec, options.member));

@@ -53,7 +53,7 @@ class HostFolder final : public backup::Store {
 // By host, and the bucket under the empty name.
 using Stores = std::map<std::string, std::unique_ptr<backup::Store>>;
 
-Result<Stores> OpenStores(const spec::Spec& spec, const Cluster& cluster) {
+Result<Stores> OpenStores(const spec::Spec& spec, const Cluster& cluster, const Context& context) {
   Stores stores;
   TRY_ASSIGN(const auto bucket, render::BackupBucket(spec));
   if (bucket) {
@@ -62,7 +62,7 @@ Result<Stores> OpenStores(const spec::Spec& spec, const Cluster& cluster) {
   spec::Reader reader(spec);
   const std::string folder = render::BackupFolder(reader);
   if (folder.empty()) return stores;
-  TRY_ASSIGN(const auto machines, observe::FindHosts(spec, cluster.world()));
+  TRY_ASSIGN(const auto machines, observe::FindHosts(spec, cluster.world(), context));
   for (const auto& [name, host] : render::ListedHosts(spec)) {
     if (host.holds_record() && (!machines || machines->contains(name)))
       stores[name] = std::make_unique<HostFolder>(cluster.world().fleet, name, folder);
@@ -119,7 +119,7 @@ Result<FoundBackup> Choose(const BackupListing& listing, const std::string& name
 }  // namespace
 
 Result<BackupListing> FindBackups(const spec::Spec& spec, const Cluster& cluster, const Context& context) {
-  TRY_ASSIGN(const Stores stores, OpenStores(spec, cluster));
+  TRY_ASSIGN(const Stores stores, OpenStores(spec, cluster, context));
   std::vector<std::pair<std::string, Result<std::vector<backup::Stored>>>> lists;
   for (const auto& entry : stores) lists.emplace_back(entry.first, Error());
   ForEachParallel(lists.size(), cluster.world().fleet.width(), [&](size_t i) {
@@ -153,7 +153,7 @@ Result<apply::BackupFile> ObtainBackup(const Options& options, const spec::Spec&
   if (Contains(file.path, '/') || std::filesystem::exists(file.path, ignored)) return file;
   TRY_ASSIGN(const BackupListing listing, FindBackups(spec, cluster, context));
   TRY_ASSIGN(FoundBackup chosen, Choose(listing, options.backup));
-  TRY_ASSIGN(const Stores stores, OpenStores(spec, cluster));
+  TRY_ASSIGN(const Stores stores, OpenStores(spec, cluster, context));
   if (chosen.in_bucket) chosen.hosts.insert(chosen.hosts.begin(), "");
   file.path = scratch.PathOf(chosen.stored.name);
   std::vector<std::string> problems;

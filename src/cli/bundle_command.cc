@@ -106,7 +106,7 @@ Result<int> WriteBundle(const Options& options, const Context& context) {
     return Refused(
         "the name of a bundle ends in .tar.gz, and '{}' does not\nhint: a host's name goes before --bundle",
         path);
-  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+  TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
   if (!options.subject.empty()) TRY(CheckListed(spec, options.subject));
   const Cluster cluster(spec);
   clients::Fleet& fleet = cluster.world().fleet;

@@ -17,7 +17,7 @@ Result<apply::Prepared> CompareFiles(const std::string& old_file, const spec::Sp
   TRY_ASSIGN(const auto index, OfflineIndex(spec, context));
   TRY_ASSIGN(const model::Desired before, observe::DesireOffline(old_spec, {}, index));
   apply::Prepared prepared{.observed =
-                               plan::AsIfApplied(before, old_spec.Get(spec::kMachinesProvider) == "local")};
+                               plan::AsIfApplied(before, old_spec.Get(spec::kMachinesProvider) != "ssh")};
   TRY_ASSIGN(prepared.desired, observe::DesireOffline(spec, prepared.observed, index));
   plan::AssumeNewHostsAreEmpty(prepared.desired, prepared.observed);
   prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);
@@ -81,7 +81,7 @@ Result<int> Apply(const Options& options, const Context& context) {
 }
 
 Result<int> Replace(const Options& options, const Context& context) {
-  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+  TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
   TRY(CheckListed(spec, options.subject));
   const Cluster cluster(spec);
   const auto prepare = [&] { return apply::PrepareReplace(spec, options.subject, cluster.world(), context); };

@@ -5,6 +5,7 @@
 #include "clients/own_agent.h"
 #include "observe/observe.h"
 #include "render/layout.h"
+#include "render/placement.h"
 #include "spec/load.h"
 
 namespace slipway::cli {
@@ -28,6 +29,19 @@ Result<spec::Spec> LoadSpec(const std::string& path) {
   return Refused("{} has {}", path, Counted(loaded.diagnostics.error_count(), "error"));
 }
 
+Result<spec::Spec> Placed(const spec::Spec& spec, const Context& context) {
+  const Cluster cluster(spec);
+  machines::Cloud* cloud = cluster.world().provider.cloud();
+  if (cloud == nullptr) return spec;
+  TRY_ASSIGN(model::Cloud found, cloud->Find(context));
+  return render::WithPlacedNames(spec, model::CloudView{std::move(found)});
+}
+
+Result<spec::Spec> LoadPlacedSpec(const std::string& path, const Context& context) {
+  TRY_ASSIGN(const spec::Spec spec, LoadSpec(path));
+  return Placed(spec, context);
+}
+
 Result<std::vector<model::Artifact>> OfflineIndex(const spec::Spec& spec, const Context& context) {
   const std::optional<std::string> location = spec::ArtifactsLocation(spec);
   if (!location || location->find("://") != std::string::npos) return std::vector<model::Artifact>();
@@ -49,7 +63,8 @@ Cluster::Cluster(const spec::Spec& spec)
           spec.Get(spec::kMachinesSshJumpHost) ? kHostsAtOnceThroughJumpHost : kHostsAtOnce),
       world_{*provider_, fleet_, *artifacts_} {}
 
-Result<std::string> Locate(const spec::Spec& spec, const Cluster& cluster, const std::string& name) {
+Result<std::string> Locate(const spec::Spec& spec, const Cluster& cluster, const std::string& name,
+                           const Context& context) {
   const auto hosts = render::ListedHosts(spec);
   if (!hosts.contains(name)) {
     std::vector<std::string> names;
@@ -58,7 +73,7 @@ Result<std::string> Locate(const spec::Spec& spec, const Cluster& cluster, const
     }
     return NotFound("{} has no host named '{}'\nhint: it has {}", spec.file_name(), name, Join(names, ", "));
   }
-  TRY_ASSIGN(const auto machines, FindHosts(spec, cluster.world()));
+  TRY_ASSIGN(const auto machines, FindHosts(spec, cluster.world(), context));
   if (!machines) return hosts.at(name).ssh_address;
   if (!machines->contains(name)) return NotFound("{} has not been created yet; run `slipway apply`", name);
   if (!machines->at(name).running) return Unavailable("{} is off", name);

@@ -12,6 +12,10 @@ namespace slipway::cli {
 // Shows the file's mistakes and warnings. The error only counts them.
 Result<spec::Spec> LoadSpec(const std::string& path);
 
+// The same for a command that names hosts. On a cloud, it asks what those that have moved are called.
+Result<spec::Spec> LoadPlacedSpec(const std::string& path, const Context& context);
+Result<spec::Spec> Placed(const spec::Spec& spec, const Context& context);
+
 // The index of the artifact folder, if the source is one. Uses no network.
 Result<std::vector<model::Artifact>> OfflineIndex(const spec::Spec& spec, const Context& context);
 
@@ -29,6 +33,7 @@ class Cluster {
 };
 
 // Where SSH reaches the host, which the fleet then knows too.
-Result<std::string> Locate(const spec::Spec& spec, const Cluster& cluster, const std::string& name);
+Result<std::string> Locate(const spec::Spec& spec, const Cluster& cluster, const std::string& name,
+                           const Context& context);
 
 }  // namespace slipway::cli

@@ -11,10 +11,10 @@
 
 namespace slipway::cli {
 
-Result<int> Ssh(const Options& options, const Context& /*context*/) {
-  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+Result<int> Ssh(const Options& options, const Context& context) {
+  TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
   const Cluster cluster(spec);
-  TRY_ASSIGN(const std::string address, Locate(spec, cluster, options.subject));
+  TRY_ASSIGN(const std::string address, Locate(spec, cluster, options.subject, context));
   const bool terminal = isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1;
   return Exec(
       clients::InteractiveSshCommand(cluster.world().provider.SshTo(address), options.rest, terminal));
@@ -23,10 +23,10 @@ Result<int> Ssh(const Options& options, const Context& /*context*/) {
 Result<int> Logs(const Options& options, const Context& context) {
   if (options.bundle) return WriteBundle(options, context);
   if (options.subject.empty()) return Refused("logs needs a host's name, or --bundle");
-  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+  TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
   const Cluster cluster(spec);
   const std::string& host = options.subject;
-  TRY(Locate(spec, cluster, host));
+  TRY(Locate(spec, cluster, host, context));
   const model::ObservedHost seen =
       observe::ObserveHost(cluster.world().fleet, host, observe::Depth::kHosts, context);
   if (seen.unknown()) return Unavailable("{}: {}", host, seen.problem);

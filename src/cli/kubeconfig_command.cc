@@ -35,7 +35,7 @@ Result<std::pair<model::Host, model::Record>> FindServer(const spec::Spec& spec,
   std::vector<std::string> problems;
   for (const auto& [name, host] : render::ListedHosts(spec)) {
     if (!host.Has(model::Role::kControlPlane)) continue;
-    const auto address = Locate(spec, cluster, name);
+    const auto address = Locate(spec, cluster, name, context);
     const model::ObservedHost seen =
         address.ok() ? observe::ObserveHost(cluster.world().fleet, name, observe::Depth::kHosts, context)
                      : model::ObservedHost{.problem = address.error().message};
@@ -67,7 +67,7 @@ Result<Issued> Issue(const spec::Spec& spec, const Cluster& cluster, const model
   std::ranges::stable_partition(signers, [&](const model::Peer& peer) { return peer.name == server.name; });
   std::vector<std::string> problems;
   for (const model::Peer& signer : signers) {
-    const auto address = Locate(spec, cluster, signer.name);
+    const auto address = Locate(spec, cluster, signer.name, context);
     const auto reply =
         address.ok() ? cluster.world().fleet.Call(signer.name, request, context) : address.error();
     TRY(context.Check());
@@ -90,10 +90,10 @@ Result<Issued> Issue(const spec::Spec& spec, const Cluster& cluster, const model
 }
 
 Result<HostPort> ChooseServer(const Options& options, const spec::Spec& spec, const Cluster& cluster,
-                              const model::Host& server) {
+                              const model::Host& server, const Context& context) {
   const int port = spec.Get(spec::kApiServerPort);
   if (!options.server.empty()) return HostPort::Parse(options.server, port).Within("--server");
-  TRY_ASSIGN(const auto published, cluster.world().provider.PublishedApi());
+  TRY_ASSIGN(const auto published, cluster.world().provider.PublishedApi(context));
   return published.value_or(render::ApiAddressForPeople(spec, server));
 }
 
@@ -152,9 +152,10 @@ Status PrintCredential(const spec::Spec& spec, const model::SignUser& request, c
   const std::optional<std::string> path = ReusePath(spec, request);
   doc::Value credential = path ? doc::ParseJson(ReadFile(*path).ValueOr("")).ValueOr({}) : doc::Value();
   if (credential["status"]["expirationTimestamp"].text() <= FormatTime(now)) {
-    const Cluster cluster(spec);
-    TRY_ASSIGN(const auto found, FindServer(spec, cluster, context));
-    TRY_ASSIGN(const Issued issued, Issue(spec, cluster, found.first, found.second, request, context));
+    TRY_ASSIGN(const spec::Spec placed, Placed(spec, context));
+    const Cluster cluster(placed);
+    TRY_ASSIGN(const auto found, FindServer(placed, cluster, context));
+    TRY_ASSIGN(const Issued issued, Issue(placed, cluster, found.first, found.second, request, context));
     const std::int64_t until = now + std::min(kReuseSeconds, (issued.not_after - now) / 2);
     credential = Object({{"apiVersion", "client.authentication.k8s.io/v1"},
                          {"kind", "ExecCredential"},
@@ -171,14 +172,15 @@ Status PrintCredential(const spec::Spec& spec, const model::SignUser& request, c
 
 Result<int> Kubeconfig(const Options& options, const Context& context) {
   TRY_ASSIGN(const model::SignUser request, ReadRequest(options));
-  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+  TRY_ASSIGN(const spec::Spec file, LoadSpec(options.file));
   if (options.credential) {
-    TRY(PrintCredential(spec, request, context));
+    TRY(PrintCredential(file, request, context));
     return 0;
   }
+  TRY_ASSIGN(const spec::Spec spec, Placed(file, context));
   const Cluster cluster(spec);
   TRY_ASSIGN(const auto found, FindServer(spec, cluster, context));
-  TRY_ASSIGN(const HostPort server, ChooseServer(options, spec, cluster, found.first));
+  TRY_ASSIGN(const HostPort server, ChooseServer(options, spec, cluster, found.first, context));
   TRY_ASSIGN(const Issued issued, Issue(spec, cluster, found.first, found.second, request, context));
   WarnOf(request, issued, context);
   doc::Value user = render::EmbeddedUser(issued.certificate, issued.key);

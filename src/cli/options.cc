@@ -94,7 +94,7 @@ void Declare(CLI::App& app, Options& options) {
   CLI::App* init = command("init", "Write a starter cluster file");
   init->add_option("--name", options.name, "The cluster's name (default dev)");
   init->add_option("--provider", options.provider, "Where the machines come from")
-      ->check(OneOf({"local", "ssh"}));
+      ->check(OneOf({"local", "ssh", "hetzner"}));
   report("validate", "Check the file, with no network");
   report("explain", "Document a key of the file")
       ->add_option("KEY", options.subject, "Such as kubelet.maxPods");

@@ -254,6 +254,13 @@ std::string CountRestarts(const model::Plan& plan) {
   return fmt::format("{}: {}.", Counted(total, "restart"), Join(parts, ", "));
 }
 
+std::string DescribeCost(const model::MonthlyCost& cost) {
+  const double change = cost.after - cost.before;
+  return fmt::format("Monthly cost, without tax and extra traffic: {:.2f} {} ({}).", cost.after,
+                     OneLine(cost.currency),
+                     std::abs(change) < 0.005 ? "unchanged" : fmt::format("{:+.2f}", change));
+}
+
 std::vector<std::string> Summarise(const model::Plan& plan) {
   if (plan.forbidden())
     return {fmt::format("Refused, for {}. Nothing was changed.", Counted(plan.steps.size(), "reason"))};
@@ -270,6 +277,7 @@ std::vector<std::string> Summarise(const model::Plan& plan) {
     summary.emplace_back(plan.unreachable.empty() ? "No changes: the cluster is as the file says."
                                                   : "No changes on the hosts that answer.");
   }
+  if (plan.cost) summary.push_back(DescribeCost(*plan.cost));
   if (!plan.deferred.empty())
     summary.push_back(Counted(plan.deferred.size(), "step") + " deferred to a later apply.");
   return summary;

@@ -30,6 +30,7 @@ std::string Fingerprint(const apply::Prepared& prepared) {
     hasher.Add(doc::ToJson(doc::Array({doc::Encode(host.host), doc::Encode(host.labels), host.taints})));
     for (const model::Component& component : host.components) hasher.Add(DigestWithoutSecrets(component));
   }
+  if (prepared.desired.cloud) hasher.Add(doc::ToJson(doc::Encode(*prepared.desired.cloud)));
   for (const model::Object& object : prepared.desired.objects) hasher.Add(doc::ToJson(object.body));
   return hasher.Finish();
 }

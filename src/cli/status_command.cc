@@ -60,7 +60,7 @@ void Show(const Value& status) {
 }  // namespace
 
 Result<int> ShowStatus(const Options& options, const Context& context) {
-  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+  TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
   const Cluster cluster(spec);
   TRY_ASSIGN(const model::Observed observed,
              Observe(spec, cluster.world(), observe::Depth::kHealth, context));

@@ -60,7 +60,7 @@ void ShowMembers(const doc::Value& status) {
 
 Result<int> ShowEtcd(const Options& options, const spec::Spec& spec, const Cluster& cluster,
                      const Context& context) {
-  TRY(observe::FindHosts(spec, cluster.world()));
+  TRY(observe::FindHosts(spec, cluster.world(), context));
   std::vector<std::string> hosts;
   for (const auto& [name, host] : render::ListedHosts(spec)) {
     if (host.Has(model::Role::kEtcd)) hosts.push_back(name);
@@ -81,7 +81,7 @@ Result<int> ShowEtcd(const Options& options, const spec::Spec& spec, const Clust
 }  // namespace
 
 Result<int> Reboot(const Options& options, const Context& context) {
-  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+  TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
   const Cluster cluster(spec);
   const auto planner = [&](const model::Desired& desired,
                            const model::Observed& observed) -> Result<model::Plan> {
@@ -101,7 +101,7 @@ Result<int> Reboot(const Options& options, const Context& context) {
 }
 
 Result<int> Etcd(const Options& options, const Context& context) {
-  TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
+  TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
   const Cluster cluster(spec);
   const auto chore = doc::EnumNamed<plan::EtcdChore>(options.subject);
   if (!chore) return ShowEtcd(options, spec, cluster, context);

@@ -34,6 +34,25 @@ Result<std::string> FindLoginKey(const SshTarget& target, const Context& context
   return *key;
 }
 
+Result<std::string> RunAsRoot(const SshTarget& target, std::string_view script, const Context& context) {
+  const std::string command = "sh -c '[ -O /proc ] && exec sh -s; exec sudo -n sh -s'";
+  TRY_ASSIGN(Finished finished, Run(BatchCommand(target, command), context.WithTimeout(90s), script));
+  if (finished.status == 0) return std::move(finished.output);
+  std::erase(finished.errors, '\r');
+  // 255 is ssh's own status.
+  return Error{finished.status == 255 ? ErrorKind::kUnavailable : ErrorKind::kRefused,
+               Printable(Trim(finished.errors))};
+}
+
+std::string PathForSshOption(const std::string& path) {
+  std::string quoted = "\"";
+  for (const char c : path) {
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c == '%' ? "%%" : std::string(1, c);
+  }
+  return quoted + "\"";
+}
+
 std::vector<std::string> InteractiveSshCommand(const SshTarget& target,
                                                const std::vector<std::string>& command, bool terminal) {
   std::vector<std::string> argv = target.command;

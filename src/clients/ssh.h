@@ -32,6 +32,13 @@ Result<std::unique_ptr<Session>> ConnectOverSsh(const SshTarget& target, const A
 // needed.
 Result<std::string> FindLoginKey(const SshTarget& target, const Context& context);
 
+// Runs a shell script as root on a machine that may still be booting, and gives what it prints. Every failure
+// to log in is kUnavailable, since keys are put in place during the boot.
+Result<std::string> RunAsRoot(const SshTarget& target, std::string_view script, const Context& context);
+
+// For the value of an option, which ssh splits at spaces and expands % in.
+std::string PathForSshOption(const std::string& path);
+
 // The arguments for a person's own login, or for one command as the login user.
 std::vector<std::string> InteractiveSshCommand(const SshTarget& target,
                                                const std::vector<std::string>& command, bool terminal);

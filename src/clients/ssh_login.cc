@@ -50,14 +50,6 @@ constexpr std::array kSessionOptions{
     "ControlMaster=no",        "LogLevel=ERROR",  "ConnectTimeout=25",  "ServerAliveInterval=5",
     "ServerAliveCountMax=5"};
 
-std::vector<std::string> SessionCommand(const SshTarget& target, std::string_view install_folder) {
-  std::vector<std::string> argv = target.command;
-  argv.emplace_back("-T");
-  for (const char* option : kSessionOptions) argv.insert(argv.end(), {"-o", option});
-  argv.insert(argv.end(), {"--", target.destination, RemoteCommand(install_folder)});
-  return argv;
-}
-
 struct Advice {
   std::string_view symptom;
   std::string_view hint;
@@ -236,6 +228,14 @@ class Login {
 
 }  // namespace
 
+std::vector<std::string> BatchCommand(const SshTarget& target, const std::string& command) {
+  std::vector<std::string> argv = target.command;
+  argv.emplace_back("-T");
+  for (const char* option : kSessionOptions) argv.insert(argv.end(), {"-o", option});
+  argv.insert(argv.end(), {"--", target.destination, command});
+  return argv;
+}
+
 std::string RemoteCommand(std::string_view install_folder) {
   return fmt::format("sh -c '{}' 'd={}; p=$d/{}$$; {}'", kBecomeRoot, install_folder, kAgentCopyPrefix,
                      kStartAgent);
@@ -244,7 +244,7 @@ std::string RemoteCommand(std::string_view install_folder) {
 Result<std::unique_ptr<Session>> LogIn(const SshTarget& target, const AgentFinder& find_agent,
                                        std::string_view install_folder, const Context& context) {
   for (bool from_store = true;; from_store = false) {
-    Result<Process> ssh = Process::Start(SessionCommand(target, install_folder));
+    Result<Process> ssh = Process::Start(BatchCommand(target, RemoteCommand(install_folder)));
     if (!ssh.ok()) return Refusal(ssh.error().message, "", "install the OpenSSH client");
     Login login(std::move(*ssh), install_folder);
     const Status started = login.StartAgent(find_agent, from_store, context);

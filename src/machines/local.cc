@@ -12,7 +12,7 @@ class LocalProvider final : public Provider {
 
   clients::SshTarget SshTo(const std::string& address) const override { return {lab_.SshCommand(), address}; }
 
-  Result<std::optional<std::map<std::string, model::Machine>>> List() override {
+  Result<std::optional<std::map<std::string, model::Machine>>> List(const Context& /*context*/) override {
     TRY_ASSIGN(const auto listed, lab_.List());
     std::map<std::string, model::Machine> machines;
     for (const lab::Machine& machine : listed) {
@@ -37,7 +37,7 @@ class LocalProvider final : public Provider {
   }
   Status DeleteAll(const Context& context) override { return lab_.Destroy(context); }
 
-  Result<std::optional<HostPort>> PublishedApi() override {
+  Result<std::optional<HostPort>> PublishedApi(const Context& /*context*/) override {
     TRY_ASSIGN(const std::optional<int> port, lab_.ApiPort());
     return port ? std::optional(HostPort{"127.0.0.1", *port}) : std::nullopt;
   }

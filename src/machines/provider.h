@@ -9,6 +9,7 @@
 
 #include "clients/artifact_source.h"
 #include "clients/ssh.h"
+#include "machines/cloud.h"
 #include "model/desired.h"
 #include "spec/spec.h"
 
@@ -19,6 +20,9 @@ class Provider {
  public:
   virtual ~Provider() = default;
 
+  // nullptr unless it is one. Its servers are then started through that.
+  virtual Cloud* cloud() { return nullptr; }
+
   virtual clients::SshTarget SshTo(const std::string& address) const = 0;
   // See clients::FindLoginKey.
   virtual Result<std::string> LoginKey(const std::string& address, const Context& context) const {
@@ -26,7 +30,9 @@ class Provider {
   }
 
   // The machines that carry this cluster's mark, or nullopt if the provider makes none.
-  virtual Result<std::optional<std::map<std::string, model::Machine>>> List() { return std::nullopt; }
+  virtual Result<std::optional<std::map<std::string, model::Machine>>> List(const Context& /*context*/) {
+    return std::nullopt;
+  }
   // Makes the machine if it is absent, powers it on if it is off, and returns when SSH answers.
   virtual Status Start(const model::Host& host, const Context& /*context*/) {
     return Refused("this provider cannot start {}", host.name);
@@ -40,12 +46,14 @@ class Provider {
   }
 
   // The provider's own way in to the API from this computer, if it is there.
-  virtual Result<std::optional<HostPort>> PublishedApi() { return std::nullopt; }
+  virtual Result<std::optional<HostPort>> PublishedApi(const Context& /*context*/) { return std::nullopt; }
   virtual Status PublishApi(const std::vector<HostPort>& /*servers*/, const Context& /*context*/) {
     return Refused("this provider has no way in to the API");
   }
 };
 
+// ssh, with the options of machines.ssh.
+std::vector<std::string> SshCommandFor(const spec::Spec& spec);
 // The one that the file names. It keeps a reference to `artifacts`.
 std::unique_ptr<Provider> OpenProvider(const spec::Spec& spec, clients::ArtifactSource& artifacts);
 

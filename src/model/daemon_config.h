@@ -18,11 +18,12 @@ struct ProxyConfig {
   std::optional<HostPort> preferred;  // This host's own API server.
   std::string trust_file;
   std::optional<std::string> server_name;  // See EpochName.
+  std::optional<bool> through_balancer;    // The servers are load balancers.
 
   static void Fields(auto& self, auto&& field) {
     field("format", self.format), field("listen", self.listen), field("servers", self.servers);
     field("preferred", self.preferred), field("trustFile", self.trust_file);
-    field("serverName", self.server_name);
+    field("serverName", self.server_name), field("throughBalancer", self.through_balancer);
   }
 };
 
@@ -54,7 +55,7 @@ struct NetworkConfig {
   std::vector<IpAddress> addresses;  // The first carries the tunnels.
   std::vector<IpRange> own_pods;
   std::vector<IpRange> all_pods;
-  std::string routing;   // direct or vxlan
+  std::string routing;   // direct, vxlan, or cloud, where the network itself has the routes
   std::string firewall;  // nftables or iptables: what masquerades pods' traffic to the outside.
   std::optional<int> mtu;
   HostPort api;

@@ -38,4 +38,11 @@ std::vector<std::string> Desired::HostsWith(Role role) const {
   return names;
 }
 
+std::map<std::string, Machine> MachinesOf(const Cloud& found) {
+  std::map<std::string, Machine> machines;
+  for (const auto& [name, server] : found.servers)
+    machines[name] = {name, {server.address}, server.WhyNotReady().empty(), server.fresh};
+  return machines;
+}
+
 }  // namespace slipway::model

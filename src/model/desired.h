@@ -8,6 +8,7 @@
 
 #include "base/context.h"
 #include "doc/value.h"
+#include "model/cloud.h"
 #include "model/component.h"
 #include "model/protocol.h"
 #include "model/record.h"
@@ -27,6 +28,7 @@ struct DesiredHost {
   std::vector<doc::Value> taints;                     // As the API has them.
   std::map<std::string, std::string> label_settings;  // The key of each label that is not the pool's.
   Pace pace;
+  std::string provider_id;  // Of its Node. Empty if there is none to set, or the server is not made yet.
   // By version of Kubernetes: what the host runs only on its way to the file's.
   std::map<std::string, std::vector<Component>> interim;
 
@@ -52,7 +54,9 @@ struct Machine {
   std::string name;
   std::vector<IpAddress> addresses;
   bool running = false;
+  bool empty = false;  // The provider knows that nothing was ever installed on it.
 };
+std::map<std::string, Machine> MachinesOf(const Cloud& found);
 
 // An etcd that someone else runs.
 struct ExternalEtcd {
@@ -79,6 +83,7 @@ struct Desired {
   bool backs_up = false;
   std::optional<IpAddress> virtual_address;
   std::optional<ExternalEtcd> external_etcd;
+  std::optional<Cloud> cloud;
   PkiPolicy pki;
   Values supplied;                    // The cluster's values that the file gives, as far as they are here.
   Values given;                       // By digest, what the components' `given` stands for.

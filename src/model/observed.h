@@ -112,6 +112,7 @@ struct Observed {
   std::optional<Record> record;                            // The newest that any host holds.
   std::optional<std::map<std::string, Machine>> machines;  // Only from a provider that makes them.
   bool api_needs_publishing = false;                       // The provider's way in to the API is not there.
+  std::optional<CloudView> cloud;
   std::optional<EtcdView> etcd;
   std::optional<KubernetesView> kubernetes;
   // Found only for a rotation: workloads that are given the CA, and Secrets that hold a lasting token.
@@ -119,6 +120,14 @@ struct Observed {
   std::vector<Dependant> tokens;
   // Found only for an upgrade: each deprecated API that has been asked for, and the version that removes it.
   std::map<std::string, std::string> deprecated_apis;
+
+  bool in_lab() const { return machines && !cloud; }
+  // nullptr if the host has none, or is to get a new one.
+  const Server* ServerOf(const std::string& host) const {
+    return cloud && machines && machines->contains(host) && cloud->found.servers.contains(host)
+               ? &cloud->found.servers.at(host)
+               : nullptr;
+  }
 
   // Whether it was seen with an observer's key.
   bool masked() const {

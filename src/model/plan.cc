@@ -1,6 +1,7 @@
 #include "model/plan.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "doc/codec.h"
 
@@ -27,6 +28,7 @@ std::string Plan::Add(Step step) {
   std::ranges::replace(step.id, ' ', '/');
   step.stage = stage;
   if (stage) step.id.insert(0, fmt::format("{}/", doc::NameOf(*stage)));
+  step.id.insert(0, id_prefix);
   if (step.wave && step.action == Action::kAwaitNode) step.id += "/upgraded";
   // Only refusals can repeat.
   if (step.action == Action::kRefuse) step.id += fmt::format("/{}", steps.size() + 1);
@@ -46,6 +48,12 @@ doc::Value Plan::ToValue() const {
                                   {"partial", partial},
                                   {"basis", doc::Encode(basis)}});
   if (!held_back.empty()) value.Set("heldBack", held_back);
+  if (cost) {
+    const auto rounded = [](double amount) { return std::round(amount * 100) / 100; };
+    value.Set("monthlyCost", doc::Object({{"currency", cost->currency},
+                                          {"before", rounded(cost->before)},
+                                          {"after", rounded(cost->after)}}));
+  }
   return value;
 }
 

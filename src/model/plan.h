@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "doc/value.h"
+#include "model/cloud.h"
 #include "model/impact.h"
 #include "model/record.h"
 
@@ -67,8 +68,12 @@ enum class Action {
   kSalvageEtcd,
   kEndEpoch,
   kRestoreEtcd,
+  kCreateResource,
+  kChangeResource,
+  kDeleteResource,
+  kResize,
 };
-constexpr std::array<std::string_view, 53> EnumNames(Action /*tag*/) {
+constexpr std::array<std::string_view, 57> EnumNames(Action /*tag*/) {
   return {"refuse",
           "create-machine",
           "start-machine",
@@ -121,7 +126,11 @@ constexpr std::array<std::string_view, 53> EnumNames(Action /*tag*/) {
           "send-snapshot",
           "salvage-etcd",
           "end-epoch",
-          "restore-etcd"};
+          "restore-etcd",
+          "create-resource",
+          "change-resource",
+          "delete-resource",
+          "resize"};
 }
 
 // Checked at the moment that the step runs.
@@ -148,6 +157,10 @@ struct Step {
   std::string id;
   std::vector<std::string> after;  // IDs, all of earlier steps.
 
+  // Whether it makes or changes one of a cloud's resources that is no host's.
+  bool IsGround() const {
+    return !host && (action == Action::kCreateResource || action == Action::kChangeResource);
+  }
   // "restart kube-apiserver"
   std::string Title() const;
   static void Fields(auto& self, auto&& field) {
@@ -174,9 +187,11 @@ struct Plan {
   Record record;
   std::optional<Rotation> rotation;  // What its `rotate` steps replace.
   std::optional<Stage> stage;        // That of the steps that are added from now on.
-  bool crosses_minors = false;       // It takes the control plane through more than one minor version.
-  bool mends_etcd = false;           // A host counts as healthy if its etcd is, since the API may be down.
-  std::string held_back;             // Why the steps stop short of the rotation's end.
+  std::string id_prefix;             // Likewise, for a second round through the same hosts.
+  std::optional<MonthlyCost> cost;
+  bool crosses_minors = false;  // It takes the control plane through more than one minor version.
+  bool mends_etcd = false;      // A host counts as healthy if its etcd is, since the API may be down.
+  std::string held_back;        // Why the steps stop short of the rotation's end.
 
   Impact impact() const;
   bool forbidden() const { return impact() == Impact::kForbidden; }

@@ -25,6 +25,8 @@ constexpr std::uint64_t kWakeKey = 1;
 constexpr std::uint32_t kEveryEdge = EPOLLIN | EPOLLOUT | EPOLLET;
 // How long a connect may take when there is no other backend to turn to.
 constexpr Duration kLastResortTimeout = 10s;
+// For that many refreshes, a connection through a former load balancer may wait for its answer.
+constexpr int kRefreshesToAnswer = 8;
 constexpr Duration kAcceptPause = 200ms;
 
 // A client that has no backend yet.
@@ -41,6 +43,7 @@ struct Waiting {
 struct Joined {
   HostPort backend;
   Relay relay;
+  int refreshes_unlisted = 0;
 };
 
 class Balancer {
@@ -112,6 +115,9 @@ class Balancer {
 
   void Refresh() {
     const std::vector<HostPort> listed = options_.backends();
+    if (options_.lists_balancers && options_.lists_balancers())
+      balancers_.insert(listed.begin(), listed.end());
+    LeaveFormerBalancers(listed);
     backends_.SetListed(listed);
     std::erase_if(checkers_, [this](const auto& entry) { return !backends_.Knows(entry.first); });
     for (const HostPort& backend : listed) {
@@ -119,6 +125,19 @@ class Balancer {
     }
     PaceChecks();
     next_refresh_ = Now() + options_.refresh_interval;
+  }
+
+  void LeaveFormerBalancers(const std::vector<HostPort>& listed) {
+    for (auto it = joined_.begin(); it != joined_.end() && !balancers_.empty();) {
+      const auto current = it++;
+      Joined& joined = current->second;
+      if (!balancers_.contains(joined.backend) || Contains(listed, joined.backend)) continue;
+      // The first time, the new backends have yet to be checked.
+      if (++joined.refreshes_unlisted == 1 || !backends_.AnyReady()) continue;
+      if (!joined.relay.answered() && joined.refreshes_unlisted <= kRefreshesToAnswer) continue;
+      backends_.Closed(joined.backend);
+      joined_.erase(current);
+    }
   }
 
   void PaceChecks() {
@@ -242,6 +261,7 @@ class Balancer {
   const Fd wake_{eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)};
   BackendSet backends_{options_};
   std::map<HostPort, BackendChecker> checkers_;
+  std::set<HostPort> balancers_;
 
   Id next_id_ = 1;
   std::map<Id, Waiting> waiting_;

@@ -19,6 +19,9 @@ using BackendCheck = std::function<Status(const HostPort&, const Context&)>;
 struct BalancerOptions {
   // Asked again every `refresh_interval`. A backend that leaves the list keeps its open connections.
   std::function<std::vector<HostPort>()> backends;
+  // Asked after that: whether they are load balancers. Unlike a draining API server, one of those will not
+  // end its connections in good order, so once it leaves the list they are closed here, between two requests.
+  std::function<bool()> lists_balancers;
   BackendCheck check;
   // This host's own API server: takes every new connection while it is listed and ready.
   std::optional<HostPort> preferred;

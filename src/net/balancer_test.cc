@@ -263,6 +263,22 @@ TEST_F(Balancing, FollowsTheListWithoutCuttingAnything) {
   EXPECT_TRUE(before.Works());
 }
 
+TEST_F(Balancing, LeavesAFormerLoadBalancerInGoodOrder) {
+  options_.lists_balancers = [] { return true; };
+  options_.preferred = backends_[0];
+  Start();
+  const Link before = Open();
+  ASSERT_TRUE(before.Works());
+  AwaitMore(refreshes_, 3);
+  ASSERT_TRUE(before.Works()) << "it is still listed";
+  {
+    const std::lock_guard lock(mutex_);
+    listed_ = {backends_[2]};
+  }
+  EXPECT_EQ(Must(ReadToEnd(before.client)), "");
+  EXPECT_EQ(Open().backend, 2);
+}
+
 TEST(BackendSet, ASlowBackendIsNotTakenForALostOne) {
   const BalancerOptions options;
   const HostPort slow{"10.0.0.1", 6443};

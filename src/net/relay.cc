@@ -44,6 +44,7 @@ Relay::Progress Relay::Forward(End& from, End& to, std::span<char> scratch) {
     const ssize_t count = recv(from.socket.get(), scratch.data(), scratch.size(), 0);
     if (count > 0) {
       from.heard = true;
+      backend_spoke_last_ = &from == &ends_[kBackend];
       Deliver(from, to, {scratch.data(), static_cast<size_t>(count)});
     } else if (count == 0 && !from.was_reset) {
       shutdown(to.socket.get(), SHUT_WR);

@@ -28,6 +28,8 @@ class Relay {
   void Cut();
   // Whether the backend has sent anything since this was last asked.
   bool TakeHeardFromBackend() { return std::exchange(ends_[kBackend].heard, false); }
+  // Whether the backend spoke last, and all of that has been passed on.
+  bool answered() const { return backend_spoke_last_ && ends_[kBackend].unsent.empty(); }
 
  private:
   struct End {
@@ -43,6 +45,7 @@ class Relay {
   static void Deliver(End& from, End& to, std::string_view data);
 
   std::array<End, 2> ends_;
+  bool backend_spoke_last_ = false;
 };
 
 }  // namespace slipway::net

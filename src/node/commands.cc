@@ -112,11 +112,13 @@ Status RunAddress(const std::string& path, const Context& context) {
 Status RunProxy(const std::string& path, const Context& context) {
   TRY_ASSIGN(const auto config, ReadConfig<model::ProxyConfig>(path));
   TRY_ASSIGN(Fd listener, net::Listen(config.listen));
-  auto backends = [&path, servers = config.servers, usable = true]() mutable {
+  bool through_balancer = false;
+  auto backends = [&path, &through_balancer, servers = config.servers, usable = true]() mutable {
     auto current = ReadConfig<model::ProxyConfig>(path);
     if (current.ok() && current->servers.empty()) current = Refused("{} lists no server", path);
     if (current.ok()) {
       servers = current->servers;
+      through_balancer = current->through_balancer.value_or(false);
     } else if (usable) {
       Log(fmt::format("keeping the last list of API servers: {}", current.error().message));
     }
@@ -131,6 +133,7 @@ Status RunProxy(const std::string& path, const Context& context) {
   return net::RunBalancer(
       std::move(listener),
       {.backends = backends,
+       .lists_balancers = [&] { return through_balancer; },
        .check = net::ReadyzCheck([&config] { return ReadFile(config.trust_file).ValueOr(""); }, server_name),
        .preferred = config.preferred,
        .log = Log},

@@ -4,9 +4,11 @@
 
 #include "base/text.h"
 #include "clients/own_agent.h"
+#include "plan/cloud.h"
 #include "plan/preflight.h"
 #include "plan/refusals.h"
 #include "plan/skew.h"
+#include "render/placement.h"
 #include "render/render.h"
 #include "render/versions.h"
 #include "spec/upkeep_rules.h"
@@ -157,8 +159,9 @@ Status CheckDigests(const spec::Spec& spec, const model::Catalog& catalog) {
   return {};
 }
 
-Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& observed,
+Result<model::Desired> Desire(const spec::Spec& file, const model::Observed& observed,
                               clients::ArtifactSource& artifacts, const Context& context) {
+  const spec::Spec spec = render::WithPlacedNames(file, observed.cloud);
   if (!spec.absent().empty() && !observed.masked()) return NotFound("{}", Join(spec.absent(), "\n"));
   std::vector<model::Artifact> index;
   if (!observed.record || HasNewArchitecture(observed) ||
@@ -179,7 +182,8 @@ Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& obs
   model::Desired desired = render::Render(spec, layout);
   // Nothing is fetched for a plan that will be refused.
   if (observed.record && !plan::CheckEdits(desired, *observed.record).empty()) return desired;
-  if (!plan::CheckVersions(desired, observed).empty() || !plan::CheckIdentity(desired, observed).empty())
+  if (!plan::CheckVersions(desired, observed).empty() || !plan::CheckIdentity(desired, observed).empty() ||
+      !plan::CheckCloud(desired, observed).empty())
     return desired;
   if (index.empty() && !plan::MinorsOnTheWay(desired, observed).empty()) {
     TRY_ASSIGN(index, artifacts.Index(context));
@@ -221,8 +225,9 @@ void AssumeSecretsAreUnchanged(model::Desired& desired, model::Observed& observe
   }
 }
 
-Result<model::Desired> DesireOffline(const spec::Spec& spec, const model::Observed& observed,
+Result<model::Desired> DesireOffline(const spec::Spec& file, const model::Observed& observed,
                                      const std::vector<model::Artifact>& index) {
+  const spec::Spec spec = render::WithPlacedNames(file, observed.cloud);
   TRY_ASSIGN(render::Layout layout, LayOut(spec, observed, index));
   model::Desired desired = render::Render(spec, layout);
   layout.route = plan::FindRoute(desired, observed, index);

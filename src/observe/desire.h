@@ -10,7 +10,7 @@ namespace slipway::observe {
 
 // The source is asked only about what the record does not already say, so a cluster that exists can be
 // planned without one.
-Result<model::Desired> Desire(const spec::Spec& spec, const model::Observed& observed,
+Result<model::Desired> Desire(const spec::Spec& file, const model::Observed& observed,
                               clients::ArtifactSource& artifacts, const Context& context);
 
 // An observer sees nothing that derives from a secret, and need not have any. This fills in its reports.
@@ -20,7 +20,7 @@ void AssumeSecretsAreUnchanged(model::Desired& desired, model::Observed& observe
 Status CheckDigests(const spec::Spec& spec, const model::Catalog& catalog);
 
 // As Desire, from an index alone, which may be empty. Artifacts have no digests.
-Result<model::Desired> DesireOffline(const spec::Spec& spec, const model::Observed& observed,
+Result<model::Desired> DesireOffline(const spec::Spec& file, const model::Observed& observed,
                                      const std::vector<model::Artifact>& index);
 
 }  // namespace slipway::observe

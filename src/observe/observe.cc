@@ -10,6 +10,7 @@
 #include "plan/leavers.h"
 #include "plan/restore.h"
 #include "render/layout.h"
+#include "render/placement.h"
 
 namespace slipway::observe {
 namespace {
@@ -62,7 +63,8 @@ void ObserveHosts(const std::vector<std::string>& names, clients::Fleet& fleet, 
     if (observed.machines && !observed.machines->contains(name)) {
       host.presence = Presence::kAbsent;
     } else if (observed.machines && !observed.machines->at(name).running) {
-      host.problem = "it is off";
+      host.problem =
+          observed.ServerOf(name) != nullptr ? observed.ServerOf(name)->WhyNotReady() : "it is off";
     } else {
       to_ask.emplace_back(&name, &host);
     }
@@ -103,7 +105,11 @@ Status ObserveAllHosts(const spec::Spec& spec, const World& world, Depth depth, 
   for (const auto& [name, machine] : observed.machines.value_or(std::map<std::string, model::Machine>())) {
     if (listed.contains(name)) continue;
     world.fleet.Introduce(name, machine.addresses.at(0).ToString());
-    names.push_back(name);
+    if (machine.empty) {
+      observed.hosts[name].presence = Presence::kPresent;
+    } else {
+      names.push_back(name);
+    }
   }
   while (!names.empty()) {
     ObserveHosts(std::exchange(names, {}), world.fleet, depth, observed, context);
@@ -162,7 +168,38 @@ std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& ob
   return view;
 }
 
+// Listing a whole project takes requests that an unchanged cluster can do without.
+bool NeedsNameOrAddress(const spec::Spec& spec, const model::Observed& observed) {
+  const auto layout = render::Resolve(spec, observed, {});
+  if (!layout.ok()) return false;
+  const model::Cloud& found = observed.cloud->found;
+  const auto is_new_server = [&](const auto& entry) {
+    return !found.servers.contains(entry.first) ||
+           found.servers.at(entry.first).resource.name != entry.second.resource.name;
+  };
+  const auto is_new_balancer = [&](const auto& entry) {
+    return !found.balancers.contains(entry.first) ||
+           found.balancers.at(entry.first).address != entry.second.address;
+  };
+  return std::ranges::any_of(layout->cloud->servers, is_new_server) ||
+         std::ranges::any_of(layout->cloud->balancers, is_new_balancer);
+}
+
 }  // namespace
+
+Status FindLeftovers(const World& world, model::Observed& observed, const Context& context) {
+  std::vector<std::string> volumes;
+  const std::vector<std::string> servers = observed.HostsWithHealthy(model::kApiServer);
+  // Only Kubernetes knows of a volume that no pod is using. A cluster that is down is destroyed without.
+  if (!servers.empty()) {
+    clients::Kubernetes api(world.fleet, servers, RunningApiPort(observed, servers[0]));
+    for (const doc::Value& volume : api.List("/api/v1/persistentvolumes", context).ValueOr({})) {
+      const doc::Value& csi = volume["spec"]["csi"];
+      if (csi["driver"].text() == "csi.hetzner.cloud") volumes.push_back(csi["volumeHandle"].text());
+    }
+  }
+  return world.provider.cloud()->FindLeftovers(*observed.cloud, volumes, context);
+}
 
 void ObserveHostsOf(const model::Record& record, const World& world, model::Observed& observed,
                     const Context& context) {
@@ -214,8 +251,9 @@ model::ObservedHost ObserveHost(clients::Fleet& fleet, const std::string& name, 
 }
 
 Result<std::optional<std::map<std::string, model::Machine>>> FindHosts(const spec::Spec& spec,
-                                                                       const World& world) {
-  TRY_ASSIGN(auto machines, world.provider.List());
+                                                                       const World& world,
+                                                                       const Context& context) {
+  TRY_ASSIGN(auto machines, world.provider.List(context));
   for (const auto& [name, host] : render::ListedHosts(spec)) {
     if (!machines) {
       world.fleet.Introduce(name, host.ssh_address);
@@ -229,11 +267,17 @@ Result<std::optional<std::map<std::string, model::Machine>>> FindHosts(const spe
 Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Depth depth,
                                 const Context& context) {
   model::Observed observed{.now = context.clock().UnixSeconds()};
-  TRY_ASSIGN(observed.machines, FindHosts(spec, world));
-  TRY(ObserveAllHosts(spec, world, depth, observed, context));
+  if (machines::Cloud* cloud = world.provider.cloud()) {
+    TRY_ASSIGN(observed.cloud, cloud->Survey(context));
+  }
+  const spec::Spec placed = render::WithPlacedNames(spec, observed.cloud);
+  TRY_ASSIGN(observed.machines, FindHosts(placed, world, context));
+  if (observed.cloud && NeedsNameOrAddress(placed, observed))
+    TRY(world.provider.cloud()->FindTaken(*observed.cloud, context));
+  TRY(ObserveAllHosts(placed, world, depth, observed, context));
   plan::AssumeEpochEnded(observed);
-  if (observed.machines) {
-    TRY_ASSIGN(const auto published, world.provider.PublishedApi());
+  if (observed.in_lab()) {
+    TRY_ASSIGN(const auto published, world.provider.PublishedApi(context));
     observed.api_needs_publishing = !published;
   }
   if (depth == Depth::kHosts || !observed.record) return observed;

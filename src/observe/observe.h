@@ -15,12 +15,16 @@ enum class Depth {
 
 // Tells the fleet where each host of the file is, and gives the provider's machines. No host is contacted.
 Result<std::optional<std::map<std::string, model::Machine>>> FindHosts(const spec::Spec& spec,
-                                                                       const World& world);
+                                                                       const World& world,
+                                                                       const Context& context);
 
 // A host that does not answer is unknown in the result, and no failure. One that has left the file, and whose
 // machine is now someone else's, is present with an empty report and a problem that says so.
 Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Depth depth,
                                 const Context& context);
+
+// On a cloud, adds what the cluster's own controllers have made there.
+Status FindLeftovers(const World& world, model::Observed& observed, const Context& context);
 
 // Adds the hosts that only this record lists, such as one from a backup.
 void ObserveHostsOf(const model::Record& record, const World& world, model::Observed& observed,

@@ -53,6 +53,12 @@ doc::Value ReadyNode(const model::DesiredHost& host) {
   return node;
 }
 
+void AssumeCloudIsMade(const model::Desired& desired, model::Observed& observed) {
+  if (!desired.cloud) return;
+  model::Cloud& found = (observed.cloud ? *observed.cloud : observed.cloud.emplace()).found = *desired.cloud;
+  for (auto& entry : found.servers) entry.second.on = entry.second.attached = entry.second.firewalled = true;
+}
+
 }  // namespace
 
 model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_machines) {
@@ -89,6 +95,7 @@ model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_m
     }
   }
   observed.record = std::move(record);
+  AssumeCloudIsMade(desired, observed);
   return observed;
 }
 
@@ -102,6 +109,7 @@ model::Observed AsIfSettled(const model::Desired& desired, model::Observed obser
     host.superseded = false;
   }
   observed.record = record;
+  AssumeCloudIsMade(desired, observed);
   return observed;
 }
 

@@ -40,15 +40,7 @@ Step RebootStep(Draft& draft, const model::DesiredHost& host, std::vector<Step>&
             .host = host.host.name,
             .impact = Impact::kReboot,
             .reason = "it was asked for"};
-  for (const std::string_view component : {model::kEtcd, model::kApiServer}) {
-    if (host.Find(component) == nullptr) continue;
-    step.target = component;
-    Guard(draft, step, refusals);
-  }
-  step.target.reset();
-  std::ranges::sort(step.preconditions);
-  step.preconditions.erase(std::unique(step.preconditions.begin(), step.preconditions.end()),
-                           step.preconditions.end());
+  GuardWholeHost(draft, host, step, refusals);
   return step;
 }
 

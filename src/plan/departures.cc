@@ -1,6 +1,7 @@
 #include "plan/departures.h"
 
 #include "base/text.h"
+#include "plan/cloud.h"
 
 namespace slipway::plan {
 namespace {
@@ -70,6 +71,13 @@ class Departure {
                after);
   }
 
+  Ids Unroute(const Ids& after) {
+    Step step{.action = Action::kChangeResource, .target = std::string(model::kNetworkTarget)};
+    for (const model::Route& route : RoutesThrough(draft_.desired, draft_.observed, leaver_.host))
+      step.items.push_back(route.destination.ToString());
+    return step.items.empty() ? after : Add(step, "the route to its pods is removed", after);
+  }
+
   Ids Clean(const Ids& after) {
     const model::ObservedHost& seen = *leaver_.seen;
     if (seen.presence == model::Presence::kAbsent) return after;
@@ -106,8 +114,13 @@ class Departure {
   Ids Add(Step step, std::string_view what, const Ids& after) {
     const bool replaced = draft_.observed.replaced.has_value();
     step.host = leaver_.host.name;
-    if (step.impact == Impact::kNone) step.impact = replaced ? Impact::kReplace : Impact::kDelete;
-    step.reason = fmt::format("it {}, so {}", replaced ? "is to be rebuilt" : "has left the file", what);
+    const std::string successor = SuccessorOf(draft_.desired, draft_.observed, leaver_.host.name);
+    if (step.impact == Impact::kNone)
+      step.impact = replaced || !successor.empty() ? Impact::kReplace : Impact::kDelete;
+    const std::string fate = replaced            ? "is to be rebuilt"
+                             : successor.empty() ? "has left the file"
+                                                 : "gives way to " + successor;
+    step.reason = fmt::format("it {}, so {}", fate, what);
     if (!replaced) step.settings = {leaver_.recorded ? "pools." + leaver_.host.pool : "pools"};
     step.after = after;
     stopped_.insert(stopped_.end(), step.items.begin(), step.items.end());
@@ -154,7 +167,7 @@ void PlanDepartures(Draft& draft) {
   Ids turn = LastSteps(draft.plan);
   if (draft.Loses(Role::kControlPlane)) {
     WarnOfStrandedHosts(draft);
-    if (draft.observed.machines) {
+    if (draft.observed.in_lab()) {
       turn = {draft.plan.Add({.action = Action::kPublishApi,
                               .impact = Impact::kLive,
                               .reason = "so that kubectl on this computer uses the API servers that stay",
@@ -177,14 +190,14 @@ void PlanDepartures(Draft& draft) {
     const bool controls = host.holds_record() || host.Has(Role::kEtcd);
     const Ids retired = departure.Retire(departure.DeleteNode(controls ? turn : drained.at(host.name)));
     if (controls) turn = retired;
-    departure.Forget(departure.Clean(retired));
+    departure.Forget(departure.Clean(departure.Unroute(retired)));
   }
 }
 
-Ids PlanEmptying(Draft& draft) {
+Ids PlanEmptying(Draft& draft, const Ids& after) {
   if (!draft.observed.replaced) return {};
   Departure departure(draft, ReplacedHost(draft.observed));
-  const Ids stopped = departure.StopControlPlane(departure.Drain(departure.Cordon({})));
+  const Ids stopped = departure.StopControlPlane(departure.Drain(departure.Cordon(after)));
   return departure.Clean(departure.DeleteNode(departure.LeaveEtcd(stopped)));
 }
 

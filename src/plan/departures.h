@@ -17,7 +17,7 @@ void PlanDeadMembers(Draft& draft);
 void PlanDepartures(Draft& draft);
 
 // Returns the steps after which the replaced host, if there is one, is empty.
-Ids PlanEmptying(Draft& draft);
+Ids PlanEmptying(Draft& draft, const Ids& after);
 // Gives back the permit once it is whole again.
 void PlanEndOfReplacement(Draft& draft);
 

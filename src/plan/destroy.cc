@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "plan/draft.h"
+#include "plan/cloud.h"
 #include "plan/plan.h"
 #include "plan/refusals.h"
 
@@ -46,8 +46,11 @@ model::Plan MakeDestroyPlan(const std::string& name, const std::optional<std::st
     plan.Add(Refusal(host_name, fmt::format("it belongs to the cluster {} ({}), which is not this file's",
                                             claim->cluster_name, claim->cluster_id)));
   }
+  if (observed.cloud && !observed.cloud->found.name.empty() && observed.cloud->found.name != name)
+    plan.Add(Refusal({}, "the file's id is that of the cluster " + observed.cloud->found.name, {"name"}));
   if (!plan.steps.empty()) return plan;
 
+  if (observed.cloud) return PlanCloudDestroy(observed);
   if (observed.machines) {
     model::Step step{.action = Action::kDeleteMachines, .impact = Impact::kDelete};
     for (const auto& entry : *observed.machines) step.items.push_back(entry.first);

@@ -97,6 +97,9 @@ std::vector<model::Step> PlanEtcd(Draft& draft);
 std::vector<model::Step> PlanRestarts(Draft& draft);
 // Sets what must hold before the step stops its target, or says that it means downtime.
 void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals);
+// The same for a step that stops all that the host runs.
+void GuardWholeHost(Draft& draft, const model::DesiredHost& host, model::Step& step,
+                    std::vector<model::Step>& refusals);
 bool CanBeReady(const Draft& draft, const std::string& host);
 bool LeadsEtcd(const Draft& draft, const std::string& host);
 

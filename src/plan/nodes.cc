@@ -68,6 +68,8 @@ doc::Value NodePatch(const model::DesiredHost& host, const doc::Value& node, boo
     patch.Member("spec").Set("podCIDR", ranges.list().at(0));
     patch.Member("spec").Set("podCIDRs", ranges);
   }
+  if (!host.provider_id.empty() && node["spec"]["providerID"].text().empty())
+    patch.Member("spec").Set("providerID", host.provider_id);
   PatchLabels(host, node["metadata"], patch);
   PatchTaints(host, node, patch);
   // The list of taints is replaced whole, so a taint that a controller has just added must not be lost.

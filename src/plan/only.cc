@@ -16,7 +16,7 @@ using Names = std::set<std::string>;
 // Empty for a step that is about the whole host, or the cluster.
 std::string ComponentOf(const Step& step) {
   if (step.action == Action::kJoinEtcd || step.action == Action::kLeaveEtcd) return std::string(model::kEtcd);
-  return step.host ? step.target.value_or("") : "";
+  return step.host && step.action != Action::kChangeResource ? step.target.value_or("") : "";
 }
 
 // For each kind of name, the hosts that each name stands for.

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "plan/access.h"
+#include "plan/cloud.h"
 #include "plan/departures.h"
 #include "plan/difference.h"
 #include "plan/draft.h"
@@ -33,21 +34,34 @@ bool IsNotWaitedFor(const model::Observed& observed, const std::string& name) {
          std::cmp_less(std::ranges::count_if(holders, answers), model::MajorityOf(holders.size()));
 }
 
+std::string WhyStart(const model::Observed& observed, const std::string& name) {
+  if (observed.machines->at(name).running) return "it does not answer yet";
+  return observed.ServerOf(name) != nullptr ? observed.ServerOf(name)->WhyNotReady() : "it is off";
+}
+
 // What a machine that is off holds cannot be known, so starting it is a plan of its own.
 Plan StartMachines(const model::Desired& desired, const model::Observed& observed) {
   Plan plan{.partial = true};
   // A restore goes ahead without those that are off, and they must not be started before it has ended.
   if (observed.replaced || (observed.record && observed.record->restore)) return plan;
+  std::vector<Step> starts;
   for (const auto& [name, host] : observed.hosts) {
     if (!host.unknown() || !observed.machines || !observed.machines->contains(name)) continue;
     if (observed.machines->at(name).running && !host.may_be_booting) continue;
     if (!desired.hosts.contains(name)) continue;
     if (observed.machines->at(name).running && IsNotWaitedFor(observed, name)) continue;
-    plan.Add({.action = Action::kStartMachine,
-              .host = name,
-              .impact = Impact::kLive,
-              .reason = observed.machines->at(name).running ? "it does not answer yet" : "it is off"});
+    starts.push_back({.action = Action::kStartMachine,
+                      .host = name,
+                      .impact = Impact::kLive,
+                      .reason = WhyStart(observed, name)});
   }
+  if (starts.empty() && !FirewallMayLockOut(desired, observed)) return plan;
+  const Ids ground = PlanGround(desired, observed, plan);
+  for (Step& start : starts) {
+    start.after = ground;
+    plan.Add(std::move(start));
+  }
+  AddCost(desired, observed, plan);
   return plan;
 }
 
@@ -138,12 +152,21 @@ Step RecordStep(const Draft& draft) {
   return step;
 }
 
+std::vector<std::string> DescribeServer(const model::Desired& desired, const std::string& host) {
+  if (!desired.cloud) return {};
+  const model::Server& server = desired.cloud->servers.at(host);
+  return {fmt::format("{} in {}", server.type, server.location)};
+}
+
 // Returns the steps after which every host has passed preflight.
 Ids PlanMachines(Draft& draft) {
-  const Ids emptied = PlanEmptying(draft);
+  const Ids ground = PlanGround(draft.desired, draft.observed, draft.plan);
+  const Ids emptied = ground + PlanEmptying(draft, ground);
+  Ids others = PlanServerEdits(draft, ground);
   const bool anew = draft.observed.replaced.has_value();
   Step preflight{.action = Action::kPreflight, .reason = "new machines can be checked only once they run"};
   for (const model::DesiredHost* host : draft.hosts) {
+    if (draft.observed.kubernetes) others = std::move(others) + PlanNewNode(draft, *host, {});
     if (draft.observed.hosts.at(host->host.name).presence != Presence::kAbsent) continue;
     preflight.items.push_back(host->host.name);
     preflight.after.push_back(draft.plan.Add({.action = Action::kCreateMachine,
@@ -151,9 +174,10 @@ Ids PlanMachines(Draft& draft) {
                                               .impact = anew ? Impact::kReplace : Impact::kLive,
                                               .reason = anew ? "it is made anew" : "it does not exist",
                                               .settings = {"pools." + host->host.pool},
+                                              .details = DescribeServer(draft.desired, host->host.name),
                                               .after = emptied}));
   }
-  return preflight.items.empty() ? emptied : Ids{draft.plan.Add(preflight)};
+  return others + (preflight.items.empty() ? emptied : Ids{draft.plan.Add(preflight)});
 }
 
 std::optional<Step> ArtifactStep(const model::DesiredHost& host, const model::HostReport& report) {
@@ -194,7 +218,7 @@ void PlanApiServers(Draft& draft) {
     draft.api_ready = draft.AllBringingUp(model::kApiServer);
   if (draft.Loses(model::Role::kControlPlane)) return;  // It is published as they go.
   const bool grows = draft.observed.record && draft.observed.record->Holders() != draft.plan.record.Holders();
-  if (draft.observed.machines &&
+  if (draft.observed.in_lab() &&
       (draft.observed.api_needs_publishing || grows || draft.plan.record.restore)) {
     draft.plan.Add({.action = Action::kPublishApi,
                     .impact = Impact::kLive,
@@ -262,13 +286,15 @@ Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
   PlanComponent(draft, host, model::kScheduler, api);
   PlanComponent(draft, host, model::kCni, {});
   PlanComponent(draft, host, model::kContainerd, up[model::kCni]);
-  PlanComponent(draft, host, model::kKubelet, api + up[model::kContainerd]);
-
   const auto& seen = draft.observed.kubernetes;
-  const doc::Value node = seen && seen->nodes.contains(name) ? seen->nodes.at(name) : doc::Value();
+  const Ids cleared = seen ? Ids() : PlanNewNode(draft, host, draft.recorded + draft.api_ready);
+  PlanComponent(draft, host, model::kKubelet, api + up[model::kContainerd] + cleared);
+
+  const doc::Value node =
+      seen && seen->nodes.contains(name) && !NeedsNewNode(draft, host) ? seen->nodes.at(name) : doc::Value();
   Ids registered = draft.recorded + api + up[model::kKubelet];
   // An upgrade that was cut short goes on where it was, and lifts its cordon itself.
-  const bool keeps_cordon = IsDrainedByUpgrade(draft, host);
+  const bool keeps_cordon = IsDrainedByUpgrade(draft, host) || NeedsResize(draft, name);
   if (const doc::Value patch = NodePatch(host, node, keeps_cordon); !patch.is_null()) {
     registered = {draft.plan.Add(
         {.action = Action::kConfigureNode,
@@ -297,7 +323,7 @@ void PlanDns(Draft& draft, const Ids& after) {
   const std::string path(model::kDnsDeploymentPath);
   if (seen && seen->objects.contains(path) && IsAvailable(seen->objects.at(path))) return;
   const auto& artifacts = draft.desired.catalog.artifacts;
-  if (draft.observed.machines && std::ranges::count(artifacts, "coredns", &model::Artifact::component) == 0) {
+  if (draft.observed.in_lab() && std::ranges::count(artifacts, "coredns", &model::Artifact::component) == 0) {
     draft.plan.warnings.emplace_back(
         "lab machines reach no registry and the artifact source has no images, so no pod will "
         "start. `./dev artifacts` makes a folder that has them");
@@ -366,6 +392,7 @@ void Append(std::vector<Step>& steps, const std::vector<Step>& more) {
 
 Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Purpose purpose) {
   std::vector<Step> refusals = observed.record ? CheckEdits(desired, *observed.record) : std::vector<Step>();
+  if (refusals.empty()) refusals = CheckCloud(desired, observed);
   if (!refusals.empty()) return Refuse(refusals, observed);
   if (Plan starts = StartMachines(desired, observed); !starts.steps.empty() && purpose == Purpose::kApply)
     return starts;
@@ -411,9 +438,13 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
   Append(refusals, PlanUpgrade(draft));
   PlanDns(draft, ready);
   PlanPermit(draft);
+  Append(refusals, PlanResizes(draft));
   PlanKeyDrops(draft);
   if (!observed.replaced && !draft.plan.record.restore) PlanDepartures(draft);
+  Append(refusals, PlanCloudRemovals(draft));
   SettleRecordStep(draft, purpose);
+  AddCost(desired, observed, draft.plan);
+  WarnOfCloud(desired, observed, draft.plan);
   WarnOfKeysLeft(desired, draft.plan);
   WarnOfVersions(desired, observed, draft.plan);
   if (purpose == Purpose::kApply) WarnOfPki(desired, observed, draft.plan);
@@ -450,7 +481,8 @@ Plan WithinOneMinor(Plan plan) {
 Plan OnlyStaging(const Plan& plan) {
   Plan staging = plan;
   std::erase_if(staging.steps, [](const Step& step) {
-    return !Contains(std::array{Action::kRefuse, Action::kCreateMachine, Action::kStartMachine,
+    return !step.IsGround() &&
+           !Contains(std::array{Action::kRefuse, Action::kCreateMachine, Action::kStartMachine,
                                 Action::kPreflight, Action::kSendArtifacts},
                      step.action);
   });

@@ -106,6 +106,19 @@ void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals) 
                              step.settings));
 }
 
+void GuardWholeHost(Draft& draft, const model::DesiredHost& host, model::Step& step,
+                    std::vector<model::Step>& refusals) {
+  for (const std::string_view component : {model::kEtcd, model::kApiServer}) {
+    if (host.Find(component) == nullptr) continue;
+    step.target = component;
+    Guard(draft, step, refusals);
+  }
+  step.target.reset();
+  std::ranges::sort(step.preconditions);
+  step.preconditions.erase(std::unique(step.preconditions.begin(), step.preconditions.end()),
+                           step.preconditions.end());
+}
+
 std::vector<model::Step> PlanRestarts(Draft& draft) {
   std::vector<model::Step> refusals;
   std::vector<model::Step> steps = std::move(draft.restarts);

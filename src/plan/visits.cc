@@ -117,4 +117,10 @@ void PlanVisits(Draft& draft, std::vector<Visit> visits, Ids after, std::optiona
   }
 }
 
+void PlanVisitsOneByOne(Draft& draft, std::vector<Visit> visits, Ids after) {
+  Round round(draft, {});
+  std::ranges::sort(visits, {}, [&](const Visit& visit) { return round.Rank(visit); });
+  for (Visit& visit : visits) after = round.AddVisit(visit, after);
+}
+
 }  // namespace slipway::plan

@@ -16,5 +16,7 @@ struct Visit {
 // Hosts of etcd and the control plane go one at a time, etcd's leader last. Workers then go pool by pool, at
 // their pool's pace.
 void PlanVisits(Draft& draft, std::vector<Visit> visits, Ids after, std::optional<int> wave);
+// In the same order, but one at a time whatever the pace.
+void PlanVisitsOneByOne(Draft& draft, std::vector<Visit> visits, Ids after);
 
 }  // namespace slipway::plan

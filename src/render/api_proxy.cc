@@ -1,5 +1,6 @@
 #include "doc/codec.h"
 #include "model/daemon_config.h"
+#include "render/cloud.h"
 #include "render/components.h"
 
 namespace slipway::render {
@@ -16,6 +17,15 @@ void DescribeApiProxy(Builder& builder) {
   if (builder.host().Has(model::Role::kControlPlane)) config.preferred = builder.host().At(port);
   if (std::string name = model::EpochName(builder.cluster().layout.epoch); !name.empty())
     config.server_name = std::move(name);
+  const std::optional<model::Cloud>& cloud = builder.cluster().layout.cloud;
+  if (cloud && builder.Get(spec::kHetznerHostsUseBalancer)) {
+    builder.Get(spec::kHetznerApiBalancers);
+    const std::string& location = cloud->servers.at(builder.host().name).location;
+    config.servers = {{ApiBalancerFor(builder.cluster().spec, *cloud, location).address.ToString(), port}};
+    config.through_balancer = true;
+    // The API servers may not yet have a new load balancer's address in their certificates.
+    if (!config.server_name) config.server_name = "kubernetes";
+  }
   // A restart would cut every connection to the API, so the proxy reads both of its files as it runs.
   config.trust_file = builder.AddFile({.path = "kubernetes-ca.crt",
                                        .content = {{.reference = TrustValue(model::Ca::kKubernetes)}},

@@ -39,6 +39,12 @@ void DescribeBase(Builder& builder) {
   }
 
   component.packages = builder.reader().Union(spec::kOsPackages);
+  // Nobody has had a chance to install it on a server that Slipway makes.
+  const std::optional<model::Cloud>& cloud = builder.cluster().layout.cloud;
+  if (cloud && builder.host().is_node() && cloud->servers.at(builder.host().name).login == "root") {
+    const std::string firewall = builder.Get(spec::kKubeProxyMode);
+    if (!Contains(component.packages, firewall)) component.packages.push_back(firewall);
+  }
   if (auto proxy = component.packages.empty() ? std::vector<model::Piece>() : ProxyEnvironment(builder, {});
       !proxy.empty()) {
     builder.AddFile({std::string(model::kPackageEnvironmentFile), std::move(proxy), 0600, false});

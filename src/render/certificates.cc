@@ -61,6 +61,16 @@ std::vector<std::string> ApiNames(Builder& builder) {
     names.push_back(floating->ToString());
   if (const auto external = builder.Get(spec::kApiServerExternalHostname)) names.push_back(*external);
   for (const std::string& name : builder.Get(spec::kApiServerNames)) names.push_back(name);
+  if (const std::optional<model::Cloud>& cloud = builder.cluster().layout.cloud) {
+    builder.Get(spec::kHetznerApiBalancers);
+    for (const auto& [key, balancer] : cloud->balancers) {
+      if (!balancer.for_api) continue;
+      names.push_back(balancer.address.ToString());
+      if (!balancer.is_public) continue;
+      for (const IpAddress& address : balancer.public_addresses) names.push_back(address.ToString());
+      if (!balancer.reverse_name.empty()) names.push_back(balancer.reverse_name);
+    }
+  }
   if (std::string name = model::EpochName(builder.cluster().layout.epoch); !name.empty())
     names.push_back(std::move(name));
   return names;

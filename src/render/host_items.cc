@@ -35,6 +35,18 @@ HostItems GatherHostItems(const spec::Spec& spec, const spec::Host& listed, cons
   return items;
 }
 
+void GatherVolumes(const spec::Spec& spec, const model::Cloud& cloud, const model::Host& host,
+                   HostItems& items) {
+  const model::Server& server = cloud.servers.at(host.name);
+  for (const doc::Value& record : spec.Get(spec::kPoolVolumes, host.pool)) {
+    const model::Volume named{.slot = server.slot,
+                              .given_name = spec::MemberOf(record, spec::kPoolVolumeName),
+                              .location = server.location};
+    items.disks[spec::MemberOf(record, spec::kPoolVolumeFolder)] = {
+        spec::PoolKey(spec::kPoolVolumes, host.pool), record, cloud.volumes.at(named.Key()).device};
+  }
+}
+
 std::string EtcdFolder(const model::Host& host) {
   return host.etcd_folder.empty() ? std::string(model::kEtcdDataFolder) : host.etcd_folder;
 }

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "model/cloud.h"
 #include "spec/spec.h"
 
 namespace slipway::render {
@@ -12,6 +13,7 @@ namespace slipway::render {
 struct HostItem {
   std::string key;  // Of the list that it is in.
   doc::Value record;
+  std::string device;  // Of a volume, which the file does not name.
 };
 
 // By path, by name and by folder. Their members are read with the settings under `os`.
@@ -23,6 +25,9 @@ struct HostItems {
 };
 
 HostItems GatherHostItems(const spec::Spec& spec, const spec::Host& listed, const model::Host& host);
+// Adds the host's volumes to its disks.
+void GatherVolumes(const spec::Spec& spec, const model::Cloud& cloud, const model::Host& host,
+                   HostItems& items);
 
 std::string EtcdFolder(const model::Host& host);
 

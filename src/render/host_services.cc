@@ -10,9 +10,10 @@ namespace slipway::render {
 // A service and not a mount unit, so that it keeps trying until a volume that is attached late is there.
 void DescribeDisk(Builder& builder, const HostItem& item) {
   builder.Note(item.key, doc::ToJson(item.record));
-  const model::Disk disk{spec::MemberOf(item.record, spec::kOsDisksDevice),
-                         spec::MemberOf(item.record, spec::kOsDisksFilesystem),
-                         spec::MemberOf(item.record, spec::kOsDisksFolder)};
+  const model::Disk disk{
+      item.device.empty() ? spec::MemberOf(item.record, spec::kOsDisksDevice) : item.device,
+      spec::MemberOf(item.record, spec::kOsDisksFilesystem),
+      spec::MemberOf(item.record, spec::kOsDisksFolder)};
   std::string after = "local-fs.target";
   for (const auto& [folder, other] : builder.items().disks) {
     if (folder != disk.folder && IsWithin(disk.folder, folder))

@@ -28,7 +28,11 @@ HostPort ApiAddressForPeople(const spec::Spec& spec, const model::Host& server) 
 doc::Value EmbeddedCluster(const spec::Spec& spec, const HostPort& server, const std::string& trust) {
   doc::Value cluster = Object({{"server", server.Url()}, {"certificate-authority-data", Base64(trust)}});
   // The server's own name may bring a named certificate, which is not from the cluster's CA.
-  if (!spec.Get(spec::kApiServerNamedCertificates).empty()) cluster.Set("tls-server-name", "kubernetes");
+  // And a cloud server's public address is in no certificate.
+  const bool bare_server =
+      spec.Get(spec::kMachinesProvider) == "hetzner" && spec.Get(spec::kHetznerApiBalancers).empty();
+  if (!spec.Get(spec::kApiServerNamedCertificates).empty() || bare_server)
+    cluster.Set("tls-server-name", "kubernetes");
   return cluster;
 }
 

@@ -5,6 +5,7 @@
 
 #include "doc/codec.h"
 #include "model/paths.h"
+#include "render/cloud.h"
 #include "render/host_items.h"
 
 namespace slipway::render {
@@ -28,18 +29,6 @@ class Allocator {
   int prefix_;
   std::uint64_t next_;
 };
-
-// Control-plane hosts first, then by name with "w-2" before "w-10".
-std::vector<model::Host*> InAllocationOrder(Layout& layout) {
-  std::vector<model::Host*> hosts;
-  hosts.reserve(layout.hosts.size());
-  for (auto& entry : layout.hosts) hosts.push_back(&entry.second);
-  std::ranges::stable_sort(hosts, {}, [](const model::Host* host) {
-    return std::tuple(!host->Has(model::Role::kControlPlane), std::string_view(host->pool),
-                      host->name.size());
-  });
-  return hosts;
-}
 
 void Remember(const model::Observed& observed, model::Host& host) {
   host.arch = "amd64";
@@ -102,16 +91,8 @@ void PlaceKeys(const spec::Spec& spec, const model::Observed& observed, model::H
 }
 
 Status AllocateAddresses(const spec::Spec& spec, const model::Observed& observed, Layout& layout) {
-  std::set<IpAddress> taken;
+  std::set<IpAddress> taken = AddressesInUse(observed, layout);
   if (const auto floating = spec.Get(spec::kApiServerVirtualAddress)) taken.insert(*floating);
-  for (const auto& [name, host] : layout.hosts) taken.insert(host.addresses.begin(), host.addresses.end());
-  for (const auto& [name, machine] : observed.machines.value_or(std::map<std::string, model::Machine>())) {
-    taken.insert(machine.addresses.begin(), machine.addresses.end());
-  }
-  if (observed.record) {
-    for (const auto& [name, recorded] : observed.record->hosts)
-      taken.insert(recorded.host.addresses.begin(), recorded.host.addresses.end());
-  }
   std::vector<model::Host*> hosts = InAllocationOrder(layout);
   std::erase_if(hosts, [](const model::Host* host) { return !host->addresses.empty(); });
   for (const IpRange& network : spec.Get(spec::kMachinesLocalNetwork)) {
@@ -148,6 +129,30 @@ Status AllocatePodRanges(const spec::Spec& spec, const model::Observed& observed
 
 }  // namespace
 
+std::vector<model::Host*> InAllocationOrder(Layout& layout) {
+  std::vector<model::Host*> hosts;
+  hosts.reserve(layout.hosts.size());
+  for (auto& entry : layout.hosts) hosts.push_back(&entry.second);
+  std::ranges::stable_sort(hosts, {}, [](const model::Host* host) {
+    return std::tuple(!host->Has(model::Role::kControlPlane), std::string_view(host->pool),
+                      host->name.size());
+  });
+  return hosts;
+}
+
+std::set<IpAddress> AddressesInUse(const model::Observed& observed, const Layout& layout) {
+  std::set<IpAddress> taken;
+  for (const auto& [name, host] : layout.hosts) taken.insert(host.addresses.begin(), host.addresses.end());
+  for (const auto& [name, machine] : observed.machines.value_or(std::map<std::string, model::Machine>())) {
+    taken.insert(machine.addresses.begin(), machine.addresses.end());
+  }
+  if (observed.record) {
+    for (const auto& [name, recorded] : observed.record->hosts)
+      taken.insert(recorded.host.addresses.begin(), recorded.host.addresses.end());
+  }
+  return taken;
+}
+
 std::map<std::string, model::Host> ListedHosts(const spec::Spec& spec) {
   std::map<std::string, model::Host> hosts;
   for (const spec::Pool& pool : spec.pools()) {
@@ -173,8 +178,12 @@ Result<Layout> Resolve(const spec::Spec& spec, const model::Observed& observed, 
     PlaceEtcdData(spec, observed, entry.second);
     PlaceKeys(spec, observed, entry.second);
   }
-  TRY(AllocateAddresses(spec, observed, layout));
+  const bool on_cloud = spec.Get(spec::kMachinesProvider) == "hetzner";
+  TRY(on_cloud ? AddressCloudHosts(spec, observed, layout) : AllocateAddresses(spec, observed, layout));
   TRY(AllocatePodRanges(spec, observed, layout));
+  if (on_cloud) {
+    TRY_ASSIGN(layout.cloud, DescribeCloud(spec, observed, layout));
+  }
   // Kubernetes takes a node's first address as its primary one, which must be of the Services' first family.
   const IpFamily primary = spec.Get(spec::kNetworkServices).at(0).family();
   for (auto& entry : layout.hosts) {

@@ -21,10 +21,16 @@ struct Layout {
   Route route;
   // They have missed a restore, and may still serve the data from before it.
   std::set<std::string> left_behind;
+  std::optional<model::Cloud> cloud;
 };
 
 // The hosts as the file alone describes them. Those of a counted pool have no addresses.
 std::map<std::string, model::Host> ListedHosts(const spec::Spec& spec);
+
+// Control-plane hosts first, then by name with "w-2" before "w-10".
+std::vector<model::Host*> InAllocationOrder(Layout& layout);
+// By these hosts, by the provider's machines and by the record.
+std::set<IpAddress> AddressesInUse(const model::Observed& observed, const Layout& layout);
 
 // What the record or the provider has already given to a host stays with it. New hosts take the lowest free
 // addresses and ranges, so the order of the file never matters.

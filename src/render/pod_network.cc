@@ -65,6 +65,7 @@ void DescribePodNetwork(Builder& builder) {
                               .trust_file = builder.AddTrust(model::Ca::kKubernetes),
                               .certificate_file = model::CertificatePath(leaf),
                               .key_file = model::KeyPath(leaf)};
+  if (builder.cluster().layout.cloud && config.routing == "direct") config.routing = "cloud";
   if (builder.Get(spec::kNetworkEncryption) == "wireguard") {
     config.wireguard = {model::In(model::kStateFolder, "wireguard.key"),
                         model::CertificatePath("kubelet-client"), model::KeyPath("kubelet-client")};

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "doc/json.h"
 #include "doc/yaml.h"
+#include "render/cloud.h"
 #include "render/components.h"
 #include "render/objects.h"
 #include "render/upkeep.h"
@@ -145,6 +146,8 @@ model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, co
                               model::Values& given) {
   const model::Host& host = cluster.layout.hosts.at(listed.name);
   HostDraft draft{cluster, host, GatherHostItems(cluster.spec, listed, host), given};
+  const std::optional<model::Cloud>& cloud = cluster.layout.cloud;
+  if (cloud) GatherVolumes(cluster.spec, *cloud, host, draft.items);
   model::DesiredHost desired{.host = host, .components = DescribeComponents(draft)};
   desired.pace = {
       model::HostsAtOnce(cluster.spec.Get(spec::kUpgradeMaxUnavailable, pool.name), pool.hosts.size()),
@@ -159,6 +162,11 @@ model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, co
   add(listed.labels, spec::PoolKey(spec::kPoolHosts, pool.name));
   add(pool.labels, "");
   add(cluster.spec.Get(spec::kNodesLabels), std::string(spec::kNodesLabels.path));
+  if (cloud && !cloud->controller) {
+    const model::Server& server = cloud->servers.at(host.name);
+    add(TopologyLabels(server), server.type_setting);
+    if (server.resource.id != 0) desired.provider_id = ProviderId(server);
+  }
   if (host.Has(model::Role::kControlPlane)) desired.labels["node-role.kubernetes.io/control-plane"] = "";
   if (host.Has(model::Role::kWorker)) desired.labels["node-role.kubernetes.io/worker"] = "";
   desired.taints = NodeTaints(cluster, host);
@@ -190,26 +198,28 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
   const Cluster cluster(spec, layout);
   const bool builtin = spec.Get(spec::kNetworkPlugin) == "builtin";
   const bool wireguard = spec.Get(spec::kNetworkEncryption) == "wireguard";
-  model::Desired desired{.name = spec.Get(spec::kName),
-                         .id = spec.Get(spec::kId),
-                         .file = spec.text(),
-                         .fixed = spec::FixedSettings(spec),
-                         .for_new_hosts = spec::SettingsForNewHosts(spec),
-                         .catalog = layout.catalog,
-                         .etcd_prefix = spec.Get(spec::kApiServerEtcdPrefix),
-                         .api_port = spec.Get(spec::kApiServerPort),
-                         .direct_routing = !wireguard && spec.Get(spec::kNetworkRouting) == "direct",
-                         .nftables = spec.Get(spec::kKubeProxyMode) == "nftables",
-                         .pod_network = builtin,
-                         .wireguard = wireguard,
-                         .drain_timeout = spec.Get(spec::kNodesDrainTimeout),
-                         .pause_after_first_pool = spec.Get(spec::kUpgradePauseAfterFirstPool).value_or(0s),
-                         .etcd_quota = EtcdQuota(spec),
-                         .backs_up = !spec.Get(spec::kBackupRecipients).empty(),
-                         .virtual_address = spec.Get(spec::kApiServerVirtualAddress),
-                         .external_etcd = ExternalEtcd(spec),
-                         .warnings = WarnOfEtcdData(cluster),
-                         .objects = DescribeObjects(cluster)};
+  model::Desired desired{
+      .name = spec.Get(spec::kName),
+      .id = spec.Get(spec::kId),
+      .file = spec.text(),
+      .fixed = spec::FixedSettings(spec),
+      .for_new_hosts = spec::SettingsForNewHosts(spec),
+      .catalog = layout.catalog,
+      .etcd_prefix = spec.Get(spec::kApiServerEtcdPrefix),
+      .api_port = spec.Get(spec::kApiServerPort),
+      .direct_routing = !wireguard && !layout.cloud && spec.Get(spec::kNetworkRouting) == "direct",
+      .nftables = spec.Get(spec::kKubeProxyMode) == "nftables",
+      .pod_network = builtin,
+      .wireguard = wireguard,
+      .drain_timeout = spec.Get(spec::kNodesDrainTimeout),
+      .pause_after_first_pool = spec.Get(spec::kUpgradePauseAfterFirstPool).value_or(0s),
+      .etcd_quota = EtcdQuota(spec),
+      .backs_up = !spec.Get(spec::kBackupRecipients).empty(),
+      .virtual_address = spec.Get(spec::kApiServerVirtualAddress),
+      .external_etcd = ExternalEtcd(spec),
+      .cloud = layout.cloud,
+      .warnings = WarnOfEtcdData(cluster),
+      .objects = DescribeObjects(cluster)};
   desired.pki = DescribePki(spec, desired.supplied);
   if (!desired.backs_up) {
     desired.warnings.emplace_back(

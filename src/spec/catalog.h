@@ -19,8 +19,8 @@ struct Section {
   std::string_view path;
   std::string_view doc;
   bool required = false;
-  std::string_view provider;  // If set, the only provider that it may be given with.
-  std::string_view not_yet;   // Keys, separated by spaces, that are refused as unsupported, not as misspelt.
+  std::string_view providers;  // If set, the only ones that it may be given with, separated by spaces.
+  std::string_view not_yet;    // Keys, separated by spaces, that are refused as unsupported, not as misspelt.
 };
 
 std::span<const Section> AllSections();

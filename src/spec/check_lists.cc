@@ -12,9 +12,9 @@ namespace slipway::spec {
 namespace {
 
 // The ends of the paths of the members that no two records of a list may share.
-constexpr auto kIdentifying =
-    std::to_array<std::string_view>({"files[].path", "units[].name", "disks[].folder", "oidc[].issuer",
-                                     "credentials[].host", "namedCertificates[].names"});
+constexpr auto kIdentifying = std::to_array<std::string_view>(
+    {"files[].path", "units[].name", "disks[].folder", "oidc[].issuer", "credentials[].host",
+     "LoadBalancers[].name", "volumes[].name", "volumes[].folder", "namedCertificates[].names"});
 
 void CheckRepeats(const Draft& draft, Diagnostics& out) {
   std::map<std::string, SourceRange> first_uses;
@@ -58,7 +58,8 @@ void CheckMirrors(const Draft& draft, Diagnostics& out) {
 void CheckFilesOffDisks(const Draft& draft, Diagnostics& out) {
   std::map<std::pair<std::string, std::string>, const Use*> folders;
   for (const Use& use : draft.uses()) {
-    if (use.setting.path.ends_with("disks[].folder") || &use.setting == &kEtcdDataDir) {
+    if (use.setting.path.ends_with("disks[].folder") || &use.setting == &kPoolVolumeFolder ||
+        &use.setting == &kEtcdDataDir) {
       folders.emplace(std::pair(use.pool, use.given.leaf.text()), &use);
     }
   }

@@ -20,11 +20,11 @@ std::optional<std::string> CheckProvider(const Draft& draft, Diagnostics& out) {
   if (!provider) return std::nullopt;
   bool consistent = true;
   for (const Section& section : AllSections()) {
-    if (section.provider.empty() || section.provider == provider->value) continue;
+    if (section.providers.empty() || Contains(Words(section.providers), provider->value)) continue;
     if (const Given* given = Sound(draft.Find(section.path))) {
-      out.AddError(given->key,
-                   fmt::format("{} has no effect with provider {}", section.path, provider->value),
-                   fmt::format("set machines.provider to {}, or remove it", section.provider));
+      out.AddError(
+          given->key, fmt::format("{} has no effect with provider {}", section.path, provider->value),
+          fmt::format("set machines.provider to {}, or remove it", Join(Words(section.providers), " or ")));
       consistent = false;
     }
   }
@@ -63,6 +63,7 @@ class PoolChecker {
     if (const Given* hosts = Sound(pool.Child("hosts"))) {
       for (const Given& host : hosts->children) {
         CheckHost(host);
+        RequireAddress(pool, host, static_cast<size_t>(&host - hosts->children.data()));
         if (!node) RefuseNodeSettings(host, pool.name, {"labels"});
       }
     }
@@ -160,6 +161,14 @@ class PoolChecker {
             "remove it, or give the pool the role control-plane or worker");
       }
     }
+  }
+
+  void RequireAddress(const Given& pool, const Given& host, size_t index) {
+    if (!census_.provider || census_.provider == "hetzner" || host.Child("address") != nullptr || host.bad ||
+        host.has_unknown_keys || host.lost_entries || draft_.InDoubt(kPoolHostAddress.path))
+      return;
+    out_.AddError(host.where, fmt::format("pools.{}.hosts[{}]: 'address' is missing", pool.name, index),
+                  fmt::format("add it, as in address: {}", kPoolHostAddress.example));
   }
 
   void CheckHost(const Given& host) {

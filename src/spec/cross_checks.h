@@ -25,8 +25,17 @@ struct Census {
   size_t nodes = 0;
 };
 
+// What a subnet of a Hetzner network must hold.
+struct SubnetUse {
+  size_t members = 0;
+  std::vector<const Given*> addresses;  // Those that the file chooses.
+};
+using SubnetUses = std::map<const Declaration*, SubnetUse>;
+
 Census CheckPools(const Draft& draft, Diagnostics& out);
 void CheckNetwork(const Draft& draft, const Census& census, Diagnostics& out);
+void CheckHetzner(const Draft& draft, const Census& census, Diagnostics& out);
+void CheckHetznerNetwork(const Draft& draft, const SubnetUses& uses, Diagnostics& out);
 void CheckComponents(const Draft& draft, Diagnostics& out);
 void CheckPki(const Draft& draft, Diagnostics& out);
 // Of what pki.ca.certificate and pki.ca.key hold. The key is empty if it is not here.

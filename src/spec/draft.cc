@@ -20,7 +20,9 @@ bool IsRecords(const Place& place) {
 // An empty list of records is a statement: the pool has no hosts. Other emptiness says nothing.
 bool IsUnset(const YamlNode& node, const Place& place) {
   if (node.is_scalar()) return node.is_null() || node.text.empty();
-  if (node.is_list()) return node.items.empty() && !IsRecords(place);
+  if (node.is_list())
+    return node.items.empty() && !IsRecords(place) &&
+           (place.setting == nullptr || !place.setting->may_be_empty);
   return node.is_map() && node.entries.empty() && !node.lost_entries;
 }
 

@@ -14,8 +14,12 @@ namespace {
 Host MakeHost(const doc::Value& given) {
   Host host{.name = given["name"].text(),
             .addresses = kPoolHostAddress.decode(given["address"]),
-            .ssh_address = given["sshAddress"].text()};
-  if (host.ssh_address.empty()) host.ssh_address = given["address"].list().front().text();
+            .ssh_address = given["sshAddress"].text(),
+            .type = given["type"].text(),
+            .location = given["location"].text(),
+            .slot = given["name"].text()};
+  if (host.ssh_address.empty() && !host.addresses.empty())
+    host.ssh_address = given["address"].list().front().text();
   if (!given["labels"].is_null()) host.labels = kPoolHostLabels.decode(given["labels"]);
   host.disks = given["disks"].list();
   return host;
@@ -29,8 +33,10 @@ Pool MakePool(const std::string& name, const doc::Value& given) {
   for (const doc::Value& role : given["roles"].list())
     pool.roles.push_back(*doc::EnumNamed<Role>(role.text()));
   for (const doc::Value& host : given["hosts"].list()) pool.hosts.push_back(MakeHost(host));
-  for (int i = 1; i <= pool.count.value_or(0); ++i)
-    pool.hosts.push_back({.name = fmt::format("{}-{}", name, i)});
+  for (int i = 1; i <= pool.count.value_or(0); ++i) {
+    const std::string host = fmt::format("{}-{}", name, i);
+    pool.hosts.push_back({.name = host, .slot = host});
+  }
   std::sort(pool.roles.begin(), pool.roles.end());
   if (pool.count)
     std::sort(pool.hosts.begin(), pool.hosts.end(),
@@ -114,6 +120,7 @@ LoadResult LoadText(std::string_view text, const std::string& file_name) {
   const Draft draft = Draft::Parse(*file.root, out);
   const Census census = CheckPools(draft, out);
   CheckNetwork(draft, census, out);
+  CheckHetzner(draft, census, out);
   CheckComponents(draft, out);
   CheckPki(draft, out);
   CheckUpkeep(draft, out);

@@ -129,7 +129,8 @@ struct Declaration {
   std::string_view when_unset;     // For an optional setting: what happens without it.
   std::string_view example;        // YAML, and not the default.
   Check check;
-  bool unordered = false;  // The list is a set: it is sorted, so that reordering it changes nothing.
+  bool unordered = false;     // The list is a set: it is sorted, so that reordering it changes nothing.
+  bool may_be_empty = false;  // An empty list then means none, and not the default.
   Scope scope = Scope::kCluster;
   model::Impact impact = model::Impact::kNone;
   std::string_view why_fixed;  // For a forbidden change: the reason and the way round.

@@ -5,6 +5,7 @@
 #include "doc/codec.h"
 #include "spec/catalog.h"
 #include "spec/component_rules.h"
+#include "spec/hetzner.h"
 #include "spec/host_rules.h"
 #include "spec/pki_rules.h"
 #include "spec/rules.h"
@@ -25,6 +26,9 @@ constexpr std::string_view kWindowExample = "Sat,Sun 02:00-05:00";
 constexpr std::string_view kBlocksAreFixed =
     "Kubernetes never changes a node's pod block. Create a new cluster with the new size and move the "
     "workloads to it.";
+constexpr std::string_view kNetworkIsFixed =
+    "The hosts' addresses are in etcd's member list and in certificates. Create a new cluster on the new "
+    "network and move the workloads to it.";
 constexpr std::string_view kOwnDefault = "the component's own default applies";
 constexpr std::string_view kHostsCas = "the CAs that the host trusts apply";
 constexpr std::string_view kDisksStay =

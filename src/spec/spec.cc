@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "doc/json.h"
 #include "spec/catalog.h"
+#include "spec/hetzner.h"
 #include "spec/items.h"
 #include "spec/parse_setting.h"
 #include "spec/rules.h"
@@ -63,6 +64,15 @@ std::optional<std::string> Spec::Read(const Declaration& setting, const Content&
 const doc::Value& CanonicalMember(const doc::Value& record, const Declaration& member) {
   const doc::Value& given = record[member.path.substr(member.path.rfind('.') + 1)];
   return given.is_null() ? DefaultValue(member) : given;
+}
+
+Spec Spec::WithHostNames(const std::map<std::string, std::string>& names) const {
+  Contents contents = *contents_;
+  for (Pool& pool : contents.pools) {
+    for (Host& host : pool.hosts) host.name = names.at(host.slot);
+    std::ranges::sort(pool.hosts, {}, &Host::name);
+  }
+  return Spec(std::move(contents));
 }
 
 std::string Spec::ResolvePath(std::string_view path) const { return PathBeside(file_name(), path); }
@@ -181,6 +191,13 @@ std::map<std::string, std::string> FixedSettings(const Spec& spec) {
   // Writing down the address that was in use anyway is no change.
   Reader reader(spec);
   fixed[std::string(kNetworkDnsAddress.path)] = doc::ToJson(DnsAddress(reader).ToString());
+  for (const SubnetSetting* subnet : kSubnetSettings) {
+    if (spec.Get(*subnet) == DefaultSubnet(*subnet, spec.Get(kHetznerNetworkRange)) &&
+        fixed.contains(std::string(subnet->path)))
+      fixed[std::string(subnet->path)] = "null";
+  }
+  // The planner holds it against the network itself.
+  fixed.erase(std::string(kHetznerNetworkZone.path));
   fixed.emplace(kExternalEtcdKey, doc::ToJson(!spec.Get(kEtcdExternalEndpoints).empty()));
   return fixed;
 }

@@ -32,6 +32,9 @@ struct Host {
   // Only the host's own; they win over the pool's.
   Labels labels;
   Records disks;
+  std::string type, location;  // Only the host's own.
+  // Its name in the file. A host that has replaced that one in another location has another `name`.
+  std::string slot;
 };
 
 struct Pool {
@@ -107,6 +110,8 @@ class Spec {
 
   // Sorted by name.
   const std::vector<Pool>& pools() const { return contents_->pools; }
+  // The same with other names for the hosts in these slots.
+  Spec WithHostNames(const std::map<std::string, std::string>& names) const;
   const std::string& file_name() const { return contents_->file_name; }
   // The file as UTF-8, without a byte-order mark and with LF line endings.
   const std::string& text() const { return contents_->text; }

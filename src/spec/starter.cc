@@ -34,6 +34,32 @@ pools:
       - {name: worker-2, address: 192.0.2.22}
 )";
 
+constexpr std::string_view kHetznerPools =
+    R"(  hetzner: # The API token comes from HCLOUD_TOKEN.
+    sshKeys: [mykey] # Replace this with the name of your key in the project.
+    apiLoadBalancers:
+      - {name: main, location: nbg1}
+pools:
+  control:
+    roles: [control-plane, etcd]
+    count: 3
+    type: cpx22
+    locations: [nbg1, fsn1, hel1]
+  workers:
+    roles: [worker]
+    count: 2
+    type: cpx32
+    locations: [nbg1, fsn1]
+network:
+  pods: 10.10.0.0/15
+  services: 10.9.0.0/16
+)";
+
+std::string_view PoolsFor(const std::string& provider) {
+  if (provider == "hetzner") return kHetznerPools;
+  return provider == "ssh" ? kSshPools : kLocalPools;
+}
+
 std::string Scalar(const std::string& text) { return std::string(Trim(doc::ToYaml(text))); }
 
 }  // namespace
@@ -55,7 +81,7 @@ machines:
   provider: {}
 {}{})",
                      Scalar(starter.name), Scalar(starter.id), starter.kubernetes_version.ToString(),
-                     Scalar(starter.provider), starter.provider == "ssh" ? kSshPools : kLocalPools, backup);
+                     Scalar(starter.provider), PoolsFor(starter.provider), backup);
 }
 
 }  // namespace slipway::spec

@@ -11,7 +11,7 @@ struct Starter {
   std::string name;
   std::string id;
   Version kubernetes_version;
-  std::string provider = "local";  // Or "ssh".
+  std::string provider = "local";  // Or "ssh" or "hetzner".
   std::string backup_recipient;    // Empty for no backups.
 };
 

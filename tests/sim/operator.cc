@@ -76,7 +76,7 @@ class MadeMachines final : public GivenHosts {
  public:
   explicit MadeMachines(World& world) : GivenHosts(world), world_(world) {}
 
-  Result<std::optional<std::map<std::string, model::Machine>>> List() override {
+  Result<std::optional<std::map<std::string, model::Machine>>> List(const Context& /*context*/) override {
     std::map<std::string, model::Machine> machines;
     for (const auto& [name, host] : world_.hosts) machines[name] = {name, {host.address}, host.on};
     return machines;
@@ -98,7 +98,7 @@ class MadeMachines final : public GivenHosts {
     deleted = true;
     return {};
   }
-  Result<std::optional<HostPort>> PublishedApi() override {
+  Result<std::optional<HostPort>> PublishedApi(const Context& /*context*/) override {
     return world_.api_published ? std::optional(HostPort{"127.0.0.1", 16443}) : std::nullopt;
   }
   Status PublishApi(const std::vector<HostPort>& /*servers*/, const Context& /*context*/) override {

@@ -17,7 +17,8 @@ constexpr Duration kApiRetryInterval = 500ms;
 constexpr Duration kFirewallTimeout = 1min;
 
 Status Check(const model::NetworkConfig& config) {
-  if (!config.wireguard && config.routing != "direct" && config.routing != "vxlan")
+  if (!config.wireguard && config.routing != "direct" && config.routing != "vxlan" &&
+      config.routing != "cloud")
     return Refused("unknown routing '{}'", config.routing);
   if (config.firewall != "nftables" && config.firewall != "iptables") {
     return Refused("unknown firewall '{}'", config.firewall);

@@ -66,6 +66,7 @@ class Keys {
 RoutePlan PlanRoutes(const model::NetworkConfig& config, const Peers& peers) {
   RoutePlan plan;
   const bool tunnelled = config.wireguard || config.routing == "vxlan";
+  if (!tunnelled && config.routing == "cloud") return plan;
   const Keys keys(peers);
   Claims claims;
   for (const IpRange& own : config.own_pods) claims.Claim(own, config.host);

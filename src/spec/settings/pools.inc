@@ -4,7 +4,7 @@ SLIPWAY_SECTION(.path = "pools", .doc = "The hosts, in named groups.", .required
 
 SLIPWAY_SECTION(.path = "pools.NAME",
     .doc = "Hosts that share their roles and settings. NAME is a DNS label. A pool has `hosts` or a `count`.",
-    .not_yet = "maxCount type locations")
+    .not_yet = "maxCount")
 
 SLIPWAY_SETTING(std::vector<std::string>, kPoolRoles,
     .path = "pools.NAME.roles",
@@ -21,12 +21,90 @@ SLIPWAY_SETTING(std::vector<std::string>, kPoolRoles,
 
 SLIPWAY_SETTING(std::optional<int>, kPoolCount,
     .path = "pools.NAME.count",
-    .doc = "How many machines provider `local` makes. They are named NAME-1, NAME-2 and so on.",
+    .doc = "How many machines provider `local` or `hetzner` makes. They are named NAME-1, NAME-2 and so on.",
     .when_unset = "the pool lists its `hosts`",
     .example = "3",
     .check = {.min = "0", .max = "10000"},
     .scope = Scope::kPool,
     .impact = Impact::kDelete)
+
+SLIPWAY_SETTING(std::optional<std::string>, kPoolType,
+    .path = "pools.NAME.type",
+    .doc = "The servers' type, with provider `hetzner`. They change to another one at a time, drained and "
+           "powered off, and keep the size of their disks.",
+    .when_unset = "each host names its own",
+    .example = "cpx42",
+    .check = {.rule = &kDnsLabel},
+    .scope = Scope::kPool,
+    .impact = Impact::kReboot)
+
+SLIPWAY_SETTING(std::vector<std::string>, kPoolLocations,
+    .path = "pools.NAME.locations",
+    .doc = "Where the servers may be, with provider `hetzner`. A new one goes where the pool has fewest. One "
+           "whose location leaves the list is replaced by a new host, which joins before it leaves.",
+    .example = "[fsn1, hel1]",
+    .check = {.rule = &kDnsLabel},
+    .unordered = true,
+    .scope = Scope::kPool,
+    .impact = Impact::kReplace)
+
+SLIPWAY_SETTING(bool, kPoolPublicAddress,
+    .path = "pools.NAME.publicAddress",
+    .doc = "Whether new servers get public addresses, with provider `hetzner`. Without, you reach them "
+           "through `machines.ssh.jumpHost`, and they reach the internet only through a NAT host of yours.",
+    .default_value = "true",
+    .example = "false",
+    .scope = Scope::kPool,
+    .impact = Impact::kNewHostsOnly)
+
+SLIPWAY_SETTING(Records, kPoolVolumes,
+    .path = "pools.NAME.volumes",
+    .doc = "Volumes that provider `hetzner` makes and mounts, one of each for every host.",
+    .example = "[{name: data, size: 50Gi, folder: /data}]",
+    .scope = Scope::kPool,
+    .impact = Impact::kDelete)
+
+SLIPWAY_SECTION(.path = "pools.NAME.volumes[]",
+    .doc = "One volume. It outlasts a rebuilt server, and is deleted when it or its host leaves the file.")
+
+SLIPWAY_SETTING(std::string, kPoolVolumeName,
+    .path = "pools.NAME.volumes[].name",
+    .doc = "It is known by this.",
+    .required = true,
+    .example = "logs",
+    .check = {.rule = &kDnsLabel},
+    .scope = Scope::kPool,
+    .impact = Impact::kForbidden,
+    .why_fixed = kDisksStay)
+
+SLIPWAY_SETTING(Bytes, kPoolVolumeSize,
+    .path = "pools.NAME.volumes[].size",
+    .doc = "Its size, rounded up to whole GiB. It can grow and never shrink.",
+    .required = true,
+    .example = "100Gi",
+    .check = {.min = "10Gi", .max = "10Ti"},
+    .scope = Scope::kPool,
+    .impact = Impact::kForbidden,
+    .why_fixed = "A volume cannot shrink. Add a smaller one, copy the data, and remove this one.")
+
+SLIPWAY_SETTING(std::string, kPoolVolumeFolder,
+    .path = "pools.NAME.volumes[].folder",
+    .doc = "Where it is mounted. The folder must be empty.",
+    .required = true,
+    .example = "/srv/volumes",
+    .check = {.rule = &kDataFolder},
+    .scope = Scope::kPool,
+    .impact = Impact::kRestart)
+
+SLIPWAY_SETTING(std::string, kPoolVolumeFilesystem,
+    .path = "pools.NAME.volumes[].filesystem",
+    .doc = "What it is formatted with.",
+    .default_value = "ext4",
+    .example = "xfs",
+    .check = {.one_of = "ext4 xfs"},
+    .scope = Scope::kPool,
+    .impact = Impact::kForbidden,
+    .why_fixed = kDisksStay)
 
 SLIPWAY_SETTING(Records, kPoolHosts,
     .path = "pools.NAME.hosts",
@@ -35,7 +113,7 @@ SLIPWAY_SETTING(Records, kPoolHosts,
     .scope = Scope::kPool,
     .impact = Impact::kDelete)
 
-SLIPWAY_SECTION(.path = "pools.NAME.hosts[]", .doc = "One host.", .not_yet = "type location")
+SLIPWAY_SECTION(.path = "pools.NAME.hosts[]", .doc = "One host.")
 
 SLIPWAY_SETTING(std::string, kPoolHostName,
     .path = "pools.NAME.hosts[].name",
@@ -49,8 +127,8 @@ SLIPWAY_SETTING(std::string, kPoolHostName,
 
 SLIPWAY_SETTING(std::vector<IpAddress>, kPoolHostAddress,
     .path = "pools.NAME.hosts[].address",
-    .doc = "Where the other hosts reach this one. It needs an address in each family of `network.pods`.",
-    .required = true,
+    .doc = "Where the other hosts reach this one. It needs an address in each family of `network.pods`. "
+           "Only provider `hetzner` can choose one itself.",
     .example = "192.0.2.11",
     .check = {.rule = &kReachableAddress, .one_per_family = true},
     .scope = Scope::kPool,
@@ -65,6 +143,24 @@ SLIPWAY_SETTING(std::optional<std::string>, kPoolHostSshAddress,
     .example = "cp-1.example.com",
     .check = {.rule = &kSshHost},
     .scope = Scope::kPool)
+
+SLIPWAY_SETTING(std::optional<std::string>, kPoolHostType,
+    .path = "pools.NAME.hosts[].type",
+    .doc = "This server's type, with provider `hetzner`.",
+    .when_unset = "it is the pool's",
+    .example = "ccx23",
+    .check = {.rule = &kDnsLabel},
+    .scope = Scope::kPool,
+    .impact = Impact::kReboot)
+
+SLIPWAY_SETTING(std::optional<std::string>, kPoolHostLocation,
+    .path = "pools.NAME.hosts[].location",
+    .doc = "This server's location, with provider `hetzner`.",
+    .when_unset = "it is one of the pool's",
+    .example = "hel1",
+    .check = {.rule = &kDnsLabel},
+    .scope = Scope::kPool,
+    .impact = Impact::kReplace)
 
 SLIPWAY_SETTING(Labels, kPoolHostLabels,
     .path = "pools.NAME.hosts[].labels",
