@@ -6,3 +6,6 @@ add_library(
 target_compile_options(slipway_fake_hetzner PRIVATE ${SLIPWAY_OPTIMISE})
 target_include_directories(slipway_fake_hetzner PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(slipway_fake_hetzner PUBLIC slipway_base slipway_doc slipway_net)
+
+slipway_executable(fake-hetzner main.cc USES fake_hetzner)
+slipway_test(hetzner_test hetzner_test.cc limits_test.cc serving_test.cc USES fake_hetzner)
