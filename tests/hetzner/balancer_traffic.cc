@@ -41,6 +41,14 @@ Value CheckedService(Value service) {
   }
 
   Value& check = service.Member("health_check");
+  // The document requires one, but older clients send none.
+  if (check.is_null()) {
+    check = Object({{"protocol", "tcp"},
+                    {"port", service["destination_port"]},
+                    {"interval", 15},
+                    {"timeout", 10},
+                    {"retries", 3}});
+  }
   RequireBetween(check, "port", 1, 65535);
   RequireBetween(check, "interval", 3, 60);
   RequireBetween(check, "timeout", 1, 60);
