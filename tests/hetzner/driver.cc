@@ -1,5 +1,7 @@
 #include "hetzner/driver.h"
 
+#include <csignal>
+
 #include "base/process.h"
 #include "doc/json.h"
 
@@ -12,6 +14,7 @@ constexpr std::int64_t kSyncLane = 0;  // No server has this ID.
 
 Driver::Driver(std::string program, Duration limit) : program_(std::move(program)), limit_(limit) {
   wants_changes = true;
+  std::signal(SIGPIPE, SIG_IGN);  // The program need not read its input.
 }
 
 Driver::~Driver() { Stop(); }

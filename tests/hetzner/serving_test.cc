@@ -92,6 +92,12 @@ TEST_F(Driven, AServerIsNeitherOffNorGoneBeforeTheProgramHasEnded) {
   EXPECT_TRUE(Comes([&] { return InputOf("sync") == api_.State(); }));
 }
 
+TEST(Driver, SurvivesAProgramThatIgnoresItsInput) {
+  Driver driver("true", 60s);
+  driver.Delete(doc::Object({{"id", 1}, {"name", std::string(size_t{1} << 20, 'a')}}));
+  EXPECT_TRUE(Eventually([&] { return !driver.Busy(1); }));
+}
+
 TEST_F(Driven, TheProgramSaysWhatIsHealthyAndItsFailuresAreViolations) {
   expects_violations_ = true;
   Write("power-on.fail");
