@@ -67,10 +67,12 @@ in_isolation() {
   { read -r HCLOUD_ENDPOINT && read -r HCLOUD_TOKEN; } <served || exit 1
   export HCLOUD_ENDPOINT HCLOUD_TOKEN
   "$1"
-  for name in state calls violations; do control "$name" >"$name"; done
+  control state >state.json
+  control calls >calls.json
+  control violations >violations.json
 }
 
-# run_client FUNCTION: leaves ./state, ./calls and ./violations.
+# run_client FUNCTION: leaves ./state.json, ./calls.json and ./violations.json.
 run_client() {
   local options=()
   [[ ! -f $OPENAPI ]] || options=(--openapi "$OPENAPI" --lenient)
@@ -80,14 +82,14 @@ run_client() {
   } >isolated.sh
   expect_exit 0 env -i "PATH=$PATH" "HOME=$PWD" "ROOT=$ROOT" "CLIENTS=$CLIENTS" \
     unshare --net bash -eu isolated.sh "$1" "${options[@]}"
-  expect_equal "what is left" "$(jq -c '[.[][].name]' state)" '[]'
-  jq -e 'any(.target | test("^/v1/servers.*[?&]page=2"))' calls >/dev/null || fail "no second page was asked for"
+  expect_equal "what is left" "$(jq -c '[.[][].name]' state.json)" '[]'
+  jq -e 'any(.target | test("^/v1/servers.*[?&]page=2"))' calls.json >/dev/null || fail "no second page was asked for"
 }
 
 # expect_violations VIOLATION...: whatever their IDs, and however often.
 expect_violations() {
   [[ -f $OPENAPI ]] || return 0
-  expect_equal violations "$(jq -r 'map(gsub("[0-9]{4,}"; "ID")) | unique[]' violations)" "$(printf '%s\n' "$@")"
+  expect_equal violations "$(jq -r 'map(gsub("[0-9]{4,}"; "ID")) | unique[]' violations.json)" "$(printf '%s\n' "$@")"
 }
 
 need_packages python3 iproute2
@@ -101,7 +103,7 @@ cd "$WORK/hetzner" || exit
 
 step "the Python client"
 run_client drive_python
-figure "$(tail -n 1 output): $(jq length calls) requests"
+figure "$(tail -n 1 output): $(jq length calls.json) requests"
 # Both clients send IDs as numbers where the document asks for an "ID or name" as a string.
 expect_violations \
   "POST /v1/load_balancers: body."{load_balancer_type,location}" has the wrong type" \
@@ -109,7 +111,7 @@ expect_violations \
 
 step "the command line"
 run_client drive_cli
-figure "hcloud $(<"$CLIENTS/cli-version"): $(jq length calls) requests"
+figure "hcloud $(<"$CLIENTS/cli-version"): $(jq length calls.json) requests"
 expect_equal "servers listed" "$(sort -u servers | wc -l)" 52
 expect_text types cpx62
 expect_text described running 10.0.0.10 first.slipway.test
