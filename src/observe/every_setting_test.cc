@@ -35,6 +35,10 @@ pools:
 )";
 constexpr std::string_view kCounted =
     "{machines: null, pools: {control: {hosts: null, count: 3}, workers: {hosts: null, count: 2}}}";
+constexpr std::string_view kOnHetzner =
+    "{machines: {provider: hetzner, hetzner: {sshKeys: mine}}, network: {pods: 10.10.0.0/15}, pools: "
+    "{control: {hosts: null, count: 3, type: cpx22, locations: nbg1}, "
+    "workers: {hosts: [{name: worker-1}, {name: worker-2}], type: cpx22, locations: nbg1}}}";
 
 // What the file must say beforehand, for the settings whose paths start so. It is merged into the base.
 constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -43,6 +47,16 @@ constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_
     {"machines.provider", "machines: null"},
     {"machines.local", kCounted},
     {"pools.NAME.count", kCounted},
+    {"machines.hetzner", kOnHetzner},
+    {"machines.hetzner.network.subnets.ingress",
+     "machines: {hetzner: {ingressLoadBalancers: [{name: a, location: nbg1}]}}"},
+    {"machines.hetzner.network.zone", "machines: {hetzner: {network: {zone: us-east}}}"},
+    {"pools.NAME.type", kOnHetzner},
+    {"pools.NAME.locations", kOnHetzner},
+    {"pools.NAME.publicAddress", kOnHetzner},
+    {"pools.NAME.volumes", kOnHetzner},
+    {"pools.NAME.hosts[].type", kOnHetzner},
+    {"pools.NAME.hosts[].location", kOnHetzner},
     {"network.nodePrefixV6", kCounted},
     {"network.nodePrefixV6",
      "{machines: {local: {network: 'fd00::/64'}}, network: {pods: 'fd00:1::/56', services: 'fd00:2::/112'}}"},
@@ -107,14 +121,13 @@ std::string OutputOf(const spec::Spec& spec) {
   doc::Value output = doc::Array({doc::Encode(render::RenderedFiles(desired)), doc::Encode(desired.id),
                                   doc::Encode(desired.for_new_hosts), desired.drain_timeout.count(),
                                   desired.pause_after_first_pool.count(), spec.names().size(),
-                                  doc::Encode(desired.pki), spec.secrets()});
+                                  doc::Encode(desired.pki), doc::Encode(desired.cloud), spec.secrets()});
   for (const auto& [name, host] : desired.hosts) {
     output.Append(doc::Array({doc::Encode(host.host), doc::Encode(host.labels), host.taints,
                               host.pace.hosts_at_once, host.pace.pause_after_first_host.count()}));
     for (const model::Component& component : host.components) output.Append(component.Digest());
   }
-  const auto source = clients::OpenArtifactSource("", "");
-  output.Append(machines::OpenProvider(spec, *source)->SshTo("host").command);
+  output.Append(machines::SshCommandFor(spec));
   output.Append(doc::Encode(spec::ArtifactsLocation(spec)));
   output.Append(CheckDigests(spec, {.artifacts = {{"kubernetes", "1.34.3", "amd64", "kubelet", "0"}}}).ok());
   return doc::ToJson(output);
@@ -122,7 +135,7 @@ std::string OutputOf(const spec::Spec& spec) {
 
 model::Plan PlanBetween(const spec::Spec& from, const spec::Spec& to) {
   model::Observed observed =
-      plan::AsIfApplied(Must(DesireOffline(from, {}, {})), from.Get(spec::kMachinesProvider) == "local");
+      plan::AsIfApplied(Must(DesireOffline(from, {}, {})), from.Get(spec::kMachinesProvider) != "ssh");
   const model::Desired desired = Must(DesireOffline(to, observed, {}));
   plan::AssumeNewHostsAreEmpty(desired, observed);
   return plan::MakePlan(desired, observed);

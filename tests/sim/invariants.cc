@@ -221,10 +221,9 @@ void CheckServing(World& world) {
   if (!world.history.must_serve || !world.history.violations.empty()) return;
   const EtcdCluster& etcd = world.Etcd();
   if (etcd.leader == 0) return Breach(world, "etcd", "it has no quorum");
-  std::vector<std::string> servers;
+  std::vector<const Host*> servers;
   for (const auto& [name, host] : world.hosts) {
-    if (world.Problem(host, model::kApiServer).empty())
-      servers.push_back('"' + host.address.ToString() + ":");
+    if (world.Problem(host, model::kApiServer).empty()) servers.push_back(&host);
   }
   for (const auto& [name, host] : world.hosts) {
     const auto node = etcd.objects.find("/api/v1/nodes/" + name);
@@ -232,8 +231,8 @@ void CheckServing(World& world) {
         node->second["spec"]["unschedulable"].flag()) {
       continue;
     }
-    const std::string& config = host.disk.Text("/etc/slipway/slipway-proxy/config.json");
-    if (std::ranges::none_of(servers, [&](const std::string& server) { return Holds(config, server); }))
+    if (std::ranges::none_of(
+            servers, [&, client = &host](const Host* server) { return world.Proxies(*client, *server); }))
       Breach(world, name, "its proxy knows no API server that is ready");
     if (world.history.must_trust) CheckTrust(world, host);
   }

@@ -43,10 +43,8 @@ void SetReady(EtcdCluster& storage, const std::string& path, doc::Value node, bo
 bool ReachesApi(const World& world, const Host& host, std::string_view component, std::string_view leaf,
                 const std::vector<const Host*>& servers) {
   if (!world.Listening(host, model::kApiProxy)) return false;
-  const std::string& config = host.disk.Text("/etc/slipway/slipway-proxy/config.json");
   return std::ranges::any_of(servers, [&](const Host* server) {
-    return config.find('"' + server->address.ToString() + ":") != std::string::npos &&
-           TrustEachOther(world, host, component, leaf, *server);
+    return world.Proxies(host, *server) && TrustEachOther(world, host, component, leaf, *server);
   });
 }
 

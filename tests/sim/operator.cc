@@ -13,7 +13,9 @@
 #include "node/pki/spread.h"
 #include "node/upkeep/upkeep.h"
 #include "observe/observe.h"
+#include "plan/plan.h"
 #include "plan/rotation.h"
+#include "sim/cloud.h"
 #include "sim/host_system.h"
 #include "sim/invariants.h"
 #include "support/testing.h"
@@ -198,8 +200,12 @@ class Command final : rollout::Progress {
         artifacts_(person.has_artifacts),
         given_(world_),
         made_(world_),
+        cloud_(spec.Get(spec::kMachinesProvider) == "hetzner" ? OpenCloud() : nullptr),
         fleet_(std::make_unique<clients::Fleet>(std::bind_front(&Command::Connect, this), 1)),
-        outside_{spec.Get(spec::kMachinesProvider) == "local" ? made_ : given_, *fleet_, artifacts_} {
+        outside_{cloud_                                         ? *cloud_
+                 : spec.Get(spec::kMachinesProvider) == "local" ? made_
+                                                                : given_,
+                 *fleet_, artifacts_} {
     clock_.on_wait = person.while_waiting;
   }
 
@@ -231,7 +237,7 @@ class Command final : rollout::Progress {
   }
 
   Status FindHosts() {
-    TRY(observe::FindHosts(spec_, outside_));
+    TRY(observe::FindHosts(spec_, outside_, context_));
     return {};
   }
 
@@ -247,6 +253,7 @@ class Command final : rollout::Progress {
   // Whether every step was done.
   bool Execute(apply::Prepared prepared) {
     if (prepared.plan.forbidden()) return false;
+    if (person_.stage) prepared.plan = plan::OnlyStaging(prepared.plan);
     if (person_.order_seed != 0)
       prepared.plan.steps = InAnotherOrder(prepared.plan.steps, person_.order_seed);
     const rollout::Outcome outcome = apply::Execute(prepared, outside_, person_.who, *this, context_);
@@ -303,6 +310,7 @@ class Command final : rollout::Progress {
 
   Result<std::unique_ptr<clients::Session>> Connect(const std::string& address, const Context& /*context*/) {
     if (killed_) return Error{ErrorKind::kCancelled, "killed"};
+    if (cloud_) TRY(world_.cloud->LogIn(cloud_->SshTo(address)));
     Host* host = world_.HostAt(address);
     TRY_ASSIGN(auto session, OpenSession(world_, host, person_.observer));
     return std::make_unique<WatchedSession>(*this, host->name, std::move(session));
@@ -310,7 +318,36 @@ class Command final : rollout::Progress {
 
   std::optional<Kind> NextFault() const {
     const std::optional<Fault>& fault = person_.fault;
-    return fault && fault->request == report_.requests.size() ? std::optional(fault->kind) : std::nullopt;
+    if (!fault || (fault->within && !fault_origin_)) return std::nullopt;
+    return fault_origin_.value_or(0) + fault->request == report_.requests.size() ? std::optional(fault->kind)
+                                                                                 : std::nullopt;
+  }
+
+  // Notes a request that is not to an agent, and lets the fault strike. `lost` is what a lost reply looks
+  // like.
+  template <class Reply>
+  Result<Reply> AskCloud(std::string what, ErrorKind lost, const std::function<Result<Reply>()>& call) {
+    const std::optional<Kind> fault = NextFault();
+    if (fault == Kind::kKillBefore) Kill();
+    TRY(context_.Check());
+    Result<Reply> reply = call();
+    report_.requests.push_back({"hetzner", std::move(what), step_});
+    if (!fault) return reply;
+    if (fault != Kind::kLoseReply) Kill();
+    return Error{killed_ ? ErrorKind::kCancelled : lost, "the connection was lost"};
+  }
+
+  std::unique_ptr<machines::Provider> OpenCloud() {
+    const auto transport = [this](const net::HttpRequest& request, const Context& /*context*/) {
+      return AskCloud<net::HttpResponse>(request.method + " " + request.target, ErrorKind::kOutcomeUnknown,
+                                         [&] { return world_.cloud->Send(world_, request); });
+    };
+    const auto shell = [this](const clients::SshTarget& target, std::string_view script,
+                              const Context& /*context*/) {
+      return AskCloud<std::string>("ssh " + target.destination, ErrorKind::kUnavailable,
+                                   [&] { return world_.cloud->RunScript(target, script); });
+    };
+    return machines::hetzner::Open(spec_, transport, shell, world_.cloud->cache());
   }
 
   Result<doc::Value> Watch(Request request, const std::function<Result<doc::Value>()>& call) {
@@ -339,6 +376,8 @@ class Command final : rollout::Progress {
 
   void Started(const model::Step& step) override {
     step_ = step.id;
+    if (person_.fault && person_.fault->within == step.action && !fault_origin_)
+      fault_origin_ = report_.requests.size();
     if (person_.meanwhile) person_.meanwhile(step);
   }
   void Note(const model::Step& step, const std::string& text) override {
@@ -351,12 +390,14 @@ class Command final : rollout::Progress {
   WatchedClock clock_;
   Context context_;
   bool killed_ = false;
+  std::optional<size_t> fault_origin_;
   std::string step_;
   std::vector<History::Stop> stops_;
   Report report_;
   TinyArtifacts artifacts_;
   GivenHosts given_;
   MadeMachines made_;
+  std::unique_ptr<machines::Provider> cloud_;
   std::unique_ptr<clients::Fleet> fleet_;
   observe::World outside_;
 };

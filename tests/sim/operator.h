@@ -22,11 +22,12 @@ struct Fault {
     kLoseReply,    // That session breaks, and the command goes on.
   };
   Kind kind = Kind::kKillAfter;
-  size_t request = 0;  // Its place in Report::requests.
+  size_t request = 0;                   // Its place in Report::requests.
+  std::optional<model::Action> within;  // If set, it counts from the start of the first such step.
 };
 
 struct Request {
-  std::string host;
+  std::string host;  // "hetzner" for a request to the cloud, or a script that makes a new server trusted.
   std::string method;
   std::string step;      // Its ID; empty while planning.
   bool changed = false;  // The world is different for it.
@@ -55,6 +56,7 @@ struct Operator {
   std::function<void(const model::Step&)> meanwhile;
   // Called whenever the command itself sleeps.
   std::function<void()> while_waiting;
+  bool stage = false;  // As `apply --stage`.
 
   Report Plan(const spec::Spec& spec) const;
   Report Apply(const spec::Spec& spec) const;

@@ -257,6 +257,16 @@ std::string World::Problem(const Host& host, std::string_view component) const {
   return "";
 }
 
+bool World::Proxies(const Host& host, const Host& server) const {
+  const std::string& config = host.disk.Text("/etc/slipway/slipway-proxy/config.json");
+  const std::string_view servers =
+      std::string_view(config).substr(std::min(config.find("\"servers\""), config.size()));
+  const auto lists = [&](const std::string& address) {
+    return servers.find('"' + address + ":") != std::string::npos;
+  };
+  return lists(server.address.ToString()) || std::ranges::any_of(api_balancers, lists);
+}
+
 bool World::Trusts(const Host& host, const std::string& trust, const std::string& certificate) const {
   const crypto::Validity validity = ValidityUnder(trust, certificate);
   const std::int64_t seconds = (now + host.clock_ahead) / 1s;

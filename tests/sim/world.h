@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -118,6 +119,8 @@ struct History {
   std::vector<std::string> violations;
 };
 
+class Cloud;
+
 struct World {
   Duration now = 1'800'000'000s;
   std::map<std::string, Host> hosts;
@@ -127,6 +130,8 @@ struct World {
   std::string backup_folder;  // A real one, which all hosts have as theirs.
   std::string api_metrics;
   History history;
+  Cloud* cloud = nullptr;  // Where its machines are, with provider hetzner. A copy must not use it.
+  std::set<std::string> api_balancers;  // The addresses of that cloud's, which lead to every API server.
 
   // The one that no restore has superseded.
   EtcdCluster& Etcd();
@@ -157,6 +162,8 @@ struct World {
   bool Listening(const Host& host, std::string_view component) const;
   // Empty if it would pass its health check, or else why not.
   std::string Problem(const Host& host, std::string_view component) const;
+  // Whether the host's proxy leads to the API server of `server`.
+  bool Proxies(const Host& host, const Host& server) const;
   // Whether `host` would accept the certificate just now, with the help of any that follows it.
   bool Trusts(const Host& host, const std::string& trust, const std::string& certificate) const;
 };

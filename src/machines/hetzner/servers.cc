@@ -90,7 +90,7 @@ Result<doc::Value> Servers::Create(const std::string& host, const model::Cloud& 
       {{"name", server.resource.name},
        {"server_type", server.type},
        {"location", server.location},
-       {"image", std::to_string(offer.images.at(server.arch).id)},
+       {"image", wanted.flatcar ? std::to_string(offer.images.at(server.arch).id) : wanted.image},
        {"start_after_create", false},
        {"public_net", Object({{"enable_ipv4", server.is_public}, {"enable_ipv6", server.is_public}})}});
   for (const std::string& name : wanted.ssh_keys) {

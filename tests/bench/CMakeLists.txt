@@ -1,0 +1,1 @@
+slipway_executable(hetzner-bench hetzner.cc USES apply fake_hetzner)
