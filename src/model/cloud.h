@@ -76,7 +76,7 @@ struct Server {
   bool control_plane = false;  // These two make it a target of load balancers.
   bool worker = false;
   std::string group;         // Its placement group's key. Empty for none.
-  std::string reverse_name;  // Of its public addresses. Empty for the provider's own.
+  std::string reverse_name;  // Of its public addresses. Empty if Slipway gives them none.
   std::string type_setting;  // The key of the file that gives its type.
 
   // Only of one that was found.

@@ -22,8 +22,9 @@ Result<render::Layout> LayOut(const spec::Spec& spec, const model::Observed& obs
   return render::Resolve(spec, observed, render::ChooseVersions(spec, running, index));
 }
 
-bool HasNewArchitecture(const model::Observed& observed) {
+bool MayHaveNewArchitecture(const model::Observed& observed) {
   return std::ranges::any_of(observed.hosts, [&](const auto& host) {
+    if (observed.cloud && host.second.presence == model::Presence::kAbsent) return true;
     const std::string& arch = host.second.report.facts.arch;
     return !arch.empty() &&
            std::ranges::count(observed.record->catalog.artifacts, arch, &model::Artifact::arch) == 0;
@@ -164,7 +165,7 @@ Result<model::Desired> Desire(const spec::Spec& file, const model::Observed& obs
   const spec::Spec spec = render::WithPlacedNames(file, observed.cloud);
   if (!spec.absent().empty() && !observed.masked()) return NotFound("{}", Join(spec.absent(), "\n"));
   std::vector<model::Artifact> index;
-  if (!observed.record || HasNewArchitecture(observed) ||
+  if (!observed.record || MayHaveNewArchitecture(observed) ||
       (render::WantsNodeExporter(spec) &&
        !observed.record->catalog.versions.contains(std::string(model::kNodeExporter)))) {
     TRY_ASSIGN(index, artifacts.Index(context));

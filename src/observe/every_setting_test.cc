@@ -127,7 +127,9 @@ std::string OutputOf(const spec::Spec& spec) {
                               host.pace.hosts_at_once, host.pace.pause_after_first_host.count()}));
     for (const model::Component& component : host.components) output.Append(component.Digest());
   }
-  output.Append(machines::SshCommandFor(spec));
+  const auto source = clients::OpenArtifactSource("", "");
+  output.Append(desired.cloud ? machines::SshCommandFor(spec)
+                              : machines::OpenProvider(spec, *source)->SshTo("host").command);
   output.Append(doc::Encode(spec::ArtifactsLocation(spec)));
   output.Append(CheckDigests(spec, {.artifacts = {{"kubernetes", "1.34.3", "amd64", "kubelet", "0"}}}).ok());
   return doc::ToJson(output);

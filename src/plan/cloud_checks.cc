@@ -35,7 +35,9 @@ class CloudChecks {
       return std::move(refusals_);
     }
     CheckNetwork();
-    for (const auto& [name, server] : wanted_.servers) CheckServer(name, server);
+    for (const auto& [name, server] : wanted_.servers) {
+      if (!observed_.replaced || observed_.replaced->name == name) CheckServer(name, server);
+    }
     for (const auto& entry : wanted_.balancers) CheckBalancer(entry.second);
     for (const auto& entry : wanted_.groups) CheckGroup(entry.first, entry.second);
     for (const auto& [key, volume] : wanted_.volumes) {

@@ -159,8 +159,8 @@ class Describer {
                                          .worker = host.Has(model::Role::kWorker),
                                          .login = cloud_.flatcar ? "core" : "root"};
     server.type = TypeOf(spec_, pool, listed);
-    server.type_setting = listed.type.empty() ? spec::PoolKey(spec::kPoolType, pool.name)
-                                              : spec::PoolKey(spec::kPoolHosts, pool.name);
+    // A host that is listed may have had a type of its own.
+    server.type_setting = pool.count ? spec::PoolKey(spec::kPoolType, pool.name) : "pools." + pool.name;
     server.group = ChooseGroup(pool.name, found);
     const std::string full_name = UnderDomain(host.name);
     server.reverse_name = server.is_public ? full_name : "";

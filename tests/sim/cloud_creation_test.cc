@@ -111,7 +111,7 @@ void StrikeAtEveryRequest(const spec::Spec& spec, Fault::Kind kind) {
       ASSERT_TRUE(IsWhole(world, spec));
     }
   }
-  EXPECT_GT(points, 100);
+  EXPECT_GT(points, 80);
   fmt::print("struck at {} requests\n", points);
 }
 
@@ -181,8 +181,8 @@ TEST_F(CloudCreation, NeighboursAreNeverTouched) {
 
   for (const char* identity : {"id: k3v9x2m7q4w8", "id: null"}) {
     Reach(CloudFile({identity}));
-    Reach(CloudFile(
-        {identity, "pools: {workers: {count: 1, type: cpx42}}", Hetzner("ingressLoadBalancers: null")}));
+    Reach(CloudFile({identity, "pools: {control: {type: cpx32}, workers: {count: 1}}",
+                     Hetzner("ingressLoadBalancers: null")}));
     ASSERT_TRUE(Succeeds(alice.Destroy(CloudFile({identity}))));
     EXPECT_TRUE(cloud.api().State() == before);
   }

@@ -295,7 +295,8 @@ model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& 
   constexpr std::string_view kPodsOnNode = "/api/v1/pods?fieldSelector=spec.nodeName%3D";
   if (request.target.starts_with(kPodsOnNode))
     return ListPodsOn(storage, Split(request.target.substr(kPodsOnNode.size()), '&').at(0));
-  if (path == kNodesPath || path.ends_with("/pods")) return List(storage, path);
+  if (path == kNodesPath || path.ends_with("/pods") || path.ends_with("/persistentvolumes"))
+    return List(storage, path);
   if (!storage.objects.contains(path)) return Failure(404, "not found");
   model::Http::Reply reply{200, doc::ToJson(storage.objects.at(path))};
   if (request.method == "DELETE") storage.objects.erase(path);

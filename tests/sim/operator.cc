@@ -33,9 +33,11 @@ class TinyArtifacts final : public clients::ArtifactSource {
   Result<std::vector<model::Artifact>> Index(const Context& context) override {
     std::vector<model::Artifact> index;
     for (const std::string image : {"coredns", "pause"}) {
-      const model::Artifact archive{
-          image, "1.0.0", "amd64", std::string(model::kImageArchive), "", 0, "images.test/" + image};
-      TRY_ASSIGN(index.emplace_back(), Describe(archive, context));
+      for (const char* arch : {"amd64", "arm64"}) {
+        const model::Artifact archive{
+            image, "1.0.0", arch, std::string(model::kImageArchive), "", 0, "images.test/" + image};
+        TRY_ASSIGN(index.emplace_back(), Describe(archive, context));
+      }
     }
     return index;
   }

@@ -75,8 +75,10 @@ void Launch(World& world, Host& host, std::string_view component, Unit& unit) {
       !program->info.link_target.ends_with(crypto::Sha256(host.disk.Text(command[0])))) {
     process.fatal = "Failed to execute: Exec format error";
   }
+  const bool only_mounts = component.starts_with(model::kDiskPrefix);
+  if (only_mounts) process.fatal.clear();
   // A simulated program is its release's name, its version, and more.
-  if (process.fatal.empty()) {
+  if (process.fatal.empty() && !only_mounts) {
     if (const auto version = Version::Parse(Words(host.disk.Text(command[0])).at(1)); version.ok())
       process.version = *version;
   }

@@ -28,6 +28,9 @@ struct Handle {
   Request Action(std::string_view name, doc::Value body = {}, bool on_network = false) const {
     return {fmt::format("{}/actions/{}", path(), name), std::move(body), on_network};
   }
+  Request Put(std::string_view member, const doc::Value& value) const {
+    return {.path = path(), .body = doc::Object({{member, value}}), .method = "PUT"};
+  }
 };
 
 // Thread-safe.

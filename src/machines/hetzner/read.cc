@@ -23,19 +23,16 @@ std::optional<IpAddress> PrivateAddress(const doc::Value& member, const model::C
   return std::nullopt;
 }
 
-// Empty if it is Hetzner's own. If only some of the addresses have it, it is a name that no file gives.
+// Empty unless Slipway has set one. If the addresses do not agree, it is a name that no file gives.
 std::string ReverseName(const doc::Value& member) {
+  if (member["labels"][kReverseLabel].is_null()) return "";
   const doc::Value& v6 = member["public_net"]["ipv6"];
   const std::string& name = member["public_net"]["ipv4"]["dns_ptr"].text();
-  const bool hetzners = name.empty() || name.ends_with(".your-server.de");
-  const doc::Value::List& of_range = v6["dns_ptr"].list();
-  std::string second = of_range.empty() ? v6["dns_ptr"].text() : "";
-  for (const doc::Value& entry : of_range) {
-    if (AddressOf(entry["ip"]) == PublicAddresses(member).back()) second = entry["dns_ptr"].text();
+  std::string second = v6["dns_ptr"].text();
+  for (const doc::Value& entry : v6["dns_ptr"].list()) {
+    if (Contains(PublicAddresses(member), AddressOf(entry["ip"]))) second = entry["dns_ptr"].text();
   }
-  if (second.ends_with(".your-server.de")) second.clear();
-  if (hetzners) return second.empty() ? "" : "?";
-  return v6["ip"].is_text() && second != name ? "?" : name;
+  return name.empty() || (v6["ip"].is_text() && second != name) ? "?" : name;
 }
 
 model::BalancedPort ReadService(const doc::Value& service) {

@@ -82,11 +82,16 @@ Requests BalancerLacks(const Handle& handle, const doc::Value& state, const mode
 }  // namespace
 
 Requests SetReverseName(const Handle& member, const doc::Value& state, const std::string& name) {
+  doc::Value labels = state["labels"];
+  doc::Merge(labels, Object({{kReverseLabel, name.empty() ? doc::Value() : "true"}}));
   Requests requests;
   for (const IpAddress& address : PublicAddresses(state))
     requests.push_back(
         member.Action("change_dns_ptr",
                       Object({{"ip", address.ToString()}, {"dns_ptr", name.empty() ? doc::Value() : name}})));
+  // The label is there for as long as a name of ours may be.
+  if (labels != state["labels"])
+    requests.insert(name.empty() ? requests.end() : requests.begin(), member.Put("labels", labels));
   return requests;
 }
 

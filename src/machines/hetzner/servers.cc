@@ -24,8 +24,7 @@ Requests EditsLacking(const Handle& handle, const doc::Value& state, const std::
   const model::Server found = ReadServer(state, known);
   Requests requests;
   if (found.resource.name != wanted.resource.name)
-    requests.push_back(
-        {.path = handle.path(), .body = Object({{"name", wanted.resource.name}}), .method = "PUT"});
+    requests.push_back(handle.Put("name", wanted.resource.name));
   if (found.reverse_name != wanted.reverse_name)
     std::ranges::copy(SetReverseName(handle, state, wanted.reverse_name), std::back_inserter(requests));
   if (found.is_public && !found.firewalled) {
@@ -106,6 +105,7 @@ Result<doc::Value> Servers::Create(const std::string& host, const model::Cloud& 
                              {kAddressLabel, server.address.ToString()},
                              {kLoginLabel, server.login}}));
   if (server.control_plane) labels.Set(kControlPlaneLabel, "true");
+  if (!server.reverse_name.empty()) labels.Set(kReverseLabel, "true");
   if (server.worker) labels.Set(kWorkerLabel, "true");
   SetHostKey(labels, boot.key.known);
   return project_.Create("servers", body, context);
@@ -119,9 +119,7 @@ Status Servers::TrustLastingKey(const std::string& host, model::Server& server, 
   const auto lacking = [&](const doc::Value& now) {
     doc::Value labels = now["labels"];
     SetHostKey(labels, key);
-    return labels == now["labels"]
-               ? Requests()
-               : Requests{{.path = handle.path(), .body = Object({{"labels", labels}}), .method = "PUT"}};
+    return labels == now["labels"] ? Requests() : Requests{handle.Put("labels", labels)};
   };
   TRY(project_.Mend(handle, state, lacking, context));
   server.host_key = key;
