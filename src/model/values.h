@@ -42,7 +42,8 @@ inline bool IsSigningSecret(std::string_view name) {
 }
 // Whether any host of the cluster may be told it.
 inline bool IsPublicValue(std::string_view name) {
-  return name == kTokenSeriesValue || (name.starts_with("ca/") && name.ends_with("/trust"));
+  return name == kTokenSeriesValue ||
+         (name.starts_with("ca/") && (name.ends_with("/trust") || name.ends_with("/certificate")));
 }
 
 // These come from the host itself; all others are the cluster's, and change only by a rotation.

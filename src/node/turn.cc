@@ -44,4 +44,14 @@ Result<std::unique_ptr<rollout::Writer>> LockCluster(clients::Fleet& peers, cons
   return writer;
 }
 
+Status InTurn(clients::Fleet& peers, const model::Enrolment& enrolment, Turn turn, const Context& context,
+              const std::function<Status(const Context&)>& work) {
+  const Context locked = context.Child();
+  TRY_ASSIGN(const auto writer, LockCluster(peers, enrolment, turn.doing, locked, std::move(turn.vital)));
+  TRY(writer->TakePermit(enrolment.host, std::string(turn.component), locked));
+  const Status worked = work(locked);
+  const Status released = writer->ReleasePermit(enrolment.host, locked);
+  return worked.ok() ? released : worked;
+}
+
 }  // namespace slipway::node

@@ -23,4 +23,13 @@ Result<std::unique_ptr<rollout::Writer>> LockCluster(clients::Fleet& peers, cons
                                                      std::string_view doing, const Context& context,
                                                      std::vector<std::string> vital = {});
 
+struct Turn {
+  std::string_view doing;  // As for LockCluster.
+  std::string_view component;
+  std::vector<std::string> vital;
+};
+// Does `work` under the lock and the permit, and gives both back whatever comes of it.
+Status InTurn(clients::Fleet& peers, const model::Enrolment& enrolment, Turn turn, const Context& context,
+              const std::function<Status(const Context&)>& work);
+
 }  // namespace slipway::node

@@ -120,6 +120,9 @@ void DescribeKubelet(Builder& builder) {
   if (builder.Get(spec::kKubernetesCloudProvider) == "external") flags["cloud-provider"] = "external";
   // Nothing reads it. It makes the kubelet restart, and so ask for new tokens, when their key has changed.
   builder.AddValue("token-series", model::kTokenSeriesValue, 0644);
+  // Nor this. Its port shows the certificate that it started with, which must be from a new CA before the old
+  // goes.
+  builder.AddValue("issuer.crt", model::CaCertificateValue(model::Ca::kKubernetes), 0644);
   // Nor this. After a restore the kubelet must start afresh, since its Node may not be in the backup.
   if (const std::int64_t epoch = builder.cluster().layout.epoch; epoch > 1)
     builder.AddFile("epoch", fmt::format("{}\n", epoch));

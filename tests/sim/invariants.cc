@@ -85,6 +85,12 @@ void CheckTrust(World& world, const Host& host) {
     if (host.Running(model::kKubelet) != nullptr &&
         !TrustEachOther(world, host, model::kKubelet, "kubelet-client", server))
       Breach(world, host.name, "its kubelet and the API server on " + name + " do not trust each other");
+    if (const Process* kubelet = host.Running(model::kKubelet);
+        kubelet != nullptr &&
+        !world.Trusts(server, server.Running(model::kApiServer)->FileAt("kubelet-certificate-authority"),
+                      kubelet->shown_certificate))
+      Breach(world, host.name,
+             "the API server on " + name + " does not trust the certificate that its kubelet shows");
     for (const auto& [other_name, other] : world.hosts) {
       const Process* member = other.Running(model::kEtcd);
       if (member != nullptr && !world.Trusts(other, member->FileAt("trusted-ca-file"),

@@ -47,7 +47,10 @@ Status KubeletServer::RestartIfDue(const Context& context) {
     return {};
   if (shown_.ToDer() == restarted_for_) return Refused("it shows the same certificate after a restart");
   const Context bounded = context.WithTimeout(kLongestRestart);
-  return TakesTurns(*enrolment) ? RestartInTurn(*enrolment, bounded) : Restart(bounded);
+  if (!TakesTurns(*enrolment)) return Restart(bounded);
+  TRY_ASSIGN(const auto peers, OpenPeers(system_, *enrolment, width_));
+  return InTurn(*peers, *enrolment, {"restarting its kubelet", model::kKubelet}, bounded,
+                std::bind_front(&KubeletServer::Restart, this));
 }
 
 Status KubeletServer::Restart(const Context& context) {
@@ -62,16 +65,6 @@ Status KubeletServer::Restart(const Context& context) {
   TRY(system_.services.Restart(unit, context));
   restarted_for_ = shown_.ToDer();
   return {};
-}
-
-Status KubeletServer::RestartInTurn(const model::Enrolment& enrolment, const Context& outer) {
-  const Context context = outer.Child();
-  TRY_ASSIGN(const auto peers, OpenPeers(system_, enrolment, width_));
-  TRY_ASSIGN(const auto writer, LockCluster(*peers, enrolment, "restarting its kubelet", context));
-  TRY(writer->TakePermit(enrolment.host, std::string(model::kKubelet), context));
-  const Status restarted = Restart(context);
-  const Status released = writer->ReleasePermit(enrolment.host, context);
-  return restarted.ok() ? released : restarted;
 }
 
 }  // namespace slipway::node

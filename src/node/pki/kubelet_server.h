@@ -19,7 +19,6 @@ class KubeletServer {
 
  private:
   Status Restart(const Context& context);
-  Status RestartInTurn(const model::Enrolment& enrolment, const Context& outer);
 
   const System& system_;
   size_t width_;

@@ -29,16 +29,6 @@ Status RefreshAll(const System& system, clients::Fleet& peers, const model::Enro
   return {};
 }
 
-Status RefreshInTurn(const System& system, clients::Fleet& peers, const model::Enrolment& enrolment,
-                     const Context& outer) {
-  const Context context = outer.Child();
-  TRY_ASSIGN(const auto writer, LockCluster(peers, enrolment, "restarting for a prolonged CA", context));
-  TRY(writer->TakePermit(enrolment.host, std::string(model::kApiServer), context));
-  const Status refreshed = RefreshAll(system, peers, enrolment, context);
-  const Status released = writer->ReleasePermit(enrolment.host, context);
-  return refreshed.ok() ? released : refreshed;
-}
-
 }  // namespace
 
 Status Spread(const System& system, size_t width, const Context& context) {
@@ -49,7 +39,10 @@ Status Spread(const System& system, size_t width, const Context& context) {
   if (!enrolment) return {};
   TRY_ASSIGN(const model::Values values, store.Values());
   TRY_ASSIGN(const auto peers, OpenPeers(system, *enrolment, width));
-  TRY((TakesTurns(*enrolment) ? RefreshInTurn : RefreshAll)(system, *peers, *enrolment, context));
+  const auto refresh = [&](const Context& within) { return RefreshAll(system, *peers, *enrolment, within); };
+  TRY(TakesTurns(*enrolment)
+          ? InTurn(*peers, *enrolment, {"restarting for a prolonged CA", model::kApiServer}, context, refresh)
+          : refresh(context));
   // The renewer may have adopted more meanwhile.
   TRY_ASSIGN(const auto guard, store.Exclusive(context));
   TRY_ASSIGN(const model::Values now, store.Values());

@@ -21,20 +21,16 @@ Status DefragmentIfWorthwhile(const System& system, size_t width, const Context&
   const std::int64_t gain = before.size - before.size_in_use;
   if (before.leader_id.empty() || gain < config.defrag->least_gain || 3 * gain < before.size) return {};
 
-  const Context locked = context.Child();
-  const std::string component(model::kEtcd);
-  TRY_ASSIGN(const auto writer,
-             LockCluster(*peers, *enrolment, "defragmenting etcd", locked,
-                         before.full() ? std::vector{component} : std::vector<std::string>()));
-  TRY(CheckOthersServe(*peers, *enrolment, component, locked));
-  TRY(writer->TakePermit(enrolment->host, component, locked));
-  const Status defragmented = etcd.Defragment(locked);
-  Status released = writer->ReleasePermit(enrolment->host, locked);
-  TRY(defragmented);
-  system.machine.Log(model::kRenewer,
-                     fmt::format("defragmented etcd from {} to {}", DescribeBytes(before.size),
-                                 DescribeBytes(etcd.OwnStatus(locked).ValueOr({}).size)));
-  return released;
+  Turn turn{"defragmenting etcd", model::kEtcd};
+  if (before.full()) turn.vital = {std::string(model::kEtcd)};
+  return InTurn(*peers, *enrolment, std::move(turn), context, [&](const Context& locked) -> Status {
+    TRY(CheckOthersServe(*peers, *enrolment, model::kEtcd, locked));
+    TRY(etcd.Defragment(locked));
+    system.machine.Log(model::kRenewer,
+                       fmt::format("defragmented etcd from {} to {}", DescribeBytes(before.size),
+                                   DescribeBytes(etcd.OwnStatus(locked).ValueOr({}).size)));
+    return {};
+  });
 }
 
 }  // namespace slipway::node
