@@ -1,25 +1,31 @@
 # shellcheck shell=bash
 # Holds a change to its plan: the processes that restart are exactly those that it lists.
 
+# Prints "HOST SSH_CONFIG" for each machine that is on. These use the labs' own keys, so they work whatever the cluster
+# file says.
+running_machines() {
+  local folder lab config
+  for folder in "$SLIPWAY_LAB_DIR"/*/; do
+    [[ -d $folder ]] || continue
+    lab=("$SLIPWAY" lab --name "$(basename "$folder")")
+    config=$("${lab[@]}" ssh-config) || continue
+    "${lab[@]}" list | awk -v config="$config" '$2 == "running" { print $1, config }'
+  done
+}
+
 # Prints "HOST UNIT RUN" for each running unit of /etc/systemd/system, and "HOST boot ID", on every machine that is on.
-# It logs in with the labs' own keys, so it works whatever the cluster file says.
 unit_runs() (
   # shellcheck disable=SC2016 # The machine's shell expands these.
   script='read -r id </proc/sys/kernel/random/boot_id; echo "boot $id"
     find /run/systemd/units -name "invocation:*" -printf "%P %l\n" | while read -r link run; do
       if [ -f "/etc/systemd/system/${link#*:}" ]; then echo "${link#*:} $run"; fi
     done'
-  for folder in "$SLIPWAY_LAB_DIR"/*/; do
-    [[ -d $folder ]] || continue
-    lab=("$SLIPWAY" lab --name "$(basename "$folder")")
-    config=$("${lab[@]}" ssh-config) || continue
-    for host in $("${lab[@]}" list | awk '$2 == "running" { print $1 }'); do
-      {
-        runs=$(timeout 60 ssh -n -F "$config" "$host" "$script") || echo "the units of $host are unknown" >&2
-        [[ -z $runs ]] || awk -v host="$host" '{ print host, $0 }' <<<"$runs"
-      } &
-    done
-  done
+  while read -r host config; do
+    {
+      runs=$(timeout 60 ssh -n -F "$config" "$host" "$script") || echo "the units of $host are unknown" >&2
+      [[ -z $runs ]] || awk -v host="$host" '{ print host, $0 }' <<<"$runs"
+    } &
+  done < <(running_machines)
   wait
 )
 
