@@ -14,7 +14,7 @@ chroot "$tree" userdel admin
 units=$tree/etc/systemd/system
 # cloud-init's generator, which would do this, is gone with the others.
 ln -s /usr/lib/systemd/system/cloud-init.target "$units/multi-user.target.wants/"
-ln -s ../lab-volumes.path "$units/multi-user.target.wants/"
+ln -s /usr/lib/systemd/system/lab-volumes.path "$units/multi-user.target.wants/"
 # There is no ACPI, so these keys are the power button.
 ln -sf /usr/lib/systemd/system/poweroff.target "$units/ctrl-alt-del.target"
 chroot "$tree" sh -c 'python3 -m compileall -q /usr/lib/python3*'
