@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: test.sh [--all | SCENARIO...]
+# Usage: test.sh [--all | --live-hetzner | SCENARIO...]
 # Runs every check, the cheap ones first; or only the named lab scenarios.
 
 source "$(dirname "$0")/lib/common.sh"
@@ -27,4 +27,5 @@ fi
 # Tests contact no download site, so they cannot fall back on upstream as the demo does.
 [[ -n ${SLIPWAY_ARTIFACTS:-} ]] || command -v micromamba >/dev/null ||
   die "the lab scenarios need micromamba on the PATH, or an artifact folder in SLIPWAY_ARTIFACTS"
+[[ $* != --live-hetzner ]] || exec "$ROOT/scripts/with-lab.sh" "$ROOT/tests/lab/live-hetzner"
 exec "$ROOT/scripts/with-lab.sh" "$ROOT/tests/lab/run" "$@"

@@ -8,6 +8,7 @@ FAKE_HETZNER=$ROOT/build/fake-hetzner
 HETZNER_DRIVER=$ROOT/tests/lab/fixtures/hetzner-driver.sh
 HETZNER_OPENAPI=$ROOT/../shared/data/hetzner/cloud.spec.json
 export HETZNER_LAB=hetzner
+SSH_KEY_NAME=mykey
 # shellcheck disable=SC2034 # For the scenarios' servers.
 BRIDGE=198.51.100.1
 
@@ -59,8 +60,8 @@ start_hetzner() {
   HCLOUD_READ_ONLY_TOKEN=$(sed -n 2p <<<"$tokens")
   export HCLOUD_ENDPOINT HCLOUD_TOKEN
 
-  ssh-keygen -q -t ed25519 -N '' -C mykey -f id_ed25519
-  hcloud_api POST /ssh_keys "$(jq -n --arg key "$(<id_ed25519.pub)" '{name: "mykey", public_key: $key}')" >/dev/null
+  ssh-keygen -q -t ed25519 -N '' -C "$SSH_KEY_NAME" -f id_ed25519
+  hcloud_api POST /ssh_keys "$(jq -n --arg name "$SSH_KEY_NAME" --arg key "$(<id_ed25519.pub)" '{$name, public_key: $key}')" >/dev/null
 }
 
 # With SLIPWAY_KEEP_LAB set, the machines stay to be looked at.
@@ -85,17 +86,13 @@ expect_no_violations() {
   expect_json violations.json '. == []'
 }
 
-# Lets the operator reach private addresses from now on, as over a VPN.
-join_private_network() { "$HETZNER_DRIVER" admit-operator; }
+on_operators_network() { in_lab "$@"; }
 
 # Writes an ssh configuration that reaches each host, past any firewall and whatever its host key, and prints its path.
-# A host's name is its server's label that ends in "host", or else the server's name without the cluster's.
 hetzner_ssh_config() {
   local config=$WORK/cluster/inside/ssh_config
   {
-    jq -r --arg cluster "$(sed -n 's/^name: *//p' "$WORK/cluster/cluster.yaml")" '.[]
-      | first((.labels | to_entries[] | select(.key | endswith("host")).value), (.name | ltrimstr($cluster + "-"))) as $host
-      | "Host \($host) server-\(.id)\n  HostName \(.private_net[0].ip // .public_net.ipv4.ip)"' \
+    jq -r '.[] | "Host \(.labels["slipway.dev/name"] // .name) server-\(.id)\n  HostName \(.private_net[0].ip // .public_net.ipv4.ip)"' \
       "$SLIPWAY_LAB_DIR/$HETZNER_LAB/hetzner/servers.json"
     # The group is the one that the driver lets into private networks.
     cat <<CONFIG

@@ -4,11 +4,14 @@
 # A key here also stands for those under it.
 NOT_SET=(
   # They need provider ssh, which the scenario ssh-hosts runs.
-  machines.provider machines.ssh 'pools.NAME.hosts[].sshAddress'
+  machines.ssh.{user,port,knownHostsFile} 'pools.NAME.hosts[].sshAddress'
+  # The lab has no Flatcar; and the file for Hetzner has these on, since off they do nothing. The simulated world has all three.
+  machines.hetzner.{flatcarSnapshot,placementGroups,ingressProxyProtocol}
   # It needs a name server for the bucket's host name.
   backup.s3.bucketInHost
   # The only other choice is XFS, which the lab's kernel lacks.
   'os.disks[].filesystem' 'pools.NAME.disks[].filesystem' 'pools.NAME.hosts[].disks[].filesystem'
+  'pools.NAME.volumes[].filesystem'
 )
 
 mkdir -p "$WORK/keys"
