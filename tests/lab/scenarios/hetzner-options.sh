@@ -5,12 +5,13 @@
 source "$ROOT/tests/lab/lib/hetzner.sh"
 source "$ROOT/tests/lab/lib/hetzner_story.sh"
 
+has_succeeded() { hcloud_api GET "/actions/$1" | jq -e '.action.status == "success"'; }
+
 # act PATH [BODY]: waits for the action.
 act() {
   local id
   id=$(hcloud_api POST "$@" | jq -er .action.id)
-  has_succeeded() { hcloud_api GET "/actions/$id" | jq -e '.action.status == "success"'; }
-  wait_for 60 has_succeeded
+  wait_for 60 has_succeeded "$id"
 }
 
 make_bastion() {
@@ -41,14 +42,18 @@ part_create() {
   expect_converged
 }
 
+# The signature of version 2, and at the end the client's address.
+hears_client() {
+  { lab_curl --max-time 5 --http0.9 "http://$1/" || true; } | tr -s ' ' |
+    grep '^ 13 10 13 10 0 13 10 81 85 73 84 10 .* 198 51 100 1$'
+}
+
 part_proxy_protocol() {
   local host
   for host in "${WORKERS[@]}"; do
     kubectl run "listener-$host" --image "$IMAGE" --image-pull-policy Never --overrides "{\"spec\": {\"hostNetwork\": true, \"nodeName\": \"$host\"}}" \
       -- nc -ll -p 80 -e sh -c 'head -c 20 | od -An -tu1 -w20'
   done
-  # The signature of version 2, and at its end the client's address.
-  hears_client() { { lab_curl --max-time 5 --http0.9 "http://$1/" || true; } | tr -s ' ' | grep '^ 13 10 13 10 0 13 10 81 85 73 84 10 .* 198 51 100 1$'; }
   wait_for 120 hears_client "$(ours load_balancers web | jq -er '.[0].public_net.ipv4.ip')"
   kubectl delete pods listener-workers-{1,2} --grace-period=1
 }
