@@ -60,6 +60,8 @@ void BindMade(const model::Cloud& made, Prepared& prepared) {
 }
 
 Status ProvideResource(Run& run, const model::Step& step, const Context& context) {
+  // So that a plan which another apply has overtaken changes nothing.
+  if (run.plan.basis && !run.observed.restoring) TRY(run.Lock(step, context));
   const bool serving = run.observed.kubernetes && !run.observed.restoring;
   return run.world.provider.cloud()->Provide(step, run.desired.cloud.value_or(model::Cloud()), serving,
                                              context.WithTimeout(kCloudTimeout));

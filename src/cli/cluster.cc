@@ -33,8 +33,8 @@ Result<spec::Spec> Placed(const spec::Spec& spec, const Context& context) {
   const Cluster cluster(spec);
   machines::Cloud* cloud = cluster.world().provider.cloud();
   if (cloud == nullptr) return spec;
-  TRY_ASSIGN(model::Cloud found, cloud->Find(context));
-  return render::WithPlacedNames(spec, model::CloudView{std::move(found)});
+  TRY_ASSIGN(const model::Cloud found, cloud->Find(context));
+  return render::WithPresentNames(spec, found);
 }
 
 Result<spec::Spec> LoadPlacedSpec(const std::string& path, const Context& context) {

@@ -30,6 +30,9 @@ constexpr auto kBusyCodes =
 std::string HintFor(const std::string& code) {
   if (code == "unauthorized") return "\nhint: check HCLOUD_TOKEN";
   if (code == "token_readonly") return "\nhint: a read-only token can plan, and cannot change anything";
+  if (code == "uniqueness_error")
+    return "\nhint: something that is not this cluster's has that name. Rename it or, for a new cluster, "
+           "give the file an `id`, which becomes part of every name";
   if (code == "resource_limit_exceeded") return "\nhint: ask Hetzner to raise the account's limit";
   return "";
 }

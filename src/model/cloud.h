@@ -27,6 +27,9 @@ struct Route {
   IpAddress gateway;
 
   std::string Spelt() const { return destination.ToString() + " via " + gateway.ToString(); }
+  // As items of a step on the network.
+  std::string Addition() const { return "+" + Spelt(); }
+  std::string Removal() const { return "-" + Spelt(); }
   auto operator<=>(const Route&) const = default;
   static void Fields(auto& self, auto&& field) {
     field("destination", self.destination), field("gateway", self.gateway);
@@ -87,7 +90,7 @@ struct Server {
   std::int64_t disk_gb = 0;
   std::string login;
   std::string host_key;  // As known_hosts has it, without a name.
-  bool fresh = false;    // Its host key is still the one from its user data, so nothing is installed on it.
+  bool fresh = false;    // It may still have the host key from its user data, so nothing is installed on it.
 
   // Why SSH is not tried. Empty if it is.
   std::string WhyNotReady() const;

@@ -11,7 +11,14 @@ void WarnOfCloud(const model::Desired& desired, const model::Observed& observed,
 
 // cloud_ground.cc. All that needs no host: the firewall, the network, placement groups, load balancers and
 // volumes. These steps come first in a plan, since what they make has addresses and names that hosts need.
-Ids PlanGround(const model::Desired& desired, const model::Observed& observed, model::Plan& plan);
+enum class Ground {
+  kAll,
+  // Until the hosts answer there may be no record, and so pod ranges are guesses and forbidden edits go
+  // unnoticed.
+  kToReachServers,
+};
+Ids PlanGround(const model::Desired& desired, const model::Observed& observed, Ground scope,
+               model::Plan& plan);
 // Whether the firewall is not as the file says, and may be why a host is silent.
 bool FirewallMayLockOut(const model::Desired& desired, const model::Observed& observed);
 // Those of the network's routes to the cluster's pods that lead to this host.

@@ -50,7 +50,7 @@ Edit EditFirewall(const model::Cloud& wanted, const model::Cloud& found) {
   return edit;
 }
 
-Edit EditNetwork(const model::Desired& desired, const model::Observed& observed) {
+Edit EditNetwork(const model::Desired& desired, const model::Observed& observed, Ground scope) {
   const model::CloudNetwork& wanted = *desired.cloud->network;
   const model::CloudNetwork found = observed.cloud->found.network.value_or(model::CloudNetwork());
   Edit edit(std::string(model::kNetworkTarget), observed.cloud->found.network.has_value());
@@ -58,6 +58,7 @@ Edit EditNetwork(const model::Desired& desired, const model::Observed& observed)
     if (!Contains(found.subnets, wanted.subnets[i]))
       edit.Note("+ subnet " + wanted.subnets[i].ToString(), spec::kSubnetSettings.at(i)->path);
   }
+  if (scope == Ground::kToReachServers) return edit;
   // A leaver's pods are reached until it has been drained.
   std::vector<model::Route> of_leavers;
   for (const Leaver& leaver : LeaversOf(desired, observed))
@@ -66,10 +67,12 @@ Edit EditNetwork(const model::Desired& desired, const model::Observed& observed)
     if (Contains(wanted.routes, route) || Contains(of_leavers, route) || !IsOurs(route, desired, observed))
       continue;
     edit.Note("- route " + route.Spelt());
-    edit.step().items.push_back(route.destination.ToString());
+    edit.step().items.push_back(route.Removal());
   }
   for (const model::Route& route : wanted.routes) {
-    if (!Contains(found.routes, route)) edit.Note("+ route " + route.Spelt(), "pools");
+    if (Contains(found.routes, route)) continue;
+    edit.Note("+ route " + route.Spelt(), "pools");
+    edit.step().items.push_back(route.Addition());
   }
   return edit;
 }
@@ -152,13 +155,14 @@ bool FirewallMayLockOut(const model::Desired& desired, const model::Observed& ob
          std::ranges::any_of(observed.hosts, [](const auto& entry) { return entry.second.may_be_booting; });
 }
 
-Ids PlanGround(const model::Desired& desired, const model::Observed& observed, model::Plan& plan) {
+Ids PlanGround(const model::Desired& desired, const model::Observed& observed, Ground scope,
+               model::Plan& plan) {
   if (!OnCloud(desired, observed)) return {};
   const model::Cloud& wanted = *desired.cloud;
   const model::Cloud& found = observed.cloud->found;
-  // Its name is unique, so of two runs that start a cluster at once, only one gets further.
+  // It goes first and its name is unique, so two runs of a file without an ID cannot each choose one.
   const Ids firewall = EditFirewall(wanted, found).AddTo(plan, {});
-  const Ids network = EditNetwork(desired, observed).AddTo(plan, firewall);
+  const Ids network = EditNetwork(desired, observed, scope).AddTo(plan, firewall);
   Ids all = firewall + network;
   for (const auto& [key, group] : wanted.groups) {
     if (!group.own) continue;
@@ -166,10 +170,15 @@ Ids PlanGround(const model::Desired& desired, const model::Observed& observed, m
     edit.Blame(spec::kHetznerPlacementGroups.path);
     all = std::move(all) + edit.AddTo(plan, firewall);
   }
+  for (const auto& [key, volume] : wanted.volumes) {
+    const model::Server* server = observed.ServerOf(volume.host);
+    const bool completes_server = server != nullptr && server->fresh && !found.volumes.contains(key);
+    if (scope == Ground::kAll || completes_server)
+      all = std::move(all) + EditVolume(volume, desired, found, plan).AddTo(plan, firewall);
+  }
+  if (scope == Ground::kToReachServers) return all;
   for (const auto& entry : wanted.balancers)
     all = std::move(all) + EditBalancer(entry.second, found).AddTo(plan, firewall + network);
-  for (const auto& entry : wanted.volumes)
-    all = std::move(all) + EditVolume(entry.second, desired, found, plan).AddTo(plan, firewall);
   return all;
 }
 

@@ -99,7 +99,7 @@ Ids RemoveRoutes(const model::Observed& observed, model::Plan& plan) {
     if (std::ranges::none_of(found.servers, leads_there) &&
         (!observed.record || std::ranges::none_of(observed.record->hosts, was_recorded)))
       continue;
-    step.items.push_back(route.destination.ToString());
+    step.items.push_back(route.Removal());
     step.details.push_back("- route " + route.Spelt());
   }
   return step.items.empty() ? Ids() : Ids{plan.Add(std::move(step))};

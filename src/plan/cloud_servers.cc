@@ -31,6 +31,8 @@ Step ServerEdit(const Draft& draft, const model::Host& host, const model::Server
   };
   if (found.resource.name != wanted.resource.name) note("it is renamed", spec::kHetznerDomain.path);
   if (found.reverse_name != wanted.reverse_name) note("its reverse DNS changes", spec::kHetznerDomain.path);
+  if (found.control_plane != wanted.control_plane || found.worker != wanted.worker)
+    note("it gets the labels by which load balancers find it", "");
   if (found.is_public && !found.firewalled) note("the firewall is applied to it", "");
   if (!found.group.empty() && wanted.group.empty())
     note("it leaves its placement group", GroupSetting(wanted, found));

@@ -74,7 +74,7 @@ class Departure {
   Ids Unroute(const Ids& after) {
     Step step{.action = Action::kChangeResource, .target = std::string(model::kNetworkTarget)};
     for (const model::Route& route : RoutesThrough(draft_.desired, draft_.observed, leaver_.host))
-      step.items.push_back(route.destination.ToString());
+      step.items.push_back(route.Removal());
     return step.items.empty() ? after : Add(step, "the route to its pods is removed", after);
   }
 

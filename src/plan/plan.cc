@@ -56,7 +56,7 @@ Plan StartMachines(const model::Desired& desired, const model::Observed& observe
                       .reason = WhyStart(observed, name)});
   }
   if (starts.empty() && !FirewallMayLockOut(desired, observed)) return plan;
-  const Ids ground = PlanGround(desired, observed, plan);
+  const Ids ground = PlanGround(desired, observed, Ground::kToReachServers, plan);
   for (Step& start : starts) {
     start.after = ground;
     plan.Add(std::move(start));
@@ -160,7 +160,7 @@ std::vector<std::string> DescribeServer(const model::Desired& desired, const std
 
 // Returns the steps after which every host has passed preflight.
 Ids PlanMachines(Draft& draft) {
-  const Ids ground = PlanGround(draft.desired, draft.observed, draft.plan);
+  const Ids ground = PlanGround(draft.desired, draft.observed, Ground::kAll, draft.plan);
   const Ids emptied = ground + PlanEmptying(draft, ground);
   Ids others = PlanServerEdits(draft, ground);
   const bool anew = draft.observed.replaced.has_value();

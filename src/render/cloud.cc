@@ -155,9 +155,9 @@ class Describer {
                                          .arch = host.arch,
                                          .address = host.addresses.at(0),
                                          .is_public = spec_.Get(spec::kPoolPublicAddress, pool.name),
-                                         .control_plane = host.Has(model::Role::kControlPlane),
-                                         .worker = host.Has(model::Role::kWorker),
                                          .login = cloud_.flatcar ? "core" : "root"};
+    server.control_plane = host.Has(model::Role::kControlPlane);
+    server.worker = host.Has(model::Role::kWorker);
     server.type = TypeOf(spec_, pool, listed);
     // A host that is listed may have had a type of its own.
     server.type_setting = pool.count ? spec::PoolKey(spec::kPoolType, pool.name) : "pools." + pool.name;
@@ -176,8 +176,7 @@ class Describer {
     if (const auto found = found_.volumes.find(volume.Key()); found != found_.volumes.end()) {
       volume = found->second;
     } else {
-      volume.resource.name =
-          NameFor(fmt::format("{}-{}-{}", volume.slot, volume.given_name, volume.location));
+      volume.resource.name = NameFor(volume.Key());
       volume.device =
           fmt::format("/dev/disk/by-id/scsi-0HC_Volume_new-{}", crypto::Sha256(volume.Key()).substr(0, 8));
     }

@@ -94,4 +94,16 @@ spec::Spec WithPlacedNames(const spec::Spec& spec, const std::optional<model::Cl
   return spec.WithHostNames(names);
 }
 
+spec::Spec WithPresentNames(const spec::Spec& spec, const model::Cloud& found) {
+  std::map<std::string, std::string> names;
+  for (const auto& [slot, placement] : PlaceHosts(spec, found)) names[slot] = placement.name;
+  for (const auto& [name, server] : found.servers) {
+    const auto slot = names.find(server.slot);
+    if (slot != names.end() &&
+        (!found.servers.contains(slot->second) || found.servers.at(slot->second).fresh))
+      slot->second = name;
+  }
+  return spec.WithHostNames(names);
+}
+
 }  // namespace slipway::render

@@ -20,5 +20,7 @@ struct Placement {
 std::map<std::string, Placement> PlaceHosts(const spec::Spec& spec, const model::Cloud& found);
 // The file with those names. Doing it twice changes nothing.
 spec::Spec WithPlacedNames(const spec::Spec& spec, const std::optional<model::CloudView>& cloud);
+// The same, but a slot whose new host is not made yet has the name of its old one.
+spec::Spec WithPresentNames(const spec::Spec& spec, const model::Cloud& found);
 
 }  // namespace slipway::render

@@ -72,8 +72,9 @@ TEST(Render, GivesFilesThatParseAndOnlyPlaceholdersForSecrets) {
 
 TEST(Render, GivesWorkersNoSecret) {
   const model::Desired desired = Desire(Must(ReadFile("examples/ssh.yaml")));
-  EXPECT_THAT(desired.hosts.at("worker-1").Values(),
-              ::testing::ElementsAre("ca/kubernetes/trust", "service-account/series"));
+  EXPECT_THAT(
+      desired.hosts.at("worker-1").Values(),
+      ::testing::ElementsAre("ca/kubernetes/certificate", "ca/kubernetes/trust", "service-account/series"));
 }
 
 TEST(Render, PutsIpv6InBracketsOnlyBesideAPort) {

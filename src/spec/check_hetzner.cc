@@ -32,12 +32,16 @@ class HetznerChecker {
   void Check() {
     CheckOtherSettings();
     for (const Given& pool : ItemsOf(draft_.Find("pools"))) {
+      may_have_workers_ |= pool.bad;
       if (pool.bad) continue;
       CheckPool(pool);
       CheckVolumes(pool);
     }
     CheckBalancers(kHetznerApiBalancers, kHetznerApiSubnet, "api");
     CheckBalancers(kHetznerIngressBalancers, kHetznerIngressSubnet, "ingress");
+    if (!may_have_workers_ && members_[&kHetznerIngressSubnet].members > 0)
+      Refuse(kHetznerIngressBalancers, "would have no targets, since no pool has the role worker",
+             "give one that role");
     CheckCounts();
     CheckFirewall();
     CheckHetznerNetwork(draft_, members_, out_);
@@ -59,6 +63,10 @@ class HetznerChecker {
            "remove it");
     Refuse(kMachinesSshKnownHostsFile, "has no effect with provider hetzner, which keeps host keys in labels",
            "remove it; for a jump host, set UserKnownHostsFile in your ssh config");
+    if (const auto user = draft_.Get(kMachinesSshUser);
+        user && user->value && *user->value != "root" && *user->value != "core")
+      Refuse(kMachinesSshUser, "names no account of a new server",
+             "remove it: the login is root, or core on Flatcar");
     Refuse(kPoolHostSshAddress, "has no effect with provider hetzner", "remove it");
     Refuse(kApiServerVirtualAddress, "cannot float on a Hetzner network, which has no ARP",
            "use machines.hetzner.apiLoadBalancers");
@@ -94,6 +102,7 @@ class HetznerChecker {
       CheckName(fmt::format("{}-{}", pool.name, size), pool.key);
     }
     subnet.members += size;
+    may_have_workers_ |= roles == nullptr || roles->bad || Contains(roles->Canonical().texts(), "worker");
     groups_ += (size + kMostInPlacementGroup - 1) / kMostInPlacementGroup;
     for (const Given& host : hosts) {
       if (const Given* name = host.Child("name")) CheckName(name->leaf.text(), name->where);
@@ -192,6 +201,7 @@ class HetznerChecker {
   Diagnostics& out_;
   SubnetUses members_;
   size_t groups_ = 0;
+  bool may_have_workers_ = false;
 };
 
 }  // namespace

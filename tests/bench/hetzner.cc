@@ -74,7 +74,8 @@ class Command {
     TRY_ASSIGN(apply::Prepared prepared, Prepare(context));
     const auto ready = std::ranges::count_if(prepared.observed.machines.value(),
                                              [](const auto& entry) { return entry.second.running; });
-    const bool unchanged = plan::PlanGround(prepared.desired, prepared.observed, prepared.plan).empty();
+    const bool unchanged =
+        plan::PlanGround(prepared.desired, prepared.observed, plan::Ground::kAll, prepared.plan).empty();
     return std::cmp_equal(ready, kServers) && unchanged ? Status()
                                                         : Refused("the infrastructure is not whole");
   }

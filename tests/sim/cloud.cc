@@ -175,6 +175,7 @@ Result<std::string> Cloud::RunScript(const clients::SshTarget& target, std::stri
   const Result<std::int64_t> id = Reach(target);
   if (!id.ok()) return Unavailable("{}", id.error().message);
   Machine& machine = machines_.at(*id);
+  if (!(*machine.world)[machine.host].reachable) return Unavailable("ssh: No route to host");
   if (script == hetzner::kDropFirstKey) machine.first_key.clear();
   if (script != hetzner::kMakeLastingKey) return "";
   if (machine.lasting_key.empty()) machine.lasting_key = NewLastingKey();

@@ -1,4 +1,6 @@
 // Changing a cluster on Hetzner Cloud, with the API up throughout.
+#include "render/layout.h"
+#include "render/placement.h"
 #include "sim/cloud_story.h"
 
 namespace slipway::sim {
@@ -100,6 +102,8 @@ TEST_F(CloudChange, ANewLocationIsAReplacementThatJoinsBeforeTheOldHostLeaves) {
            "pools: {control: {locations: [hel1, nbg1, fsn1]}, workers: {locations: [hel1, nbg1, fsn1]}}"})));
   const Strings moved{volumes,
                       "pools: {control: {locations: [nbg1, hel1]}, workers: {locations: [nbg1, hel1]}}"};
+  const model::Cloud found = testing::Must(alice.Prepare(CloudFile(moved))).observed.cloud.value().found;
+  EXPECT_TRUE(render::ListedHosts(render::WithPresentNames(CloudFile(moved), found)).contains("control-1"));
   const Report report = Reach(CloudFile(moved));
   EXPECT_EQ(report.plan.impact(), Impact::kReplace);
   EXPECT_LT(PlaceOf(report, "control-1-hel1/join-etcd"), PlaceOf(report, "control-1/leave-etcd"));
@@ -153,6 +157,10 @@ TEST_F(CloudChange, WhatElseIsChangedInTheConsoleIsPutBack) {
   Console("POST", PathOf("firewalls", firewall) + "/actions/set_rules", "{rules: []}");
   Console("POST", PathOf("networks", network) + "/actions/delete_route",
           doc::ToJson(network["routes"].list().at(0)));
+  doc::Value labels = Server("workers-2")["labels"];
+  labels.Erase("slipway.dev/worker");
+  labels.Set("team", "blue");
+  cloud.api().Console("PUT", PathOf("servers", Server("workers-2")), doc::Object({{"labels", labels}}));
   Console("POST", worker + "/actions/poweroff");
   Console("POST", worker + "/actions/detach_from_network",
           fmt::format("{{network: {}}}", network["id"].integer()));
@@ -160,6 +168,8 @@ TEST_F(CloudChange, WhatElseIsChangedInTheConsoleIsPutBack) {
   Console("POST", PathOf("load_balancers", Named("load_balancers", "web")) + "/actions/delete_service",
           "{listen_port: 80}");
   Reach(CloudFile());
+  EXPECT_EQ(Server("workers-2")["labels"]["slipway.dev/worker"].text(), "true");
+  EXPECT_EQ(Server("workers-2")["labels"]["team"].text(), "blue");
   EXPECT_EQ(All("firewalls").at(0)["rules"], firewall["rules"]);
   EXPECT_THAT(All("firewalls").at(0)["applied_to"].list(), SizeIs(5));
   EXPECT_THAT(All("networks").at(0)["routes"].list(), SizeIs(5));
@@ -175,6 +185,27 @@ TEST_F(CloudChange, AFirewallThatShutsTheOperatorOutCanBeOpenedAgain) {
   EXPECT_TRUE(alice.Plan(wider).plan.partial);
   Reach(wider);
   EXPECT_THAT(All("firewalls").at(0)["rules"].list(), SizeIs(4));
+}
+
+TEST_F(CloudChange, WhileNoRecordCanBeReadNeitherRoutesNorLoadBalancersChange) {
+  Begin();
+  const doc::Value before = cloud.api().State();
+  for (auto& entry : world.hosts) entry.second.reachable = false;
+  const Report report =
+      alice.Apply(CloudFile({"{apiServer: {port: 8443}, pools: {batch: {roles: worker, count: 1, type: "
+                             "cpx22, locations: nbg1}}}"}));
+  EXPECT_THAT(StepsOf(report), AllOf(SizeIs(5), ::testing::Each(HasSubstr("start-machine"))));
+  EXPECT_TRUE(cloud.api().State() == before);
+}
+
+TEST_F(CloudChange, APlanThatAnotherApplyHasOvertakenChangesNothing) {
+  Begin();
+  const spec::Spec stale = CloudFile({Hetzner("ingressProxyProtocol: false")});
+  const apply::Prepared prepared = testing::Must(alice.Prepare(stale));
+  Reach(CloudFile({"pools: {workers: {count: 3}}"}));
+  const doc::Value before = cloud.api().State();
+  EXPECT_FALSE(alice.Execute(stale, prepared).ok());
+  EXPECT_TRUE(cloud.api().State() == before);
 }
 
 TEST_F(CloudChange, HostsAreMovedOffALoadBalancerBeforeItGoes) {

@@ -105,6 +105,9 @@ void StrikeAtEveryRequest(const spec::Spec& spec, Fault::Kind kind) {
       ASSERT_TRUE(Succeeds(Operator{.world = world, .stage = !whole}.Apply(spec)));
     }
     ASSERT_EQ(Essence(cloud.api()), Essence(calm_cloud.api()));
+    const doc::Value state = cloud.api().State();
+    for (const doc::Value& server : state["servers"].list())
+      ASSERT_FALSE(cloud.HasFirstKey(server["id"].integer()));
     ASSERT_THAT(cloud.api().violations(), IsEmpty());
     ASSERT_THAT(world.history.violations, IsEmpty());
     if (whole) {

@@ -15,16 +15,39 @@ constexpr size_t kLongestUserData = size_t{32} << 10;
 constexpr size_t kPointSize = 65;  // Of P-256, at the end of its SubjectPublicKeyInfo.
 constexpr size_t kEd25519Size = 32;
 
-// Without a default route, a host cannot even try to reach a Service's address.
-std::string RouteCommand(const IpAddress& gateway) {
-  return "ip route replace default via " + gateway.ToString();
+constexpr std::string_view kWayOutUnit = "way-out.service";
+
+// A server without a public address gets neither a default route nor a name server. Without the route it
+// cannot even try to reach a Service's address. Its private link may come up late, so this tries until that
+// is there.
+std::string WayOutUnit(const IpAddress& gateway) {
+  return fmt::format(R"([Unit]
+Description=Default route and Hetzner's name servers
+StartLimitIntervalSec=0
+
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+Restart=on-failure
+RestartSec=2
+ExecStart=/bin/sh -c "if test -d /run/systemd/resolve; then mkdir -p /run/systemd/resolved.conf.d; printf '[Resolve]\nDNS={1} {2}\n' >/run/systemd/resolved.conf.d/way-out.conf; systemctl try-restart systemd-resolved; elif ! grep -qs ^nameserver /etc/resolv.conf; then printf 'nameserver {1}\nnameserver {2}\n' >>/etc/resolv.conf; fi"
+ExecStart=ip route replace default via {0}
+
+[Install]
+WantedBy=multi-user.target
+)",
+                     gateway.ToString(), "185.12.64.1", "185.12.64.2");
 }
 
 std::string CloudConfig(const FirstBoot& boot) {
   doc::Value config =
       Object({{"ssh_pwauth", false},
               {"ssh_keys", Object({{"ecdsa_private", boot.key.secret}, {"ecdsa_public", boot.key.known}})}});
-  if (boot.gateway) config.Set("bootcmd", Array({RouteCommand(*boot.gateway)}));
+  if (boot.gateway) {
+    config.Set("write_files", Array({Object({{"path", fmt::format("/etc/systemd/system/{}", kWayOutUnit)},
+                                             {"content", WayOutUnit(*boot.gateway)}})}));
+    config.Set("runcmd", Array({Array({"systemctl", "enable", "--now", "--no-block", kWayOutUnit})}));
+  }
   return "#cloud-config\n" + doc::ToYaml(config);
 }
 
@@ -45,13 +68,8 @@ std::string Ignition(const FirstBoot& boot) {
   // It would reboot five minutes after an update, with no drain.
   doc::Value& units = config.Member("systemd").Member("units");
   units.Append(Object({{"name", "locksmithd.service"}, {"mask", true}}));
-  if (boot.gateway) {
-    const std::string unit = fmt::format(
-        "[Unit]\nWants=network-online.target\nAfter=network-online.target\n[Service]\nType="
-        "oneshot\nRemainAfterExit=yes\nExecStart={}\n[Install]\nWantedBy=multi-user.target\n",
-        RouteCommand(*boot.gateway));
-    units.Append(Object({{"name", "default-route.service"}, {"enabled", true}, {"contents", unit}}));
-  }
+  if (boot.gateway)
+    units.Append(Object({{"name", kWayOutUnit}, {"enabled", true}, {"contents", WayOutUnit(*boot.gateway)}}));
   return doc::ToJson(config);
 }
 
@@ -76,6 +94,14 @@ rm -f $key $key.pub
 sync
 systemctl reload ssh 2>/dev/null || systemctl reload sshd 2>/dev/null || true
 )";
+
+std::string CheckNetworkScript(const IpAddress& address) {
+  return fmt::format(R"sh(ip -o address | grep -qF ' {0}/' && [ -n "$(ip route show default)" ] && exit
+echo 'it does not have {0} and a default route yet' >&2
+exit 255
+)sh",
+                     address.ToString());
+}
 
 std::string SshString(std::string_view bytes) {
   std::string encoded;

@@ -34,6 +34,8 @@ Result<std::string> UserData(const FirstBoot& boot);
 extern const std::string_view kMakeLastingKey;
 extern const std::string_view kDropFirstKey;
 Result<std::string> ReadLastingKey(const std::string& output);
+// Fails as a login that may work later does, until the server has its private address, which comes by DHCP.
+std::string CheckNetworkScript(const IpAddress& address);
 
 // With its length before it, as SSH encodes it.
 std::string SshString(std::string_view bytes);

@@ -17,6 +17,7 @@ inline constexpr std::string_view kNameLabel = "slipway.dev/name";       // Amon
 inline constexpr std::string_view kSlotLabel = "slipway.dev/slot";
 inline constexpr std::string_view kAddressLabel = "slipway.dev/address";
 inline constexpr std::string_view kReverseLabel = "slipway.dev/reverse-dns";  // Otherwise that is left alone.
+inline constexpr std::string_view kFreshLabel = "slipway.dev/fresh";          // See Server::fresh.
 inline constexpr std::string_view kLoginLabel = "slipway.dev/login";
 inline constexpr std::string_view kControlPlaneLabel = "slipway.dev/control-plane";
 inline constexpr std::string_view kWorkerLabel = "slipway.dev/worker";

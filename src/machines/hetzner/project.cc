@@ -31,7 +31,9 @@ Result<doc::Value> Project::Read(const Handle& object, const Context& context) {
 }
 
 Result<doc::Value> Project::Create(const std::string& kind, const doc::Value& body, const Context& context) {
-  const doc::Value owner = doc::Object({{kIdLabel, body["labels"][kIdLabel]}});
+  doc::Value owner;
+  for (const std::string_view label : {kIdLabel, kNameLabel, kSlotLabel})
+    doc::Merge(owner, doc::Object({{label, body["labels"][label]}}));
   for (int round = 1;; ++round) {
     const Result<doc::Value> reply = api_.Call("POST", "/" + kind, body, context);
     if (reply.ok()) {

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "doc/codec.h"
-#include "machines/hetzner/first_boot.h"
 #include "machines/hetzner/labels.h"
 
 namespace slipway::machines::hetzner {
@@ -132,7 +131,7 @@ model::Server ReadServer(const doc::Value& server, const model::Cloud& found) {
                      .disk_gb = static_cast<std::int64_t>(server["primary_disk_size"].real()),
                      .login = labels[kLoginLabel].text() == "core" ? "core" : "root",
                      .host_key = HostKeyOf(labels)};
-  read.fresh = read.host_key.starts_with(kFirstKeyType);
+  read.fresh = labels[kFreshLabel].is_text();
   read.resource.price = ReadPrices(server["server_type"])[read.location];
   if (!outside.empty()) read.public_address = outside.front();
   for (const doc::Value& firewall : server["public_net"]["firewalls"].list())
@@ -215,7 +214,7 @@ doc::Value ServiceFor(const model::BalancedPort& port) {
   doc::Value check = Object({{"protocol", port.checks_readiness ? "http" : "tcp"},
                              {"port", port.port},
                              {"interval", 3},
-                             {"timeout", 3},
+                             {"timeout", 2},
                              {"retries", 1}});
   if (port.checks_readiness)
     check.Set("http", Object({{"domain", "kubernetes"},

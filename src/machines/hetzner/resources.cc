@@ -16,8 +16,8 @@ doc::Value SubnetFor(const IpRange& range, const std::string& zone) {
   return Object({{"type", "cloud"}, {"network_zone", zone}, {"ip_range", range.ToString()}});
 }
 
-Status CreateNetwork(Project& project, const model::Cloud& cloud, const Context& context) {
-  const model::CloudNetwork& wanted = *cloud.network;
+Status CreateNetwork(Project& project, const model::Cloud& cloud, const model::CloudNetwork& wanted,
+                     const Context& context) {
   doc::Value body = Object({{"name", wanted.resource.name},
                             {"ip_range", wanted.range.ToString()},
                             {"labels", project.LabelsFor(cloud)},
@@ -115,17 +115,19 @@ Status ProvideFirewall(Project& project, const model::Cloud& wanted, const Conte
   return project.Mend(handle, {}, lacking, context);
 }
 
-Status ProvideNetwork(Project& project, const model::Cloud& wanted, const std::vector<std::string>& unrouted,
+Status ProvideNetwork(Project& project, const model::Cloud& wanted, const std::vector<std::string>& routes,
                       const Context& context) {
+  model::CloudNetwork network = wanted.network.value_or(model::CloudNetwork());
+  std::erase_if(network.routes,
+                [&](const model::Route& route) { return !Contains(routes, route.Addition()); });
   const std::optional<model::CloudNetwork> known = project.known().network;
-  if (!known) return CreateNetwork(project, wanted, context);
+  if (!known) return CreateNetwork(project, wanted, network, context);
   const Handle handle{"networks", known->resource.id};
-  const model::CloudNetwork network = wanted.network.value_or(model::CloudNetwork());
   const auto lacking = [&](const doc::Value& state) {
     const model::CloudNetwork found = ReadNetwork(state);
     Requests requests;
     for (const model::Route& route : found.routes) {
-      if (Contains(unrouted, route.destination.ToString()) && !Contains(network.routes, route))
+      if (Contains(routes, route.Removal()))
         requests.push_back(handle.Action("delete_route", doc::Encode(route), true));
     }
     for (const IpRange& subnet : network.subnets) {

@@ -6,8 +6,8 @@
 namespace slipway::machines::hetzner {
 
 Status ProvideFirewall(Project& project, const model::Cloud& wanted, const Context& context);
-// Removes the routes to `unrouted`. Without `wanted.network` it adds nothing.
-Status ProvideNetwork(Project& project, const model::Cloud& wanted, const std::vector<std::string>& unrouted,
+// Of the routes, it makes only the additions and removals in `routes`.
+Status ProvideNetwork(Project& project, const model::Cloud& wanted, const std::vector<std::string>& routes,
                       const Context& context);
 Status ProvideGroup(Project& project, const model::Cloud& wanted, const std::string& key,
                     const Context& context);

@@ -18,13 +18,23 @@ constexpr Duration kBootTimeout = 5min;
 // systemd gives a container 90 s, and an API server finishes its requests.
 constexpr Duration kShutdownTimeout = 5min;
 
-Requests EditsLacking(const Handle& handle, const doc::Value& state, const std::string& host,
+void SetRoles(doc::Value& labels, const model::Server& server) {
+  for (const auto& [label, has] :
+       {std::pair(kControlPlaneLabel, server.control_plane), std::pair(kWorkerLabel, server.worker)})
+    doc::Merge(labels, Object({{label, has ? "true" : doc::Value()}}));
+}
+
+Requests EditsLacking(const Handle& handle, doc::Value state, const std::string& host,
                       const model::Cloud& cloud, const model::Cloud& known) {
   const model::Server& wanted = cloud.servers.at(host);
   const model::Server found = ReadServer(state, known);
   Requests requests;
   if (found.resource.name != wanted.resource.name)
     requests.push_back(handle.Put("name", wanted.resource.name));
+  if (found.control_plane != wanted.control_plane || found.worker != wanted.worker) {
+    SetRoles(state.Member("labels"), wanted);
+    requests.push_back(handle.Put("labels", state["labels"]));
+  }
   if (found.reverse_name != wanted.reverse_name)
     std::ranges::copy(SetReverseName(handle, state, wanted.reverse_name), std::back_inserter(requests));
   if (found.is_public && !found.firewalled) {
@@ -60,7 +70,8 @@ clients::SshTarget Servers::SshTo(const model::Server& server) const {
            "Port=22", "HostKeyAlias=" + alias, "UserKnownHostsFile=" + clients::PathForSshOption(file),
            "GlobalKnownHostsFile=/dev/null", "StrictHostKeyChecking=yes", "CheckHostIP=no",
            "UpdateHostKeys=no", "VerifyHostKeyDNS=no", "ControlPath=none",
-           fmt::format("HostKeyAlgorithms={}", server.fresh ? kFirstKeyType : kLastingKeyType)}) {
+           fmt::format("HostKeyAlgorithms={}",
+                       server.host_key.starts_with(kFirstKeyType) ? kFirstKeyType : kLastingKeyType)}) {
     target.command.insert(target.command.end(), {"-o", option});
   }
   return target;
@@ -103,30 +114,42 @@ Result<doc::Value> Servers::Create(const std::string& host, const model::Cloud& 
   doc::Merge(labels, Object({{kNameLabel, host},
                              {kSlotLabel, server.slot},
                              {kAddressLabel, server.address.ToString()},
-                             {kLoginLabel, server.login}}));
-  if (server.control_plane) labels.Set(kControlPlaneLabel, "true");
+                             {kLoginLabel, server.login},
+                             {kFreshLabel, "true"}}));
+  SetRoles(labels, server);
   if (!server.reverse_name.empty()) labels.Set(kReverseLabel, "true");
-  if (server.worker) labels.Set(kWorkerLabel, "true");
   SetHostKey(labels, boot.key.known);
   return project_.Create("servers", body, context);
 }
 
-Status Servers::TrustLastingKey(const std::string& host, model::Server& server, const doc::Value& state,
-                                const Context& context) {
-  TRY_ASSIGN(const std::string output, RunOnceUp(server, kMakeLastingKey, context));
-  TRY_ASSIGN(const std::string key, ReadLastingKey(output));
-  const Handle handle{"servers", server.resource.id};
+Status Servers::Relabel(const Handle& handle, doc::Value& state, const std::function<void(doc::Value&)>& edit,
+                        const Context& context) {
+  doc::Value labels;
   const auto lacking = [&](const doc::Value& now) {
-    doc::Value labels = now["labels"];
-    SetHostKey(labels, key);
+    edit(labels = now["labels"]);
     return labels == now["labels"] ? Requests() : Requests{handle.Put("labels", labels)};
   };
   TRY(project_.Mend(handle, state, lacking, context));
-  server.host_key = key;
-  server.fresh = false;
-  project_.Update([&](model::Cloud& known) { known.servers[host] = server; });
-  TRY(RunOnceUp(server, kDropFirstKey, context));
+  state.Set("labels", labels);
   return {};
+}
+
+Status Servers::TrustLastingKey(model::Server& server, doc::Value state, const Context& context) {
+  const Handle handle{"servers", server.resource.id};
+  if (server.host_key.starts_with(kFirstKeyType)) {
+    const Result<std::string> output = RunOnceUp(server, kMakeLastingKey, context);
+    if (output.Is(ErrorKind::kUnavailable))
+      return Unavailable(
+          "{}\nhint: if its image or SSH keys were wrong, mend the file and delete the server in Hetzner's "
+          "console: nothing is on it",
+          output.error().message);
+    TRY(output);
+    TRY_ASSIGN(server.host_key, ReadLastingKey(*output));
+    TRY(Relabel(handle, state, [&](doc::Value& labels) { SetHostKey(labels, server.host_key); }, context));
+  }
+  TRY(RunOnceUp(server, kDropFirstKey, context));
+  server.fresh = false;
+  return Relabel(handle, state, [](doc::Value& labels) { labels.Erase(kFreshLabel); }, context);
 }
 
 Status Servers::Start(const std::string& host, const model::Cloud& wanted, const model::Offer& offer,
@@ -149,9 +172,9 @@ Status Servers::Start(const std::string& host, const model::Cloud& wanted, const
   };
   TRY(project_.Mend(handle, state, lacking, context));
   server.on = server.attached = true;
+  if (server.fresh) TRY(TrustLastingKey(server, state, context));
   project_.Update([&](model::Cloud& cloud) { cloud.servers[host] = server; });
-  if (server.fresh) TRY(TrustLastingKey(host, server, state, context));
-  TRY(RunOnceUp(server, "", context));
+  TRY(RunOnceUp(server, CheckNetworkScript(server.address), context));
   return {};
 }
 

@@ -36,8 +36,10 @@ class Servers {
   Result<doc::Value> Create(const std::string& host, const model::Cloud& wanted, const model::Offer& offer,
                             const Context& context);
   Status PowerOff(const Handle& handle, const Context& context);
-  Status TrustLastingKey(const std::string& host, model::Server& server, const doc::Value& state,
-                         const Context& context);
+  // `state` gets the new labels.
+  Status Relabel(const Handle& handle, doc::Value& state, const std::function<void(doc::Value&)>& edit,
+                 const Context& context);
+  Status TrustLastingKey(model::Server& server, doc::Value state, const Context& context);
   Result<std::string> RunOnceUp(const model::Server& server, std::string_view script,
                                 const Context& context) const;
 

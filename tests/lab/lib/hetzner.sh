@@ -9,8 +9,8 @@ HETZNER_DRIVER=$ROOT/tests/lab/fixtures/hetzner-driver.sh
 HETZNER_OPENAPI=$ROOT/../shared/data/hetzner/cloud.spec.json
 export HETZNER_LAB=hetzner
 SSH_KEY_NAME=mykey
-# shellcheck disable=SC2034 # For the scenarios' servers.
-BRIDGE=198.51.100.1
+# shellcheck disable=SC2034 # For the scenarios' servers and the steady client.
+BRIDGE=198.51.100.1 LEDGER=198.51.100.1:7999
 
 # With its libraries, since this computer's may be older.
 unpack_haproxy() {
