@@ -41,7 +41,7 @@ slipway_library(machines USES lab clients spec)
 slipway_library(observe USES machines plan)
 slipway_library(rollout USES clients plan)
 slipway_library(apply USES observe rollout backup)
-slipway_library(node USES rollout backup)
+slipway_library(node USES apply)
 slipway_library(cli USES apply node)
 
 slipway_executable(slipway src/cli/main.cc USES cli)

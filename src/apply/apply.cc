@@ -180,6 +180,7 @@ Result<Prepared> PrepareReplace(const spec::Spec& spec, const std::string& host,
                                 const Context& context) {
   if (!render::ListedHosts(spec).contains(host))
     return NotFound("{} has no host named '{}'", spec.file_name(), host);
+  world.provider.ExpectNewSystem(render::ListedHosts(spec).at(host).ssh_address);
   Prepared prepared;
   TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kCluster, context));
   if (!prepared.observed.record) return NotFound("no host that answers holds a cluster's record");

@@ -28,6 +28,9 @@ Status Found(Run& run, model::Record& record, const Context& context) {
              model::MakeClusterValues(record.stamp.cluster_name, record.pki.policy, run.desired.supplied,
                                       context.clock().UnixSeconds()));
   run.values.merge(made);
+  if (const auto key = run.desired.supplied.find(std::string(model::kSignersKeyValue));
+      key != run.desired.supplied.end())
+    run.values.insert(*key);
   for (const auto& [name, value] : run.values) record.values[name] = crypto::Sha256(value);
   return {};
 }

@@ -16,8 +16,8 @@ Result<apply::Prepared> CompareFiles(const std::string& old_file, const spec::Sp
   TRY_ASSIGN(const spec::Spec old_spec, LoadSpec(old_file));
   TRY_ASSIGN(const auto index, OfflineIndex(spec, context));
   TRY_ASSIGN(const model::Desired before, observe::DesireOffline(old_spec, {}, index));
-  apply::Prepared prepared{.observed =
-                               plan::AsIfApplied(before, old_spec.Get(spec::kMachinesProvider) != "ssh")};
+  apply::Prepared prepared{.observed = plan::AsIfApplied(
+                               before, old_spec.Get(spec::kMachinesProvider) == "local" || before.cloud)};
   TRY_ASSIGN(prepared.desired, observe::DesireOffline(spec, prepared.observed, index));
   plan::AssumeNewHostsAreEmpty(prepared.desired, prepared.observed);
   prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);

@@ -32,7 +32,7 @@ Result<spec::Spec> LoadSpec(const std::string& path) {
 Result<spec::Spec> Placed(const spec::Spec& spec, const Context& context) {
   const Cluster cluster(spec);
   machines::Cloud* cloud = cluster.world().provider.cloud();
-  if (cloud == nullptr) return spec;
+  if (cloud == nullptr) return observe::WithJoinedHosts(spec, cluster.world(), context);
   TRY_ASSIGN(const model::Cloud found, cloud->Find(context));
   return render::WithPresentNames(spec, found);
 }
@@ -56,11 +56,10 @@ Result<std::vector<model::Artifact>> OfflineIndex(const spec::Spec& spec, const 
 Cluster::Cluster(const spec::Spec& spec)
     : artifacts_(clients::WithOwnAgent(OpenSource(spec))),
       provider_(machines::OpenProvider(spec, *artifacts_)),
-      fleet_(
-          [this](const std::string& address, const Context& context) {
-            return ConnectOverSsh(provider_->SshTo(address), clients::AgentsFrom(*artifacts_), context);
-          },
-          spec.Get(spec::kMachinesSshJumpHost) ? kHostsAtOnceThroughJumpHost : kHostsAtOnce),
+      fleet_(machines::ConnectorFor(*provider_, *artifacts_),
+             spec.Get(spec::kMachinesSshJumpHost) || spec.Get(spec::kMachinesProvider) == "boot"
+                 ? kHostsAtOnceThroughJumpHost
+                 : kHostsAtOnce),
       world_{*provider_, fleet_, *artifacts_} {}
 
 Result<std::string> Locate(const spec::Spec& spec, const Cluster& cluster, const std::string& name,

@@ -7,9 +7,11 @@
 #include "base/text.h"
 #include "cli/assets.h"
 #include "cli/backups.h"
+#include "cli/boot_folder.h"
 #include "cli/cluster.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "doc/codec.h"
 #include "model/pki.h"
 #include "observe/desire.h"
 #include "render/layout.h"
@@ -137,6 +139,12 @@ Result<int> Render(const Options& options, const Context& context) {
   }
   Print(fmt::format("Wrote {} for {} to {}\n", Counted(files.size(), "file"),
                     Counted(desired.hosts.size(), "host"), options.out));
+  if (const auto format = doc::EnumNamed<render::BootFormat>(options.boot_format)) {
+    TRY_ASSIGN(const size_t configs, WriteBootFolder(spec, *format, options.out + "/boot"));
+    Print(fmt::format(
+        "Wrote {} to {}/boot, which is secret. Keep its keys.json: configs for more hosts need it\n",
+        Counted(configs, "boot config"), options.out));
+  }
   if (!options.assets) return 0;
   const std::string folder = options.out + "/assets";
   TRY_ASSIGN(const size_t written, WriteAssets(spec, desired, folder, context));

@@ -36,6 +36,7 @@ struct Options {
   bool yes = false;
   bool stage = false;
   bool follow = false;
+  std::string boot_format;
   bool assets = false;
   bool exec = false;
   bool credential = false;

@@ -12,7 +12,8 @@ namespace slipway::clients {
 
 struct SshTarget {
   std::vector<std::string> command;  // The program and the user's options, such as {"ssh", "-l", "admin"}.
-  std::string destination;           // A name or a bare address.
+  std::string destination;           // A name or a bare address. If empty, `command` is itself a login.
+  std::string relay;                 // If set, what is run there: a command that logs in to another host.
 };
 
 struct AgentFile {

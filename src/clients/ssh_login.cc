@@ -244,7 +244,10 @@ std::string RemoteCommand(std::string_view install_folder) {
 Result<std::unique_ptr<Session>> LogIn(const SshTarget& target, const AgentFinder& find_agent,
                                        std::string_view install_folder, const Context& context) {
   for (bool from_store = true;; from_store = false) {
-    Result<Process> ssh = Process::Start(BatchCommand(target, RemoteCommand(install_folder)));
+    Result<Process> ssh = Process::Start(
+        target.destination.empty()
+            ? target.command
+            : BatchCommand(target, target.relay.empty() ? RemoteCommand(install_folder) : target.relay));
     if (!ssh.ok()) return Refusal(ssh.error().message, "", "install the OpenSSH client");
     Login login(std::move(*ssh), install_folder);
     const Status started = login.StartAgent(find_agent, from_store, context);

@@ -1,5 +1,7 @@
 #include "machines/provider.h"
 
+#include "clients/own_agent.h"
+#include "machines/boot.h"
 #include "machines/hetzner/provider.h"
 #include "machines/local.h"
 
@@ -17,6 +19,19 @@ class SshProvider final : public Provider {
 };
 
 }  // namespace
+
+clients::Fleet::Connector ConnectorFor(const Provider& provider, clients::ArtifactSource& artifacts) {
+  return
+      [&](const std::string& address, const Context& context) -> Result<std::unique_ptr<clients::Session>> {
+        std::optional<Error> first;
+        for (const clients::SshTarget& way : provider.WaysTo(address)) {
+          auto session = ConnectOverSsh(way, clients::AgentsFrom(artifacts), context);
+          if (session.ok()) return session;
+          if (!first) first = session.error();
+        }
+        return first.value_or(Refused("there is no way to it"));
+      };
+}
 
 std::vector<std::string> SshCommandFor(const spec::Spec& spec) {
   std::vector<std::string> command{"ssh"};
@@ -39,6 +54,7 @@ std::vector<std::string> SshCommandFor(const spec::Spec& spec) {
 std::unique_ptr<Provider> OpenProvider(const spec::Spec& spec, clients::ArtifactSource& artifacts) {
   const std::string provider = spec.Get(spec::kMachinesProvider);
   if (provider == "local") return OpenLocalProvider(spec, artifacts);
+  if (provider == "boot") return OpenBootProvider(spec);
   if (provider == "hetzner")
     return hetzner::Open(spec, clients::HetznerFromEnvironment(), clients::RunAsRoot,
                          clients::DefaultCacheFolder());

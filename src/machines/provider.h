@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "clients/artifact_source.h"
+#include "clients/fleet.h"
 #include "clients/ssh.h"
 #include "machines/cloud.h"
 #include "model/desired.h"
@@ -24,6 +25,12 @@ class Provider {
   virtual Cloud* cloud() { return nullptr; }
 
   virtual clients::SshTarget SshTo(const std::string& address) const = 0;
+  // The ways to the host's agent, to be tried in this order.
+  virtual std::vector<clients::SshTarget> WaysTo(const std::string& address) const {
+    return {SshTo(address)};
+  }
+  // Before any is used: the host there is being rebuilt, and may have a new identity.
+  virtual void ExpectNewSystem(const std::string& /*address*/) {}
   // See clients::FindLoginKey.
   virtual Result<std::string> LoginKey(const std::string& address, const Context& context) const {
     return clients::FindLoginKey(SshTo(address), context);
@@ -52,6 +59,8 @@ class Provider {
   }
 };
 
+// Keeps references to both.
+clients::Fleet::Connector ConnectorFor(const Provider& provider, clients::ArtifactSource& artifacts);
 // ssh, with the options of machines.ssh.
 std::vector<std::string> SshCommandFor(const spec::Spec& spec);
 // The one that the file names. It keeps a reference to `artifacts`.

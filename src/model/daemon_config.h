@@ -61,13 +61,14 @@ struct NetworkConfig {
   HostPort api;
   std::string trust_file, certificate_file, key_file;
   std::optional<WireGuardConfig> wireguard;  // It takes the place of `routing`.
+  std::optional<IpAddress> barred;           // A metadata service, which pods may not reach.
 
   static void Fields(auto& self, auto&& field) {
     field("format", self.format), field("host", self.host), field("addresses", self.addresses);
     field("ownPods", self.own_pods), field("allPods", self.all_pods), field("routing", self.routing);
     field("firewall", self.firewall), field("mtu", self.mtu), field("api", self.api);
     field("trustFile", self.trust_file), field("certificateFile", self.certificate_file);
-    field("keyFile", self.key_file), field("wireguard", self.wireguard);
+    field("keyFile", self.key_file), field("wireguard", self.wireguard), field("barred", self.barred);
   }
 };
 

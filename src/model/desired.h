@@ -77,6 +77,8 @@ struct Desired {
   bool nftables = false;
   bool pod_network = true;  // Without one, no node becomes Ready until the user has installed theirs.
   bool wireguard = false;
+  bool boots = false;           // Its machines start from boot configs.
+  bool awaits_workers = false;  // It will have some, and has none yet.
   Duration drain_timeout{};
   Duration pause_after_first_pool{};
   std::int64_t etcd_quota = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -107,6 +108,7 @@ struct Observed {
   std::int64_t now = 0;
   // Those of the file, and those that only the record or the provider still lists.
   std::map<std::string, ObservedHost> hosts;
+  std::set<std::string> gone;  // Hosts of pools with no fixed ones, which are to be forgotten.
   std::optional<Replaced> replaced;
   std::optional<Restoring> restoring;
   std::optional<Record> record;                            // The newest that any host holds.

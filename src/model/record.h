@@ -33,6 +33,7 @@ struct Host {
   std::string etcd_disk;
   bool signs = false;    // It has the role ca, or else it is of the control plane and no host has that role.
   std::string key_disk;  // The device that a signer keeps its keys on, from when it joined. Empty for none.
+  std::optional<std::string> provider_id, zone;  // As its cloud's metadata service has told it.
 
   bool Has(Role role) const;
   bool is_node() const { return Has(Role::kControlPlane) || Has(Role::kWorker); }
@@ -48,6 +49,7 @@ struct Host {
     field("addresses", self.addresses), field("sshAddress", self.ssh_address), field("arch", self.arch);
     field("podRanges", self.pod_ranges), field("etcdFolder", self.etcd_folder);
     field("etcdDisk", self.etcd_disk), field("signs", self.signs), field("keyDisk", self.key_disk);
+    field("providerId", self.provider_id), field("zone", self.zone);
   }
 };
 

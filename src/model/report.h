@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/boot.h"
 #include "model/component.h"
 #include "model/facts.h"
 #include "model/record.h"
@@ -111,6 +112,7 @@ struct HostReport {
   std::vector<std::string> artifacts;  // Digests of the intact ones.
   std::optional<EtcdData> etcd_data;
   std::optional<BackupNote> backups;
+  std::optional<Instance> instance;
   bool reboot_required = false;  // By the distribution's updates.
   // Left by a `slipway reboot` that has not come to it yet: each host of that round, with the boot to end.
   std::map<std::string, std::string> reboot_round;
@@ -140,7 +142,7 @@ struct HostReport {
     field("leaves", self.leaves), field("artifacts", self.artifacts), field("etcdData", self.etcd_data);
     field("nextIdentity", self.next_identity), field("masked", self.masked), field("ports", self.ports);
     field("backups", self.backups), field("rebootRequired", self.reboot_required);
-    field("rebootRound", self.reboot_round);
+    field("rebootRound", self.reboot_round), field("instance", self.instance);
   }
 };
 

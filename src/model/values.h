@@ -35,10 +35,13 @@ inline constexpr std::string_view kTokenSeriesValue = "service-account/series";
 inline constexpr std::string_view kEncryptionKeyValue = "encryption/key";
 inline constexpr std::string_view kEncryptionKeysValue = "encryption/keys";
 inline constexpr std::string_view kCfsslKeyValue = "cfssl/key";
+// With provider boot: a model::SignersKey.
+inline constexpr std::string_view kSignersKeyValue = "boot/signers-key";
 
 // Whether it gives the power to issue certificates, so that only a signer may hold it.
 inline bool IsSigningSecret(std::string_view name) {
-  return name == kCfsslKeyValue || (name.starts_with("ca/") && name.ends_with("key"));
+  return name == kCfsslKeyValue || name == kSignersKeyValue ||
+         (name.starts_with("ca/") && name.ends_with("key"));
 }
 // Whether any host of the cluster may be told it.
 inline bool IsPublicValue(std::string_view name) {

@@ -115,6 +115,57 @@ class Session final : public TlsStream {
     return certificate.ok() ? std::optional(*certificate) : std::nullopt;
   }
 
+  Status Join(Fd& from, Fd& to, const Context& context) override {
+    std::string outgoing, incoming;
+    std::vector<char> buffer(size_t{64} << 10);
+    for (;;) {
+      TRY(context.Check());
+      std::array<pollfd, 3> watched{
+          {{.fd = socket_.get()}, {.fd = -1, .events = POLLIN}, {.fd = -1, .events = POLLOUT}}};
+      bool moved = false;
+      // Gives how much it has moved, or nullopt at the end.
+      const auto step = [&](auto operation, auto* bytes, size_t size) -> Result<std::optional<size_t>> {
+        ERR_clear_error();
+        errno = 0;
+        size_t count = 0;
+        const int result = operation(ssl(), bytes, size, &count);
+        const int system_code = errno;
+        const int code = SSL_get_error(ssl(), result);
+        if (code == SSL_ERROR_ZERO_RETURN) return std::nullopt;
+        if (code != SSL_ERROR_NONE && code != SSL_ERROR_WANT_READ && code != SSL_ERROR_WANT_WRITE)
+          return Failure(code, system_code);
+        if (code != SSL_ERROR_NONE) watched[0].events |= code == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT;
+        moved |= count > 0;
+        return count;
+      };
+      if (outgoing.empty()) {
+        const ssize_t count = read(from.get(), buffer.data(), buffer.size());
+        if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) return {};
+        outgoing.assign(buffer.data(), static_cast<size_t>(std::max<ssize_t>(count, 0)));
+        if (outgoing.empty()) watched[1].fd = from.get();
+      }
+      if (!outgoing.empty()) {
+        TRY_ASSIGN(const std::optional<size_t> sent, step(SSL_write_ex, outgoing.data(), outgoing.size()));
+        if (!sent) return {};
+        outgoing.erase(0, *sent);
+      }
+      if (incoming.empty()) {
+        TRY_ASSIGN(const std::optional<size_t> received, step(SSL_read_ex, buffer.data(), buffer.size()));
+        if (!received) return {};
+        incoming.assign(buffer.data(), *received);
+      }
+      if (!incoming.empty()) {
+        const ssize_t count = write(to.get(), incoming.data(), incoming.size());
+        if (count < 0 && errno != EAGAIN && errno != EINTR) return {};
+        incoming.erase(0, static_cast<size_t>(std::max<ssize_t>(count, 0)));
+        moved |= count > 0;
+        watched[2].fd = to.get();
+      }
+      if (watched[0].events == 0) watched[0].fd = -1;
+      if (!moved) poll(watched.data(), watched.size(), static_cast<int>(Context::kCheckInterval.count()));
+    }
+  }
+
  private:
   // Repeats `operation` until it is done. False if the peer closed in good order instead.
   Result<bool> Drive(const std::function<int()>& operation, const Context& context) {

@@ -31,6 +31,9 @@ class TlsStream : public Stream {
  public:
   // What the peer proved itself with.
   virtual std::optional<crypto::Certificate> PeerCertificate() const = 0;
+  // Passes on what the non-blocking `from` gives, and writes what arrives to `to`, with neither way holding
+  // up the other. Returns when either has ended.
+  virtual Status Join(Fd& from, Fd& to, const Context& context) = 0;
 };
 
 // Both sides are cheap to copy and thread-safe. A handshake fails with kRefused if either side distrusts the

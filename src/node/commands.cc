@@ -18,6 +18,8 @@
 #include "net/socket.h"
 #include "node/address/daemon.h"
 #include "node/agent.h"
+#include "node/boot/conductor.h"
+#include "node/boot/daemon.h"
 #include "node/linux/linux.h"
 #include "node/network/daemon.h"
 #include "node/observer.h"
@@ -140,6 +142,13 @@ Status RunProxy(const std::string& path, const Context& context) {
       context);
 }
 
+// ADDRESS [NAME] [--anew]
+Status RunDial(std::span<const std::string> args, const Context& context) {
+  TRY_ASSIGN(const IpAddress address, IpAddress::Parse(args.front()));
+  const bool anew = args.back() == "--anew";
+  return Dial(*LinuxFiles(), address, {args.size() > (anew ? 2 : 1) ? args[1] : "", anew}, context);
+}
+
 }  // namespace
 
 Status RunNodeCommand(const std::vector<std::string>& args, const Context& context) {
@@ -154,9 +163,13 @@ Status RunNodeCommand(const std::vector<std::string>& args, const Context& conte
   if (args.size() == 2 && args[0] == "peer") return RunPeer(model::kPeer, args[1], context);
   if (args.size() == 2 && args[0] == "renew") return RunRenewer(args[1], context);
   if (args.size() == 1 && args[0] == "renew-at-boot") return RenewIfLacking(ThisHost().system, context);
+  if (args.size() == 1 && args[0] == "boot") return RunBootDaemon(*LinuxFiles(), Log, context);
+  if (args.size() == 1 && args[0] == "conduct") return Conduct(*LinuxFiles(), Log, context);
+  if (args.size() >= 2 && args[0] == "dial") return RunDial(std::span(args).subspan(1), context);
   return Refused(
       "usage: slipway node session | observe | network FILE | address FILE | proxy FILE | pod MANIFEST | "
-      "signer ADDRESS:PORT | peer ADDRESS:PORT | renew FILE | renew-at-boot");
+      "signer ADDRESS:PORT | peer ADDRESS:PORT | renew FILE | renew-at-boot | boot | conduct | dial ADDRESS "
+      "[NAME] [--anew]");
 }
 
 }  // namespace slipway::node

@@ -81,6 +81,10 @@ Result<model::HostReport> Inspect(const System& system, const model::Inspect& re
   model::HostReport report;
   TRY_ASSIGN(report.facts, system.machine.ReadFacts());
   report.identity = ReadIdentity(system.files);
+  TRY_ASSIGN(
+      report.instance,
+      doc::Decode<std::optional<model::Instance>>(
+          doc::ParseJson(system.files.Read(std::string(model::kInstanceFile)).ValueOr("")).ValueOr({})));
   report.next_identity = ReadNextIdentity(system.files);
   TRY_ASSIGN(report.enrolment, store.Load<model::Enrolment>(HostStore::kEnrolment));
   TRY_ASSIGN(report.record, store.Load<model::Record>(HostStore::kRecord));

@@ -162,7 +162,7 @@ Status CheckDigests(const spec::Spec& spec, const model::Catalog& catalog) {
 
 Result<model::Desired> Desire(const spec::Spec& file, const model::Observed& observed,
                               clients::ArtifactSource& artifacts, const Context& context) {
-  const spec::Spec spec = render::WithPlacedNames(file, observed.cloud);
+  const spec::Spec spec = render::WithHostsOfRecord(render::WithPlacedNames(file, observed.cloud), observed);
   if (!spec.absent().empty() && !observed.masked()) return NotFound("{}", Join(spec.absent(), "\n"));
   std::vector<model::Artifact> index;
   if (!observed.record || MayHaveNewArchitecture(observed) ||
@@ -228,7 +228,7 @@ void AssumeSecretsAreUnchanged(model::Desired& desired, model::Observed& observe
 
 Result<model::Desired> DesireOffline(const spec::Spec& file, const model::Observed& observed,
                                      const std::vector<model::Artifact>& index) {
-  const spec::Spec spec = render::WithPlacedNames(file, observed.cloud);
+  const spec::Spec spec = render::WithHostsOfRecord(render::WithPlacedNames(file, observed.cloud), observed);
   TRY_ASSIGN(render::Layout layout, LayOut(spec, observed, index));
   model::Desired desired = render::Render(spec, layout);
   layout.route = plan::FindRoute(desired, observed, index);

@@ -39,6 +39,9 @@ constexpr std::string_view kOnHetzner =
     "{machines: {provider: hetzner, hetzner: {sshKeys: mine}}, network: {pods: 10.10.0.0/15}, pools: "
     "{control: {hosts: null, count: 3, type: cpx22, locations: nbg1}, "
     "workers: {hosts: [{name: worker-1}, {name: worker-2}], type: cpx22, locations: nbg1}}}";
+constexpr std::string_view kBooting = "machines: {provider: boot}";
+constexpr std::string_view kOpenPool =
+    "{machines: {provider: boot}, pools: {workers: {hosts: null, maxCount: 7}}}";
 
 // What the file must say beforehand, for the settings whose paths start so. It is merged into the base.
 constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -57,6 +60,15 @@ constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_
     {"pools.NAME.volumes", kOnHetzner},
     {"pools.NAME.hosts[].type", kOnHetzner},
     {"pools.NAME.hosts[].location", kOnHetzner},
+    {"machines.boot", kBooting},
+    {"pools.NAME.maxCount", kOpenPool},
+    {"pools.NAME.allowedRanges", kOpenPool},
+    {"pools.NAME.tokenGeneration", kOpenPool},
+    {"os.flatcar.staggerEtcd", "os: {flatcar: {locksmithd: enabled}}"},
+    {"os.flatcar.reprovision",
+     "{machines: {provider: boot}, pools: {control: {roles: control-plane}, "
+     "ca: {roles: [ca, etcd], hosts: [{name: ca-1, address: 192.168.77.5}], os: {flatcar: {reprovision: "
+     "false}}}}}"},
     {"network.nodePrefixV6", kCounted},
     {"network.nodePrefixV6",
      "{machines: {local: {network: 'fd00::/64'}}, network: {pods: 'fd00:1::/56', services: 'fd00:2::/112'}}"},
@@ -105,6 +117,7 @@ void SetExample(doc::Value& parent, const std::string& parent_path, std::span<co
 void AddWhatItNeeds(doc::Value& file, const spec::Declaration& setting) {
   if (setting.needs.empty()) return;
   const spec::Declaration& needed = *spec::FindSetting(Words(setting.needs).at(0));
+  if (needed.scope == spec::Scope::kPool) return;  // Its ground has it.
   SetExample(file, "", Split(needed.path, '.'), needed, true);
   if (needed.needs != setting.path) AddWhatItNeeds(file, needed);
 }
@@ -136,8 +149,9 @@ std::string OutputOf(const spec::Spec& spec) {
 }
 
 model::Plan PlanBetween(const spec::Spec& from, const spec::Spec& to) {
-  model::Observed observed =
-      plan::AsIfApplied(Must(DesireOffline(from, {}, {})), from.Get(spec::kMachinesProvider) != "ssh");
+  model::Observed observed = plan::AsIfApplied(
+      Must(DesireOffline(from, {}, {})),
+      from.Get(spec::kMachinesProvider) == "local" || from.Get(spec::kMachinesProvider) == "hetzner");
   const model::Desired desired = Must(DesireOffline(to, observed, {}));
   plan::AssumeNewHostsAreEmpty(desired, observed);
   return plan::MakePlan(desired, observed);

@@ -187,6 +187,20 @@ bool NeedsNameOrAddress(const spec::Spec& spec, const model::Observed& observed)
 
 }  // namespace
 
+Result<spec::Spec> WithJoinedHosts(const spec::Spec& spec, const World& world, const Context& context) {
+  if (std::ranges::none_of(spec.pools(), [](const spec::Pool& pool) { return pool.max_count.has_value(); }))
+    return spec;
+  TRY(FindHosts(spec, world, context));
+  for (const auto& [name, host] : render::ListedHosts(spec)) {
+    if (!host.holds_record()) continue;
+    const model::Observed seen{.record =
+                                   ObserveHost(world.fleet, name, Depth::kHosts, context).report.record};
+    TRY(context.Check());
+    if (seen.record) return render::WithHostsOfRecord(spec, seen);
+  }
+  return spec;
+}
+
 Status FindLeftovers(const World& world, model::Observed& observed, const Context& context) {
   std::vector<std::string> volumes;
   const std::vector<std::string> servers = observed.HostsWithHealthy(model::kApiServer);

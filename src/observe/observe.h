@@ -23,6 +23,10 @@ Result<std::optional<std::map<std::string, model::Machine>>> FindHosts(const spe
 Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Depth depth,
                                 const Context& context);
 
+// The file with the hosts that have joined its pools by themselves, as the first holder that answers knows
+// them.
+Result<spec::Spec> WithJoinedHosts(const spec::Spec& spec, const World& world, const Context& context);
+
 // On a cloud, adds what the cluster's own controllers have made there.
 Status FindLeftovers(const World& world, model::Observed& observed, const Context& context);
 

@@ -117,9 +117,10 @@ class Departure {
     const std::string successor = SuccessorOf(draft_.desired, draft_.observed, leaver_.host.name);
     if (step.impact == Impact::kNone)
       step.impact = replaced || !successor.empty() ? Impact::kReplace : Impact::kDelete;
-    const std::string fate = replaced            ? "is to be rebuilt"
-                             : successor.empty() ? "has left the file"
-                                                 : "gives way to " + successor;
+    const std::string fate = replaced                                           ? "is to be rebuilt"
+                             : draft_.observed.gone.contains(leaver_.host.name) ? "is gone"
+                             : successor.empty()                                ? "has left the file"
+                                                                                : "gives way to " + successor;
     step.reason = fmt::format("it {}, so {}", fate, what);
     if (!replaced) step.settings = {leaver_.recorded ? "pools." + leaver_.host.pool : "pools"};
     step.after = after;

@@ -318,7 +318,7 @@ Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
 }
 
 void PlanDns(Draft& draft, const Ids& after) {
-  if (!draft.desired.pod_network) return;
+  if (!draft.desired.pod_network || draft.desired.awaits_workers) return;
   const auto& seen = draft.observed.kubernetes;
   const std::string path(model::kDnsDeploymentPath);
   if (seen && seen->objects.contains(path) && IsAvailable(seen->objects.at(path))) return;

@@ -1,5 +1,7 @@
 // The agent itself, what Kubernetes needs of the kernel, and what the user asks of the operating system.
 #include "base/text.h"
+#include "doc/codec.h"
+#include "model/boot.h"
 #include "model/kernel_files.h"
 #include "render/components.h"
 #include "render/outbound_proxy.h"
@@ -49,6 +51,14 @@ void DescribeBase(Builder& builder) {
       !proxy.empty()) {
     builder.AddFile({std::string(model::kPackageEnvironmentFile), std::move(proxy), 0600, false});
   }
+  // A signer installs new machines with no operator, and so needs all that the file names.
+  const spec::Spec& spec = builder.cluster().spec;
+  if (builder.host().signs && spec.Get(spec::kMachinesProvider) == "boot" &&
+      (!spec.OutsideTexts().empty() || !spec.absent().empty()))
+    builder.AddFile({std::string(model::kOutsideFile),
+                     {builder.GiveText("machines.boot", "", doc::ToJson(doc::Encode(spec.OutsideTexts())))},
+                     0600,
+                     false});
   builder.TakeUsersFiles();
 }
 

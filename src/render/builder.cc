@@ -68,6 +68,10 @@ model::Piece Builder::Give(const std::string& key, std::string_view which, const
   std::string text = cluster_.spec.Read(setting, content).value_or(content.Origin());
   if (encode != nullptr) text = encode(text);
   if (content.is_inline()) return {.text = std::move(text)};
+  return GiveText(key, which, std::move(text));
+}
+
+model::Piece Builder::GiveText(const std::string& key, std::string_view which, std::string text) {
   std::string name = fmt::format("{}{}{}{}", model::kGivenPrefix, key,
                                  which.empty() || which.starts_with('/') ? "" : "/", which);
   const std::string& digest = component_.given[name] = crypto::Sha256(text);

@@ -65,6 +65,7 @@ class Builder {
   // setting or of its list, and `which` tells the references of one key apart.
   model::Piece Give(const std::string& key, std::string_view which, const spec::Declaration& setting,
                     const spec::Content& content, Encoder encode = nullptr);
+  model::Piece GiveText(const std::string& key, std::string_view which, std::string text);
   // The same as a text in a tree that goes to AddYaml.
   doc::Value Embed(const std::string& key, std::string_view which, const spec::Declaration& setting,
                    const spec::Content& content);

@@ -35,6 +35,8 @@ Cluster::Cluster(const spec::Spec& cluster_spec, const Layout& cluster_layout,
     if (host.Has(model::Role::kControlPlane)) control_hosts.push_back(&host);
     has_workers |= host.Has(model::Role::kWorker);
   }
+  has_workers |=
+      std::ranges::any_of(spec.pools(), [](const spec::Pool& pool) { return pool.max_count.has_value(); });
   for (const std::string_view component : kGated) gates[component] = {};
   for (const auto& [name, on] : spec.Get(spec::kKubernetesFeatureGates)) {
     std::vector<std::string_view> knowing;

@@ -105,7 +105,8 @@ void DescribeContainerd(Builder& builder) {
       continue;
     builder.component().images.push_back(artifact);
   }
-  builder.AddProgram("containerd", "containerd-shim-runc-v2", Builder::kWhileRunning);
+  const bool flatcars = builder.Get(spec::kFlatcarContainerd) == "flatcar";
+  if (!flatcars) builder.AddProgram("containerd", "containerd-shim-runc-v2", Builder::kWhileRunning);
   builder.AddProgram("containerd", "ctr", Builder::kWhileRunning);
   const std::string runc = builder.AddProgram("runc", "runc", Builder::kWhileRunning);
   model::File config{.path = "config.toml", .content = {{.text = Config(builder, runc)}}};
@@ -113,7 +114,8 @@ void DescribeContainerd(Builder& builder) {
   AddMirrors(builder);
   Unit unit{
       .description = "containerd",
-      .command = {builder.AddProgram("containerd", "containerd"), "--config=" + builder.AddFile(config)},
+      .command = {flatcars ? "/usr/bin/containerd" : builder.AddProgram("containerd", "containerd"),
+                  "--config=" + builder.AddFile(config)},
       .service_lines =
           {fmt::format("Environment=PATH={}:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
                        model::kBinFolder),

@@ -1,6 +1,7 @@
 #include "render/host_items.h"
 
 #include "model/paths.h"
+#include "render/flatcar.h"
 #include "spec/catalog.h"
 
 namespace slipway::render {
@@ -32,6 +33,7 @@ HostItems GatherHostItems(const spec::Spec& spec, const spec::Host& listed, cons
            spec::kOsDisksFolder);
   }
   Gather(items.disks, spec::PoolKey(spec::kPoolHosts, host.pool), listed.disks, spec::kOsDisksFolder);
+  AddFlatcarItems(spec, host, items);
   return items;
 }
 

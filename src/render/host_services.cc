@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "doc/json.h"
+#include "model/boot.h"
 #include "render/components.h"
 #include "spec/host_rules.h"
 
@@ -56,7 +57,10 @@ void DescribeUsersUnit(Builder& builder, const HostItem& item) {
                    .foreign = true});
   const std::vector<std::string> wanted_by = spec::UnitValues(text, "Install", "WantedBy");
   // A template cannot be started, and a unit that nothing wants is started by another, such as a timer.
-  if (wanted_by.empty() || component.name.find("@.") != std::string::npos) return;
+  // And a restart of the host's door would cut off whoever had come through it.
+  if (component.name == model::kBootUnit || wanted_by.empty() ||
+      component.name.find("@.") != std::string::npos)
+    return;
 
   const auto last = [&](std::string_view key) {
     const std::vector<std::string> values = spec::UnitValues(text, "Service", key);

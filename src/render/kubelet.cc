@@ -89,6 +89,27 @@ std::string AddFirstTaints(Builder& builder) {
   return ParentOf(builder.AddFile("config.d/taints.conf", doc::ToYaml(config), Builder::kWhileRunning));
 }
 
+void AddCredentialProviders(Builder& builder, Flags& flags) {
+  doc::Value providers;
+  for (const doc::Value& record : builder.Get(spec::kKubeletCredentialProviders)) {
+    doc::Value provider = Object(
+        {{"apiVersion", "credentialprovider.kubelet.k8s.io/v1"},
+         {"name", spec::MemberOf(record, spec::kCredentialProviderName)},
+         {"matchImages", spec::MemberOf(record, spec::kCredentialProviderImages)},
+         {"args", spec::MemberOf(record, spec::kCredentialProviderArgs)},
+         {"defaultCacheDuration", FormatDuration(spec::MemberOf(record, spec::kCredentialProviderCache))}});
+    for (const auto& [name, value] : spec::MemberOf(record, spec::kCredentialProviderEnv))
+      provider.Member("env").Append(Object({{"name", name}, {"value", value}}));
+    providers.Append(std::move(provider));
+  }
+  if (providers.is_null()) return;
+  flags["image-credential-provider-bin-dir"] = builder.Get(spec::kKubeletCredentialProviderDir);
+  flags["image-credential-provider-config"] =
+      builder.AddYaml("credential-providers.yaml", Object({{"apiVersion", "kubelet.config.k8s.io/v1"},
+                                                           {"kind", "CredentialProviderConfig"},
+                                                           {"providers", providers}}));
+}
+
 }  // namespace
 
 std::vector<doc::Value> NodeTaints(const Cluster& cluster, const model::Host& host) {
@@ -118,6 +139,7 @@ void DescribeKubelet(Builder& builder) {
               {"hostname-override", host.name},
               {"node-ip", Join(Spelt(host.addresses), ",")}};
   if (builder.Get(spec::kKubernetesCloudProvider) == "external") flags["cloud-provider"] = "external";
+  AddCredentialProviders(builder, flags);
   // Nothing reads it. It makes the kubelet restart, and so ask for new tokens, when their key has changed.
   builder.AddValue("token-series", model::kTokenSeriesValue, 0644);
   // Nor this. Its port shows the certificate that it started with, which must be from a new CA before the old

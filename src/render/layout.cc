@@ -7,6 +7,7 @@
 #include "model/paths.h"
 #include "render/cloud.h"
 #include "render/host_items.h"
+#include "spec/rules.h"
 
 namespace slipway::render {
 namespace {
@@ -37,6 +38,8 @@ void Remember(const model::Observed& observed, model::Host& host) {
     if (host.addresses.empty()) host.addresses = recorded.addresses;
     host.arch = recorded.arch;
     host.pod_ranges = recorded.pod_ranges;
+    host.provider_id = recorded.provider_id;
+    host.zone = recorded.zone;
   }
   if (host.addresses.empty() && observed.machines && observed.machines->contains(host.name)) {
     host.addresses = observed.machines->at(host.name).addresses;
@@ -44,6 +47,12 @@ void Remember(const model::Observed& observed, model::Host& host) {
   const auto seen = observed.hosts.find(host.name);
   if (seen != observed.hosts.end() && !seen->second.report.facts.arch.empty())
     host.arch = seen->second.report.facts.arch;
+  // Only once, so that a worker cannot later claim to be another machine.
+  if (seen != observed.hosts.end() && seen->second.report.instance && !seen->second.report.enrolment) {
+    const model::Instance& instance = *seen->second.report.instance;
+    host.provider_id = instance.provider_id;
+    if (!spec::kLabelValue.apply(instance.zone)) host.zone = instance.zone;
+  }
 }
 
 bool IsLeftBehind(const model::Observed& observed, const std::string& name) {
@@ -138,6 +147,17 @@ std::vector<model::Host*> InAllocationOrder(Layout& layout) {
                       host->name.size());
   });
   return hosts;
+}
+
+spec::Spec WithHostsOfRecord(const spec::Spec& spec, const model::Observed& observed) {
+  if (!observed.record) return spec;
+  std::map<std::string, std::vector<spec::Host>> joined;
+  for (const auto& [name, recorded] : observed.record->hosts) {
+    if (!recorded.retired && !observed.gone.contains(name) &&
+        spec.Get(spec::kPoolMaxCount, recorded.host.pool))
+      joined[recorded.host.pool].push_back(spec::JoinedHost(name, recorded.host.addresses));
+  }
+  return spec.WithJoined(joined);
 }
 
 std::set<IpAddress> AddressesInUse(const model::Observed& observed, const Layout& layout) {

@@ -27,6 +27,9 @@ struct Layout {
 // The hosts as the file alone describes them. Those of a counted pool have no addresses.
 std::map<std::string, model::Host> ListedHosts(const spec::Spec& spec);
 
+// The file with the hosts that have joined its pools by themselves.
+spec::Spec WithHostsOfRecord(const spec::Spec& spec, const model::Observed& observed);
+
 // Control-plane hosts first, then by name with "w-2" before "w-10".
 std::vector<model::Host*> InAllocationOrder(Layout& layout);
 // By these hosts, by the provider's machines and by the record.

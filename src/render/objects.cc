@@ -120,7 +120,8 @@ spec:
   if (!cluster.has_workers) keys.insert("node-role.kubernetes.io/control-plane");
   bool untainted_pool = false;
   for (const spec::Pool& pool : cluster.spec.pools()) {
-    if (pool.hosts.empty() || (cluster.has_workers && !pool.has(spec::Role::kWorker))) continue;
+    if ((pool.hosts.empty() && !pool.max_count) || (cluster.has_workers && !pool.has(spec::Role::kWorker)))
+      continue;
     untainted_pool |= cluster.has_workers && pool.taints.empty();
     for (const spec::Taint& taint : pool.taints) keys.insert(taint.key);
   }

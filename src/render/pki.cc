@@ -70,7 +70,9 @@ void DescribeRenewer(Builder& builder) {
 void DescribeAccess(Builder& builder) {
   const std::optional<std::string> user = builder.Get(spec::kAccessUser);
   const std::optional<model::Cloud>& cloud = builder.cluster().layout.cloud;
-  const std::string usual = cloud ? cloud->servers.at(builder.host().name).login : "root";
+  const std::string usual = cloud ? cloud->servers.at(builder.host().name).login
+                            : builder.cluster().spec.Get(spec::kOsFamily, builder.host().pool) ? "core"
+                                                                                               : "root";
   model::Access access{.user = user ? *user : builder.Get(spec::kMachinesSshUser).value_or(usual)};
   for (const auto* setting : {&spec::kAccessAdmins, &spec::kAccessObservers}) {
     for (const auto& [name, key] : builder.Get(*setting))

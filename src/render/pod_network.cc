@@ -2,6 +2,7 @@
 #include "doc/codec.h"
 #include "model/daemon_config.h"
 #include "render/components.h"
+#include "spec/rules.h"
 
 namespace slipway::render {
 namespace {
@@ -65,6 +66,10 @@ void DescribePodNetwork(Builder& builder) {
                               .trust_file = builder.AddTrust(model::Ca::kKubernetes),
                               .certificate_file = model::CertificatePath(leaf),
                               .key_file = model::KeyPath(leaf)};
+  if (builder.cluster().spec.Get(spec::kMachinesProvider) == "boot" &&
+      !builder.Get(spec::kBootPodsReachMetadata))
+    config.barred =
+        *IpAddress::Parse(spec::PlainUrl::Parse(builder.Get(spec::kBootMetadataUrl))->server.host);
   if (builder.cluster().layout.cloud && config.routing == "direct") config.routing = "cloud";
   if (builder.Get(spec::kNetworkEncryption) == "wireguard") {
     config.wireguard = {model::In(model::kStateFolder, "wireguard.key"),

@@ -162,6 +162,8 @@ model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, co
   add(listed.labels, spec::PoolKey(spec::kPoolHosts, pool.name));
   add(pool.labels, "");
   add(cluster.spec.Get(spec::kNodesLabels), std::string(spec::kNodesLabels.path));
+  desired.provider_id = host.provider_id.value_or("");
+  if (host.zone) add({{"topology.kubernetes.io/zone", *host.zone}}, std::string(spec::kBootCloud.path));
   if (cloud && !cloud->controller) {
     const model::Server& server = cloud->servers.at(host.name);
     add(TopologyLabels(server), server.type_setting);
@@ -211,6 +213,7 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
       .nftables = spec.Get(spec::kKubeProxyMode) == "nftables",
       .pod_network = builtin,
       .wireguard = wireguard,
+      .boots = spec.Get(spec::kMachinesProvider) == "boot",
       .drain_timeout = spec.Get(spec::kNodesDrainTimeout),
       .pause_after_first_pool = spec.Get(spec::kUpgradePauseAfterFirstPool).value_or(0s),
       .etcd_quota = EtcdQuota(spec),
@@ -226,6 +229,7 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
         "there are no backups. Give backup.recipients a public key, from `age-keygen`");
   }
   for (const spec::Pool& pool : spec.pools()) RenderPool(cluster, pool, desired);
+  desired.awaits_workers = cluster.has_workers && desired.HostsWith(model::Role::kWorker).empty();
   return desired;
 }
 

@@ -14,7 +14,8 @@ namespace {
 // The ends of the paths of the members that no two records of a list may share.
 constexpr auto kIdentifying = std::to_array<std::string_view>(
     {"files[].path", "units[].name", "disks[].folder", "oidc[].issuer", "credentials[].host",
-     "LoadBalancers[].name", "volumes[].name", "volumes[].folder", "namedCertificates[].names"});
+     "credentialProviders[].name", "LoadBalancers[].name", "volumes[].name", "volumes[].folder",
+     "namedCertificates[].names"});
 
 void CheckRepeats(const Draft& draft, Diagnostics& out) {
   std::map<std::string, SourceRange> first_uses;

@@ -105,6 +105,13 @@ class PoolChecker {
   std::optional<size_t> Size(const Given& pool) {
     const Given* hosts = pool.Child("hosts");
     const Given* count = pool.Child("count");
+    if (const Given* most = pool.Child("maxCount")) {
+      if (hosts == nullptr && count == nullptr)
+        return most->bad ? std::nullopt : std::optional(static_cast<size_t>(most->leaf.integer()));
+      out_.AddError(most->key, fmt::format("pool {} has a maxCount and also fixed hosts", Quoted(pool.name)),
+                    "keep one of them");
+      return std::nullopt;
+    }
     if (hosts != nullptr && count != nullptr) {
       out_.AddError(count->key, fmt::format("pool {} has both hosts and a count", Quoted(pool.name)),
                     "keep one of them");
@@ -120,9 +127,11 @@ class PoolChecker {
       return std::nullopt;
     }
     if (count->bad) return std::nullopt;
-    if (census_.provider == "ssh") {
-      out_.AddError(count->key, "provider ssh cannot make machines, so a pool cannot have a count",
-                    "list the pool's hosts instead");
+    if (census_.provider == "ssh" || census_.provider == "boot") {
+      out_.AddError(
+          count->key,
+          fmt::format("provider {} cannot make machines, so a pool cannot have a count", *census_.provider),
+          "list the pool's hosts instead");
     }
     const auto size = static_cast<size_t>(count->leaf.integer());
     const std::string last = fmt::format("{}-{}", pool.name, size);

@@ -11,6 +11,8 @@
 namespace slipway::spec {
 namespace {
 
+using KnownTexts = std::map<std::string, std::string>;
+
 bool IsText(std::string_view bytes) {
   while (!bytes.empty()) {
     if (TakeUtf8(bytes).value_or(0) == 0) return false;
@@ -56,8 +58,11 @@ Result<std::string> Clean(Holds holds, std::string_view text) {
   return key.ToPem();
 }
 
-Result<std::string> Fetch(const Content& content, const std::string& file_name) {
+Result<std::string> Fetch(const Content& content, const std::string& file_name, const KnownTexts* known) {
   if (content.is_inline()) return content.text;
+  if (known != nullptr)
+    return known->contains(content.Origin()) ? Result<std::string>(known->at(content.Origin()))
+                                             : NotFound("it is not here");
   if (!content.file.empty()) return ReadFile(PathBeside(file_name, content.file), kMaxContentBytes);
   const std::optional<std::string> value = EnvironmentVariable(content.env);
   if (!value) return NotFound("it is not set");
@@ -66,7 +71,7 @@ Result<std::string> Fetch(const Content& content, const std::string& file_name) 
 
 class ContentReader {
  public:
-  explicit ContentReader(Diagnostics& out) : out_(out) {}
+  ContentReader(const KnownTexts* known, Diagnostics& out) : known_(known), out_(out) {}
 
   void Read(const Use& use) {
     const Content content = doc::Decode<Content>(use.given.leaf).ValueOr({});
@@ -75,7 +80,7 @@ class ContentReader {
     if (use.setting.type.item == Type::Item::kSecret)
       outside_.secrets.push_back(use.key + ", from " + content.Origin());
     if (!outside_.texts.contains(name)) {
-      Result<std::string> text = Fetch(content, out_.file_name());
+      Result<std::string> text = Fetch(content, out_.file_name(), known_);
       if (text.Is(ErrorKind::kNotFound)) {
         // The cluster keeps it, so it is asked for only when it is needed.
         if (&use.setting == &kPkiCaKey) return;
@@ -139,6 +144,7 @@ class ContentReader {
   Outside Finish() && { return std::move(outside_); }
 
  private:
+  const KnownTexts* known_;
   Diagnostics& out_;
   Outside outside_;
   std::map<const Given*, const std::string*> read_;
@@ -146,8 +152,8 @@ class ContentReader {
 
 }  // namespace
 
-Outside ReadContents(const Draft& draft, Diagnostics& out) {
-  ContentReader reader(out);
+Outside ReadContents(const Draft& draft, const KnownTexts* known, Diagnostics& out) {
+  ContentReader reader(known, out);
   for (const Use& use : draft.uses()) {
     if (use.setting.type.is_content()) reader.Read(use);
   }

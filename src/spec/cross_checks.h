@@ -36,6 +36,7 @@ Census CheckPools(const Draft& draft, Diagnostics& out);
 void CheckNetwork(const Draft& draft, const Census& census, Diagnostics& out);
 void CheckHetzner(const Draft& draft, const Census& census, Diagnostics& out);
 void CheckHetznerNetwork(const Draft& draft, const SubnetUses& uses, Diagnostics& out);
+void CheckBoot(const Draft& draft, const Census& census, Diagnostics& out);
 void CheckComponents(const Draft& draft, Diagnostics& out);
 void CheckPki(const Draft& draft, Diagnostics& out);
 // Of what pki.ca.certificate and pki.ca.key hold. The key is empty if it is not here.
@@ -48,7 +49,7 @@ void CheckOverlaps(const Draft& draft, Diagnostics& out);
 void CheckLists(const Draft& draft, Diagnostics& out);
 // Gives the names that it checked.
 std::vector<NameUse> CheckNames(const Draft& draft, Diagnostics& out);
-// Reads and checks the files and variables that are present.
-Outside ReadContents(const Draft& draft, Diagnostics& out);
+// Reads and checks the files and variables that are present, or else only those of `known`.
+Outside ReadContents(const Draft& draft, const std::map<std::string, std::string>* known, Diagnostics& out);
 
 }  // namespace slipway::spec

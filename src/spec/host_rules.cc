@@ -1,6 +1,7 @@
 #include "spec/host_rules.h"
 
 #include "base/path.h"
+#include "model/boot.h"
 #include "model/component.h"
 #include "model/kernel_files.h"
 #include "model/paths.h"
@@ -108,7 +109,7 @@ Verdict UnitName(std::string_view text) {
     return Wrong(text, "is not the name of a unit",
                  "write it with its type, as in backup.service or backup.timer");
   }
-  return Require(!IsOurUnit(text), text, "is one of Slipway's units",
+  return Require(!IsOurUnit(text) || text == model::kBootUnit, text, "is one of Slipway's units",
                  fmt::format("to add to it, give a file in {}/{}.d", model::kUnitFolder, text));
 }
 

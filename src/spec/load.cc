@@ -28,6 +28,7 @@ Host MakeHost(const doc::Value& given) {
 Pool MakePool(const std::string& name, const doc::Value& given) {
   Pool pool{.name = name,
             .count = kPoolCount.decode(given["count"]),
+            .max_count = kPoolMaxCount.decode(given["maxCount"]),
             .labels = kPoolLabels.decode(given["labels"]),
             .taints = kPoolTaints.decode(given["taints"])};
   for (const doc::Value& role : given["roles"].list())
@@ -91,6 +92,30 @@ bool CheckKindOfFile(const doc::YamlNode& root, Diagnostics& out) {
   return true;
 }
 
+LoadResult Load(std::string_view text, const std::string& file_name,
+                const std::map<std::string, std::string>* known) {
+  doc::YamlFile file = doc::ReadYaml(text, file_name);
+  LoadResult result{.diagnostics = std::move(file.diagnostics)};
+  Diagnostics& out = result.diagnostics;
+  if (file.root == nullptr || !CheckKindOfFile(*file.root, out)) return result;
+
+  const Draft draft = Draft::Parse(*file.root, out);
+  const Census census = CheckPools(draft, out);
+  CheckNetwork(draft, census, out);
+  CheckHetzner(draft, census, out);
+  CheckBoot(draft, census, out);
+  CheckComponents(draft, out);
+  CheckPki(draft, out);
+  CheckUpkeep(draft, out);
+  CheckPolicies(draft, out);
+  CheckOverlaps(draft, out);
+  CheckLists(draft, out);
+  std::vector<NameUse> names = CheckNames(draft, out);
+  Outside outside = ReadContents(draft, known, out);
+  if (!out.has_errors()) result.spec = MakeSpec(draft, std::move(names), std::move(outside), out);
+  return result;
+}
+
 }  // namespace
 
 LoadResult LoadFile(const std::string& path) {
@@ -112,25 +137,11 @@ LoadResult LoadFile(const std::string& path) {
 }
 
 LoadResult LoadText(std::string_view text, const std::string& file_name) {
-  doc::YamlFile file = doc::ReadYaml(text, file_name);
-  LoadResult result{.diagnostics = std::move(file.diagnostics)};
-  Diagnostics& out = result.diagnostics;
-  if (file.root == nullptr || !CheckKindOfFile(*file.root, out)) return result;
+  return Load(text, file_name, nullptr);
+}
 
-  const Draft draft = Draft::Parse(*file.root, out);
-  const Census census = CheckPools(draft, out);
-  CheckNetwork(draft, census, out);
-  CheckHetzner(draft, census, out);
-  CheckComponents(draft, out);
-  CheckPki(draft, out);
-  CheckUpkeep(draft, out);
-  CheckPolicies(draft, out);
-  CheckOverlaps(draft, out);
-  CheckLists(draft, out);
-  std::vector<NameUse> names = CheckNames(draft, out);
-  Outside outside = ReadContents(draft, out);
-  if (!out.has_errors()) result.spec = MakeSpec(draft, std::move(names), std::move(outside), out);
-  return result;
+LoadResult LoadWithOutside(std::string_view text, const std::map<std::string, std::string>& outside) {
+  return Load(text, "cluster.yaml", &outside);
 }
 
 doc::Value DiagnosticsAsJson(const Diagnostics& diagnostics) {

@@ -19,6 +19,8 @@ struct LoadResult {
 // A file that cannot be read is a diagnostic too.
 LoadResult LoadFile(const std::string& path);
 LoadResult LoadText(std::string_view text, const std::string& file_name = "cluster.yaml");
+// On a host: `outside` is as Spec::OutsideTexts gave it, and no file or variable is read.
+LoadResult LoadWithOutside(std::string_view text, const std::map<std::string, std::string>& outside);
 
 // {"valid", "diagnostics": [{"severity", "file", "line", "column", "message", "hint"}]}. A diagnostic lacks
 // the members that do not apply to it. "omitted" counts any beyond Diagnostics::kMaxKept.

@@ -54,6 +54,12 @@ Verdict HostName(std::string_view text) {
   return LowerCaseName(text, IsDnsName, kMaxHostNameLength, "is not a host name", kDnsNameHint);
 }
 
+Verdict UrlOfAddress(std::string_view text) {
+  const std::optional<PlainUrl> url = PlainUrl::Parse(text);
+  return Require(url && !url->https && IpAddress::Parse(url->server.host).ok(), text,
+                 "is not an http URL with an address", "write it as in http://192.0.2.254");
+}
+
 Verdict NameOrAddress(std::string_view text) {
   if (IsUrl(text)) return Wrong(text, "is a URL", "leave out the scheme and any path");
   if (const auto address = IpAddress::Parse(text); address.ok()) {
@@ -265,6 +271,7 @@ constinit const Rule kHostName{"a lower-case DNS name of at most 63 characters",
 constinit const Rule kCertificateName{"a DNS name, a wildcard or an IP address", CertificateName};
 constinit const Rule kNameOrAddress{"a DNS name or an IP address", NameOrAddress};
 constinit const Rule kHttpUrl{"an http or https URL without a login", HttpUrl};
+constinit const Rule kUrlOfAddress{"an http URL with an address", UrlOfAddress};
 constinit const Rule kEndpoint{"a DNS name or an IP address, with an optional port", Endpoint};
 constinit const Rule kClusterId{"8 to 64 of a-z, 0-9 and '-'", ClusterId};
 constinit const Rule kReachableAddress{"not loopback, link-local or multicast", ReachableAddress};

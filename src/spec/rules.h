@@ -16,6 +16,7 @@ extern const Rule kHostName;
 extern const Rule kCertificateName;
 extern const Rule kNameOrAddress;
 extern const Rule kHttpUrl;
+extern const Rule kUrlOfAddress;
 extern const Rule kEndpoint;
 extern const Rule kClusterId;
 

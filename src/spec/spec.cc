@@ -75,6 +75,35 @@ Spec Spec::WithHostNames(const std::map<std::string, std::string>& names) const 
   return Spec(std::move(contents));
 }
 
+Host JoinedHost(const std::string& name, const std::vector<IpAddress>& addresses) {
+  return {.name = name, .addresses = addresses, .ssh_address = addresses.at(0).ToString(), .slot = name};
+}
+
+Spec Spec::WithJoined(const std::map<std::string, std::vector<Host>>& hosts) const {
+  if (hosts.empty()) return *this;
+  Contents contents = *contents_;
+  std::set<std::string> names;
+  for (const Pool& pool : contents.pools) {
+    for (const Host& host : pool.hosts) names.insert(host.name);
+  }
+  for (Pool& pool : contents.pools) {
+    if (!pool.max_count || !hosts.contains(pool.name)) continue;
+    std::ranges::copy_if(hosts.at(pool.name), std::back_inserter(pool.hosts),
+                         [&](const Host& host) { return names.insert(host.name).second; });
+    std::ranges::sort(pool.hosts, {}, &Host::name);
+  }
+  return Spec(std::move(contents));
+}
+
+std::map<std::string, std::string> Spec::OutsideTexts() const {
+  std::map<std::string, std::string> texts;
+  // Of one that is read in two ways, that as plain text comes first, and has lost nothing.
+  for (const auto& [name, text] : contents_->outside.texts) {
+    if (!name.second.starts_with('=')) texts.emplace(name.second, text);
+  }
+  return texts;
+}
+
 std::string Spec::ResolvePath(std::string_view path) const { return PathBeside(file_name(), path); }
 
 std::string PathBeside(const std::string& file_name, std::string_view path) {

@@ -37,11 +37,14 @@ struct Host {
   std::string slot;
 };
 
+Host JoinedHost(const std::string& name, const std::vector<IpAddress>& addresses);
+
 struct Pool {
   std::string name;
   std::vector<Role> roles;  // Sorted.
   std::optional<int> count;
-  std::vector<Host> hosts;  // Sorted by name. With a count, POOL-1 to POOL-N.
+  std::optional<int> max_count;  // The file then names none of its hosts: see Spec::WithJoined.
+  std::vector<Host> hosts;       // Sorted by name. With a count, POOL-1 to POOL-N.
   Labels labels;
   std::vector<Taint> taints;  // Sorted.
 
@@ -112,6 +115,10 @@ class Spec {
   const std::vector<Pool>& pools() const { return contents_->pools; }
   // The same with other names for the hosts in these slots.
   Spec WithHostNames(const std::map<std::string, std::string>& names) const;
+  // The same with more hosts, by pool. Only a pool with `maxCount` takes any, and each name counts once.
+  Spec WithJoined(const std::map<std::string, std::vector<Host>>& hosts) const;
+  // By Content::Origin, what each {file: PATH} and {env: NAME} holds.
+  std::map<std::string, std::string> OutsideTexts() const;
   const std::string& file_name() const { return contents_->file_name; }
   // The file as UTF-8, without a byte-order mark and with LF line endings.
   const std::string& text() const { return contents_->text; }

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <random>
 
+#include "apply/admission.h"
 #include "base/text.h"
 #include "clients/own_agent.h"
 #include "crypto/digest.h"
@@ -438,6 +439,14 @@ Report Operator::Rebuild(const spec::Spec& spec, const std::string& member) cons
 
 Report Operator::Chore(const spec::Spec& spec, const apply::Planner& planner) const {
   return Command(*this, spec).Do(apply::PrepareChore, planner);
+}
+
+Report Operator::Found(const spec::Spec& spec, const std::string& signers_key) const {
+  return Command(*this, spec).Do(apply::PrepareFounding, signers_key);
+}
+
+Report Operator::Admit(const spec::Spec& spec, const std::vector<model::Candidate>& candidates) const {
+  return Command(*this, spec).Do(apply::PrepareAdmission, candidates);
 }
 
 Report Operator::Rotate(const spec::Spec& spec, const std::string& what, bool drop_old) const {

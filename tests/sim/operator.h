@@ -67,6 +67,9 @@ struct Operator {
   Report Rebuild(const spec::Spec& spec, const std::string& member) const;
   Report Chore(const spec::Spec& spec, const apply::Planner& planner) const;
   Report Destroy(const spec::Spec& spec) const;
+  // As a signer does by itself, with provider boot.
+  Report Found(const spec::Spec& spec, const std::string& signers_key) const;
+  Report Admit(const spec::Spec& spec, const std::vector<model::Candidate>& candidates) const;
   // A plan, and much later its effects.
   Result<apply::Prepared> Prepare(const spec::Spec& spec) const;
   Report Execute(const spec::Spec& spec, const apply::Prepared& prepared) const;

@@ -260,7 +260,10 @@ Texts ClusterTraces(const Tree& tree) {
       traces.push_back(fmt::format("{} ({})", trace.what, trace.path));
     }
   }
+  // Flatcar starts its containerd whether or not anything uses it.
+  const bool flatcar = Contains(tree.Rows("/etc/os-release"), Texts{"ID=flatcar"});
   for (const std::string unit : {"containerd.service", "crio.service", "kubelet.service", "etcd.service"}) {
+    if (flatcar && unit == "containerd.service") continue;
     if (tree.Has("/run/systemd/units/invocation:" + unit)) traces.push_back(unit + " is running");
   }
   for (const std::string& name : tree.Names("/etc/cni/net.d")) {

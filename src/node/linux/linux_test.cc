@@ -206,6 +206,13 @@ TEST_F(LinuxTest, FindsTheTracesOfOtherClusters) {
                           "another pod network (/etc/cni/net.d/10-calico.conflist)"));
 }
 
+TEST_F(LinuxTest, FlatcarsContainerdIsNoTraceOfACluster) {
+  Put("/etc/os-release", "NAME=\"Flatcar Container Linux by Kinvolk\"\nID=flatcar\n");
+  for (const std::string unit : {"containerd", "kubelet"})
+    ASSERT_OK(files_->Link("/run/systemd/units/invocation:" + unit + ".service", "0123"));
+  EXPECT_THAT(Facts().cluster_traces, ElementsAre("kubelet.service is running"));
+}
+
 TEST_F(LinuxTest, FindsUnitsThatWouldClashWithOurs) {
   Put("/usr/lib/systemd/system/kubelet.service");
   Put("/usr/lib/systemd/system/kubelet.service.d/10-kubeadm.conf");

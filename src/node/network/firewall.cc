@@ -77,6 +77,12 @@ std::string NftablesRules(const model::NetworkConfig& config) {
       rules += " masquerade fully-random\n";
     }
   }
+  if (config.barred) {
+    rules += fmt::format(
+        "  }}\n  chain forward {{\n    type filter hook forward priority 0; policy accept;\n    {} daddr {} "
+        "drop\n",
+        config.barred->is_v6() ? "ip6" : "ip", config.barred->ToString());
+  }
   return rules + "  }\n}\n";
 }
 
@@ -98,6 +104,8 @@ std::string IptablesRules(const model::NetworkConfig& config, IpFamily family, s
     nat.push_back("-s " + own + " -j MASQUERADE --random-fully");
   }
   std::vector<std::string> forward;
+  if (config.barred && config.barred->family() == family)
+    forward.push_back("-d " + config.barred->ToString() + " -j DROP");
   for (const std::string& pods : OfFamily(config.all_pods, family)) {
     forward.insert(forward.end(), {"-s " + pods + " -j ACCEPT", "-d " + pods + " -j ACCEPT"});
   }

@@ -37,6 +37,15 @@ Result<std::unique_ptr<net::TlsStream>> ShakeHands(const HostPort& address, cons
   return client.Handshake(std::move(socket), address.host, bounded);
 }
 
+Result<std::unique_ptr<net::TlsStream>> AcceptHands(Fd socket, const model::Credentials& own,
+                                                    const Context& context) {
+  TRY_ASSIGN(const auto server, net::TlsServer::Create(Proving(own)));
+  auto stream = server.Handshake(std::move(socket), context);
+  // A health check only connects.
+  if (!stream.ok()) return Unavailable("{}", stream.error().message);
+  return stream;
+}
+
 bool Proves(const crypto::Certificate& shown, const std::string& pinned_identity) {
   const auto pinned = crypto::PublicKey::FromPem(pinned_identity);
   return pinned.ok() && (shown.public_key() == *pinned || shown.IsSignedWith(*pinned));
@@ -64,11 +73,8 @@ Result<doc::Value> CallOverTls(const model::Peer& peer, const model::Credentials
 Status AnswerOverTls(Fd socket, const model::Credentials& own, const PeerHandler& handle,
                      const Context& context) {
   const Context reading = context.WithTimeout(kGreetingTimeout);
-  TRY_ASSIGN(const auto server, net::TlsServer::Create(Proving(own)));
-  auto stream = server.Handshake(std::move(socket), reading);
-  // A health check only connects.
-  if (!stream.ok()) return Unavailable("{}", stream.error().message);
-  const Result<doc::Value> result = ReadAndHandle(**stream, handle, reading, context);
+  TRY_ASSIGN(const auto stream, AcceptHands(std::move(socket), own, reading));
+  const Result<doc::Value> result = ReadAndHandle(*stream, handle, reading, context);
   doc::Value reply;
   if (result.ok()) {
     reply.Set("result", *result);
@@ -76,7 +82,7 @@ Status AnswerOverTls(Fd socket, const model::Credentials& own, const PeerHandler
     reply.Set("error",
               doc::Object({{"kind", Name(result.error().kind)}, {"message", result.error().message}}));
   }
-  TRY((*stream)->Write(doc::ToJson(reply) + "\n", context));
+  TRY(stream->Write(doc::ToJson(reply) + "\n", context));
   TRY(result);
   return {};
 }

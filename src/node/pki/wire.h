@@ -18,6 +18,8 @@ inline constexpr size_t kMaxPeerRequest = size_t{64} << 10;
 // Accepts any server: the caller looks at what it has proved.
 Result<std::unique_ptr<net::TlsStream>> ShakeHands(const HostPort& address, const model::Credentials& own,
                                                    const Context& context);
+Result<std::unique_ptr<net::TlsStream>> AcceptHands(Fd socket, const model::Credentials& own,
+                                                    const Context& context);
 // Whether that is the pinned key, or one that the pinned key has named as its successor.
 bool Proves(const crypto::Certificate& shown, const std::string& pinned_identity);
 

@@ -11,6 +11,7 @@
 #include "spec/settings/cluster.inc"
 #include "spec/settings/machines.inc"
 #include "spec/settings/hetzner.inc"
+#include "spec/settings/boot.inc"
 #include "spec/settings/pools.inc"
 #include "spec/settings/network.inc"
 #include "spec/settings/api_server.inc"

@@ -1,22 +1,22 @@
 // Where the hosts come from and how they are reached.
 
-SLIPWAY_SECTION(.path = "machines", .doc = "Where the hosts come from.", .not_yet = "boot")
+SLIPWAY_SECTION(.path = "machines", .doc = "Where the hosts come from.")
 
 SLIPWAY_SETTING(std::string, kMachinesProvider,
     .path = "machines.provider",
     .doc = "`local` runs virtual machines on this computer; `ssh` uses hosts that already exist; "
-           "`hetzner` makes servers on Hetzner Cloud.",
+           "`hetzner` makes servers on Hetzner Cloud; `boot` writes configs for machines that something else creates.",
     .default_value = "local",
     .example = "ssh",
-    .check = {.one_of = "local ssh hetzner", .not_yet = "boot"},
+    .check = {.one_of = "local ssh hetzner boot"},
     .impact = Impact::kForbidden,
     .why_fixed = "Hosts cannot move between providers. Create a new cluster with the other provider and move "
                  "the workloads to it.")
 
 SLIPWAY_SECTION(.path = "machines.ssh",
-    .doc = "How to log in to the hosts, with provider `ssh` or `hetzner`. Your ssh config decides whatever is "
+    .doc = "How to log in to the hosts, with provider `ssh`, `hetzner` or `boot`. Your ssh config decides whatever is "
            "left out, but for a Hetzner server's login, port and host key.",
-    .providers = "ssh hetzner")
+    .providers = "ssh hetzner boot")
 
 SLIPWAY_SETTING(std::optional<std::string>, kMachinesSshUser,
     .path = "machines.ssh.user",

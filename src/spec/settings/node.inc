@@ -117,6 +117,67 @@ SLIPWAY_SETTING(int, kKubeletPort,
     .scope = Scope::kClusterOrPool,
     .impact = Impact::kRestart)
 
+SLIPWAY_SETTING(Records, kKubeletCredentialProviders,
+    .path = "kubelet.credentialProviders",
+    .doc = "Programs that give the kubelet logins for a registry, such as a cloud's. They must be on the hosts already.",
+    .example = "[{name: ecr-credential-provider, matchImages: ['*.dkr.ecr.*.amazonaws.com']}]",
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart)
+
+SLIPWAY_SECTION(.path = "kubelet.credentialProviders[]", .doc = "One program.")
+
+SLIPWAY_SETTING(std::string, kCredentialProviderName,
+    .path = "kubelet.credentialProviders[].name",
+    .doc = "Its name in `kubelet.credentialProviderDir`.",
+    .required = true,
+    .example = "auth-provider-gcp",
+    .check = {.rule = &kDnsName},
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart)
+
+SLIPWAY_SETTING(std::vector<std::string>, kCredentialProviderImages,
+    .path = "kubelet.credentialProviders[].matchImages",
+    .doc = "The registries that it is asked about. `*` stands for one part of a name.",
+    .required = true,
+    .example = "['*.example.com']",
+    .check = {.rule = &kOneWord},
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart)
+
+SLIPWAY_SETTING(std::vector<std::string>, kCredentialProviderArgs,
+    .path = "kubelet.credentialProviders[].args",
+    .doc = "Its arguments.",
+    .example = "[get-credentials]",
+    .check = {.rule = &kOneLine},
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart)
+
+SLIPWAY_SETTING(Labels, kCredentialProviderEnv,
+    .path = "kubelet.credentialProviders[].env",
+    .doc = "Its variables, which are not secret.",
+    .example = "{AWS_PROFILE: pull}",
+    .check = {.rule = &kOneLine, .key_rule = &kVariableName},
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart)
+
+SLIPWAY_SETTING(Duration, kCredentialProviderCache,
+    .path = "kubelet.credentialProviders[].cacheFor",
+    .doc = "How long a login is used, unless the program says.",
+    .default_value = "10m",
+    .example = "12h",
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart)
+
+SLIPWAY_SETTING(std::string, kKubeletCredentialProviderDir,
+    .path = "kubelet.credentialProviderDir",
+    .doc = "The folder of those programs.",
+    .default_value = "/opt/bin",
+    .example = "/opt/credential-providers",
+    .check = {.rule = &kHostPath},
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart,
+    .needs = "kubelet.credentialProviders")
+
 SLIPWAY_SETTING(ExtraArgs, kKubeletExtraArgs,
     .path = "kubelet.extraArgs",
     .doc = kExtraArgsDoc,

@@ -1,8 +1,75 @@
 // The hosts' operating system, and their way out.
 
 SLIPWAY_SECTION(.path = "os",
-    .doc = "The operating system of every host. A pool may give most of these again, under `pools.NAME.os`.",
-    .not_yet = "family")
+    .doc = "The operating system of every host. A pool may give most of these again, under `pools.NAME.os`.")
+
+SLIPWAY_SETTING(std::optional<std::string>, kOsFamily,
+    .path = "os.family",
+    .doc = "With `flatcar`, the settings under `os.flatcar` apply.",
+    .when_unset = "it is any distribution with systemd",
+    .example = "flatcar",
+    .check = {.one_of = "flatcar"},
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart)
+
+SLIPWAY_SECTION(.path = "os.flatcar",
+    .doc = "Flatcar Container Linux. A file or unit of your own replaces the one of the same name that these give.")
+
+SLIPWAY_SETTING(std::string, kFlatcarUpdateEngine,
+    .path = "os.flatcar.updateEngine",
+    .doc = "Whether it downloads updates. With `omitted`, Slipway says nothing about that.",
+    .default_value = "enabled",
+    .example = "disabled",
+    .check = {.one_of = "enabled disabled omitted"},
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart,
+    .needs = "os.family")
+
+SLIPWAY_SETTING(std::string, kFlatcarLocksmithd,
+    .path = "os.flatcar.locksmithd",
+    .doc = "Whether locksmithd reboots it after an update, with no drain. `os.updates.reboot` drains and takes turns.",
+    .default_value = "disabled",
+    .example = "enabled",
+    .check = {.one_of = "enabled disabled omitted"},
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart,
+    .needs = "os.family")
+
+SLIPWAY_SETTING(bool, kFlatcarStaggerEtcd,
+    .path = "os.flatcar.staggerEtcd",
+    .doc = "Whether locksmithd reboots each etcd member only in an hour of its own: by name, from 10:00, 12:00 and so on.",
+    .default_value = "true",
+    .example = "false",
+    .impact = Impact::kRestart,
+    .needs = "os.family")
+
+SLIPWAY_SETTING(bool, kFlatcarMetadataSshKeys,
+    .path = "os.flatcar.metadataSshKeys",
+    .doc = "Whether the SSH keys in the cloud's metadata may log in as `core`, from the next boot.",
+    .default_value = "false",
+    .example = "true",
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart,
+    .needs = "os.family")
+
+SLIPWAY_SETTING(std::string, kFlatcarContainerd,
+    .path = "os.flatcar.containerd",
+    .doc = "Whose containerd runs, with Slipway's configuration either way. With `slipway`, a boot config takes Flatcar's away for good.",
+    .default_value = "slipway",
+    .example = "flatcar",
+    .check = {.one_of = "slipway flatcar"},
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kRestart,
+    .needs = "os.family")
+
+SLIPWAY_SETTING(bool, kFlatcarReprovision,
+    .path = "os.flatcar.reprovision",
+    .doc = "With provider `boot`, every boot wipes the root file system but for the host's identity, and a signer installs it anew.",
+    .default_value = "false",
+    .example = "true",
+    .scope = Scope::kClusterOrPool,
+    .impact = Impact::kNewHostsOnly,
+    .needs = "os.family")
 
 SLIPWAY_SETTING(Labels, kOsSysctls,
     .path = "os.sysctls",

@@ -3,8 +3,8 @@
 SLIPWAY_SECTION(.path = "pools", .doc = "The hosts, in named groups.", .required = true)
 
 SLIPWAY_SECTION(.path = "pools.NAME",
-    .doc = "Hosts that share their roles and settings. NAME is a DNS label. A pool has `hosts` or a `count`.",
-    .not_yet = "maxCount")
+    .doc = "Hosts that share their roles and settings. NAME is a DNS label. A pool has `hosts`, a `count` "
+           "or a `maxCount`.")
 
 SLIPWAY_SETTING(std::vector<std::string>, kPoolRoles,
     .path = "pools.NAME.roles",
@@ -27,6 +27,35 @@ SLIPWAY_SETTING(std::optional<int>, kPoolCount,
     .check = {.min = "0", .max = "10000"},
     .scope = Scope::kPool,
     .impact = Impact::kDelete)
+
+SLIPWAY_SETTING(std::optional<int>, kPoolMaxCount,
+    .path = "pools.NAME.maxCount",
+    .doc = "With provider `boot`, how many workers may join from the pool's one boot config. A lower number "
+           "removes none that have joined.",
+    .when_unset = "the pool has fixed hosts",
+    .example = "50",
+    .check = {.min = "0", .max = "10000"},
+    .scope = Scope::kPool,
+    .impact = Impact::kNewHostsOnly)
+
+SLIPWAY_SETTING(std::vector<IpRange>, kPoolAllowedRanges,
+    .path = "pools.NAME.allowedRanges",
+    .doc = "The addresses that such a machine may have. With no list, any that reaches a signer.",
+    .example = "[192.0.2.0/24]",
+    .unordered = true,
+    .scope = Scope::kPool,
+    .impact = Impact::kNewHostsOnly,
+    .needs = "pools.NAME.maxCount")
+
+SLIPWAY_SETTING(int, kPoolTokenGeneration,
+    .path = "pools.NAME.tokenGeneration",
+    .doc = "Raise this, apply, and render again to rotate the pool's token. Older configs then admit no new machine.",
+    .default_value = "1",
+    .example = "2",
+    .check = {.min = "1", .max = "1000000"},
+    .scope = Scope::kPool,
+    .impact = Impact::kNewHostsOnly,
+    .needs = "pools.NAME.maxCount")
 
 SLIPWAY_SETTING(std::optional<std::string>, kPoolType,
     .path = "pools.NAME.type",
