@@ -14,6 +14,21 @@ in_lab() { "$SLIPWAY" lab exec -- "$@"; }
 lab_curl() { in_lab curl -sS --noproxy '*' --max-time 60 "$@"; }
 kubectl() { timeout 400 "$KUBECTL" --kubeconfig "$WORK/cluster/admin.conf" --cache-dir "$WORK/kubectl" "$@"; }
 
+# move_tools_inside LAB: from here on, $SLIPWAY and $KUBECTL run in the lab's network, and `slipway lab` needs no --name.
+move_tools_inside() {
+  local inside="${SLIPWAY@Q} lab --name $1"
+  mkdir -p inside
+  cat >inside/slipway <<SCRIPT
+#!/usr/bin/env bash
+[[ \$1 == lab ]] || exec $inside exec -- ${SLIPWAY@Q} "\$@"
+[[ \$2 == --name ]] || exec $inside "\${@:2}"
+exec ${SLIPWAY@Q} "\$@"
+SCRIPT
+  printf '%s\n' '#!/usr/bin/env bash' "exec $inside exec -- ${KUBECTL@Q} \"\$@\"" >inside/kubectl
+  chmod +x inside/{slipway,kubectl}
+  SLIPWAY=$PWD/inside/slipway KUBECTL=$PWD/inside/kubectl
+}
+
 # on HOST COMMAND: runs a shell command there.
 on() { timeout 120 "$SLIPWAY" ssh "$1" -- "$2"; }
 

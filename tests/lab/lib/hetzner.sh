@@ -18,21 +18,6 @@ unpack_haproxy() {
     libopentracing-c-wrapper0t64 libpcre2-8-0 libssl3t64 libstdc++6 libzstd1 zlib1g
 }
 
-# From here on, $SLIPWAY and $KUBECTL run in the lab's network, and `slipway lab` needs no --name.
-move_tools_inside() {
-  local inside="${SLIPWAY@Q} lab --name $HETZNER_LAB"
-  mkdir -p inside
-  cat >inside/slipway <<SCRIPT
-#!/usr/bin/env bash
-[[ \$1 == lab ]] || exec $inside exec -- ${SLIPWAY@Q} "\$@"
-[[ \$2 == --name ]] || exec $inside "\${@:2}"
-exec ${SLIPWAY@Q} "\$@"
-SCRIPT
-  printf '%s\n' '#!/usr/bin/env bash' "exec $inside exec -- ${KUBECTL@Q} \"\$@\"" >inside/kubectl
-  chmod +x inside/{slipway,kubectl}
-  SLIPWAY=$PWD/inside/slipway KUBECTL=$PWD/inside/kubectl
-}
-
 # Follows no_cluster. The API's log, with the driver's complaints, is ./hetzner.log.
 start_hetzner() {
   local options=(--listen 127.0.0.1:4000 --driver "$HETZNER_DRIVER") tokens
@@ -51,7 +36,7 @@ start_hetzner() {
   "$HETZNER_DRIVER" open
   "$SLIPWAY" lab --name "$HETZNER_LAB" exec -- timeout -k 10 3h "$FAKE_HETZNER" "${options[@]}" >hetzner.out 2>hetzner.log &
   HETZNER_PID=$!
-  move_tools_inside
+  move_tools_inside "$HETZNER_LAB"
   wait_for 30 grep -q ^http hetzner.out
   tokens=$("$FAKE_HETZNER" --print-tokens)
   HCLOUD_ENDPOINT=$(sed -n 1p hetzner.out)

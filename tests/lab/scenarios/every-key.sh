@@ -7,6 +7,10 @@ NOT_SET=(
   machines.ssh.{user,port,knownHostsFile} 'pools.NAME.hosts[].sshAddress'
   # The lab has no Flatcar; and the file for Hetzner has these on, since off they do nothing. The simulated world has all three.
   machines.hetzner.{flatcarSnapshot,placementGroups,ingressProxyProtocol}
+  # What these do needs Flatcar's own programs. `boot-configs` checks the configs that they give.
+  os.flatcar.{containerd,reprovision} pools.NAME.os.flatcar
+  # Off is what the scenario shows.
+  machines.boot.podsReachMetadata
   # It needs a name server for the bucket's host name.
   backup.s3.bucketInHost
   # The only other choice is XFS, which the lab's kernel lacks.
