@@ -33,8 +33,8 @@ Result<int> Etcd(const Options& options, const Context& context);
 Result<int> Backup(const Options& options, const Context& context);
 Result<int> Restore(const Options& options, const Context& context);
 
-// bundle_command.cc
-Result<int> WriteBundle(const Options& options, const Context& context);
+// bug_report_command.cc
+Result<int> WriteBugReport(const Options& options, const Context& context);
 
 // status_command.cc
 Result<int> ShowStatus(const Options& options, const Context& context);

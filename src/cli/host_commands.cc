@@ -21,7 +21,7 @@ Result<int> Ssh(const Options& options, const Context& context) {
 }
 
 Result<int> Logs(const Options& options, const Context& context) {
-  if (options.bundle) return WriteBundle(options, context);
+  if (options.bug_report) return WriteBugReport(options, context);
   if (options.subject.empty()) return Refused("logs needs a host's name, or --bundle");
   TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
   const Cluster cluster(spec);

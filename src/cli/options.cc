@@ -160,7 +160,7 @@ void Declare(CLI::App& app, Options& options) {
   CLI::App* logs = command("logs", "Show the logs of a host's services");
   logs->add_option("HOST", options.subject, "The host's name");
   logs->add_option_function<std::string>(
-          "--bundle", [&options](const std::string& path) { options.bundle = path; },
+          "--bundle", [&options](const std::string& path) { options.bug_report = path; },
           "Gather what a bug report needs, with no secrets, in this file (default slipway-report.tar.gz)")
       ->expected(0, 1);
   logs->add_option("SERVICE", options.rest, "Such as kubelet (default all of the cluster's)");

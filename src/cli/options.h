@@ -30,7 +30,7 @@ struct Options {
   std::string backup;  // Its name, or a file.
   std::string key;
   std::string member;
-  std::optional<std::string> bundle;  // Empty for the usual file.
+  std::optional<std::string> bug_report;  // Empty for the usual file.
   std::optional<int> lines;
   bool detailed_exitcode = false;
   bool yes = false;

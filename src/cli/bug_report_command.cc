@@ -1,4 +1,4 @@
-// logs --bundle.
+// logs --bundle: what a bug report needs.
 #include "apply/effects.h"
 #include "backup/tar_writer.h"
 #include "base/files.h"
@@ -98,10 +98,10 @@ Status Pack(const std::string& path, const Files& files, const Redactor& redacto
 
 }  // namespace
 
-Result<int> WriteBundle(const Options& options, const Context& context) {
+Result<int> WriteBugReport(const Options& options, const Context& context) {
   if (options.follow || !options.rest.empty())
     return Refused("--bundle takes neither --follow nor a service");
-  const std::string path = options.bundle->empty() ? "slipway-report.tar.gz" : *options.bundle;
+  const std::string path = options.bug_report->empty() ? "slipway-report.tar.gz" : *options.bug_report;
   if (!path.ends_with(".tar.gz") && !path.ends_with(".tgz"))
     return Refused(
         "the name of a bundle ends in .tar.gz, and '{}' does not\nhint: a host's name goes before --bundle",
