@@ -5,15 +5,8 @@
 namespace slipway::net {
 namespace {
 
-constexpr int kMaxRedirects = 10;
-
 bool IsRedirect(int status) {
   return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
-}
-
-ErrorKind KindOfStatus(int status) {
-  if (status == 403 || status == 404 || status == 410) return ErrorKind::kNotFound;
-  return status == 408 || status == 429 || status >= 500 ? ErrorKind::kUnavailable : ErrorKind::kRefused;
 }
 
 Result<HttpResponse> Get(const Url& url, const BodySink& sink, const DownloadOptions& options,
@@ -32,15 +25,12 @@ Status Attempt(Url url, const OpenSink& open_sink, const DownloadOptions& option
     if (response.Is(ErrorKind::kOutcomeUnknown)) return Unavailable("{}", response.error().message);
     TRY(response);
     if (response->status == 200) return {};
-    const std::string location = response->Header("Location");
-    if (!IsRedirect(response->status) || location.empty()) {
+    TRY_ASSIGN(std::optional<Url> next, RedirectOf(url, *response));
+    if (!next) {
       return Error{KindOfStatus(response->status),
                    fmt::format("{} answered {}", url.Authority(), response->status)};
     }
-    TRY_ASSIGN(Url next, url.Follow(location).Within("cannot follow a redirect"));
-    if (url.https && !next.https)
-      return Refused("will not follow a redirect from https to {}", next.ToString());
-    url = std::move(next);
+    url = std::move(*next);
   }
   return Refused("more than {} redirects", kMaxRedirects);
 }
@@ -54,8 +44,8 @@ Result<HttpResponse> SendOutside(const Url& url, HttpRequest request, const Body
   if (url.https) {
     Dialer tunnel;
     if (proxy) tunnel = [&](const Context& within) { return OpenTunnel(*proxy, url.origin, within); };
-    return HttpClient(url.origin, TlsOptions{.ca_pem = options.ca_pem}, tunnel)
-        .Stream(request, sink, context);
+    const TlsOptions tls{.ca_pem = options.ca_pem, .skip_verification = options.skip_verification};
+    return HttpClient(url.origin, tls, tunnel).Stream(request, sink, context);
   }
   if (proxy) {
     request.target = "http://" + url.Authority() + request.target;
@@ -73,6 +63,20 @@ Status WithRetries(const DownloadOptions& options, const Context& context,
     if (const Status slept = context.Sleep(delay); !slept.ok())
       return slept.Is(ErrorKind::kCancelled) ? slept : status;
   }
+}
+
+Result<std::optional<Url>> RedirectOf(const Url& url, const HttpResponse& response) {
+  const std::string location = response.Header("Location");
+  if (!IsRedirect(response.status) || location.empty()) return std::optional<Url>();
+  TRY_ASSIGN(Url next, url.Follow(location).Within("cannot follow a redirect"));
+  if (url.https && !next.https)
+    return Refused("will not follow a redirect from https to {}", next.ToString());
+  return std::optional(std::move(next));
+}
+
+ErrorKind KindOfStatus(int status) {
+  if (status == 403 || status == 404 || status == 410) return ErrorKind::kNotFound;
+  return status == 408 || status == 429 || status >= 500 ? ErrorKind::kUnavailable : ErrorKind::kRefused;
 }
 
 Status Download(std::string_view url, const OpenSink& open_sink, const DownloadOptions& options,

@@ -13,6 +13,7 @@ namespace slipway::net {
 struct DownloadOptions {
   ProxySettings proxy = ProxySettings::FromEnvironment();
   std::string ca_pem;  // Empty for the public roots.
+  bool skip_verification = false;
   Duration stall_timeout = 30s;
   int attempts = 3;
   Duration retry_delay = 1s;  // Doubles with each attempt.
@@ -27,6 +28,12 @@ Result<HttpResponse> SendOutside(const Url& url, HttpRequest request, const Body
 // Repeats `attempt` while it fails with kUnavailable, as often as the options say.
 Status WithRetries(const DownloadOptions& options, const Context& context,
                    const std::function<Status()>& attempt);
+
+// Where a response sends a GET of `url` next. nullopt if it is no redirect; kRefused from https to http.
+Result<std::optional<Url>> RedirectOf(const Url& url, const HttpResponse& response);
+inline constexpr int kMaxRedirects = 10;
+// What a status other than 200 means for a GET, as Download describes.
+ErrorKind KindOfStatus(int status);
 
 // GETs `url`, following redirects but never from https to http. Tries again after a broken or stalled
 // connection and after 408, 429 or 5xx, and then fails with kUnavailable. 404 and 410 are kNotFound, and so
