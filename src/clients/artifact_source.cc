@@ -13,6 +13,7 @@
 #include "clients/artifact_site.h"
 #include "clients/artifact_upstream.h"
 #include "crypto/digest.h"
+#include "model/pulled_image.h"
 
 namespace slipway::clients {
 namespace {
@@ -203,6 +204,7 @@ class Source final : public ArtifactSource {
     const std::string& sha256 = artifact.sha256;
     if (!crypto::IsSha256(sha256)) return Refused("its digest is not known");
     if (cache_.Has(sha256)) return cache_.PathOf(sha256);
+    if (model::IsPulled(artifact)) return NotFound("the cluster has it from a bundle; give --bundle");
     TRY_ASSIGN(const ArtifactIndex* index, LoadIndex(context));
     if (index != nullptr) {
       if (const auto* entry = index->FindContent(artifact))

@@ -26,6 +26,8 @@ class ArtifactSource {
   // The path of a local file with exactly the content that `artifact.sha256` names: in the folder itself, or
   // in the cache. A cached file needs no network.
   virtual Result<std::string> Fetch(const model::Artifact& artifact, const Context& context) = 0;
+  // A bundle stands in for the registries too, so what its index lacks cannot be had at all.
+  virtual bool IsBundle() const { return false; }
 };
 
 // `location` is empty for upstream's sites, an http or https URL for a mirror, or else a folder.

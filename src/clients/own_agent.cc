@@ -44,6 +44,8 @@ class OwnAgentSource final : public ArtifactSource {
     return source_->Fetch(artifact, context);
   }
 
+  bool IsBundle() const override { return source_->IsBundle(); }
+
  private:
   static bool IsOwn(const model::Artifact& artifact) {
     return artifact.component == kAgent && artifact.arch == kOwnArch;

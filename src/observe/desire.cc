@@ -3,7 +3,9 @@
 #include <set>
 
 #include "base/text.h"
+#include "clients/image_reference.h"
 #include "clients/own_agent.h"
+#include "observe/bundled.h"
 #include "plan/cloud.h"
 #include "plan/preflight.h"
 #include "plan/refusals.h"
@@ -165,13 +167,14 @@ Result<model::Desired> Desire(const spec::Spec& file, const model::Observed& obs
   const spec::Spec spec = render::WithHostsOfRecord(render::WithPlacedNames(file, observed.cloud), observed);
   if (!spec.absent().empty() && !observed.masked()) return NotFound("{}", Join(spec.absent(), "\n"));
   std::vector<model::Artifact> index;
-  if (!observed.record || MayHaveNewArchitecture(observed) ||
+  if (artifacts.IsBundle() || !observed.record || MayHaveNewArchitecture(observed) ||
       (render::WantsNodeExporter(spec) &&
        !observed.record->catalog.versions.contains(std::string(model::kNodeExporter)))) {
     TRY_ASSIGN(index, artifacts.Index(context));
   }
   TRY_ASSIGN(render::Layout layout, LayOut(spec, observed, index));
   TRY(CheckNames(spec, layout.catalog));
+  if (artifacts.IsBundle()) AdoptPulledImages(index, layout.catalog);
 
   // The agent is always this Slipway's own, whatever the cluster had before.
   std::set<model::Artifact> wanted;
@@ -198,8 +201,49 @@ Result<model::Desired> Desire(const spec::Spec& file, const model::Observed& obs
   wanted = Undescribed(desired);
   TRY(Describe(wanted, artifacts, layout.catalog, context));
   TRY(CheckDigests(spec, layout.catalog));
-  if (wanted.empty()) return desired;
-  return RenderLasting(spec, layout);
+  if (!wanted.empty()) desired = RenderLasting(spec, layout);
+  if (!artifacts.IsBundle()) return desired;
+  TRY(CheckBundleSuffices(spec, layout, desired, observed, index));
+  if (spec.Get(spec::kArtifactsImagePullPolicy) == "Always") {
+    desired.warnings.emplace_back(
+        "artifacts.imagePullPolicy is Always, so hosts need their registries in spite of the bundle");
+  }
+  return desired;
+}
+
+Result<std::vector<model::Artifact>> ArtifactsToBundle(const spec::Spec& spec,
+                                                       const std::set<std::string>& arches,
+                                                       const std::set<model::Artifact>& users_images,
+                                                       clients::ArtifactSource& artifacts,
+                                                       const Context& context) {
+  TRY_ASSIGN(const std::vector<model::Artifact> index, artifacts.Index(context));
+  TRY_ASSIGN(render::Layout layout, LayOut(spec, {}, index));
+  TRY(CheckNames(spec, layout.catalog));
+  TRY(CheckOtherVersions(spec, layout));
+  std::set<model::Artifact> programs;
+  std::set<model::Artifact> images = users_images;
+  for (const std::string& arch : arches) {
+    for (auto& entry : layout.hosts) entry.second.arch = arch;
+    const model::Desired desired = render::Render(spec, layout);
+    programs.insert(clients::AgentFor(arch));
+    for (const model::Artifact& program : Undescribed(desired)) {
+      if (program.component != clients::kAgent) programs.insert(program);
+    }
+    TRY_ASSIGN(std::set<model::Artifact> to_pull, ImagesToPull(spec, layout, desired));
+    images.merge(to_pull);
+  }
+  model::Catalog& catalog = layout.catalog;
+  std::erase_if(catalog.artifacts,
+                [&](const model::Artifact& image) { return !arches.contains(image.arch); });
+  for (const model::Artifact& archive : catalog.artifacts) {
+    std::erase_if(images, [&](const model::Artifact& image) {
+      return image.arch == archive.arch && clients::SameImage(image.image, archive.image);
+    });
+  }
+  TRY(Describe(programs, artifacts, catalog, context));
+  TRY(CheckDigests(spec, catalog));
+  catalog.artifacts.insert(catalog.artifacts.end(), images.begin(), images.end());
+  return catalog.artifacts;
 }
 
 void AssumeSecretsAreUnchanged(model::Desired& desired, model::Observed& observed) {

@@ -1,6 +1,8 @@
 // Settles which programs a cluster runs, and renders its desired state with them.
 #pragma once
 
+#include <set>
+
 #include "clients/artifact_source.h"
 #include "model/desired.h"
 #include "model/observed.h"
@@ -12,6 +14,14 @@ namespace slipway::observe {
 // planned without one.
 Result<model::Desired> Desire(const spec::Spec& file, const model::Observed& observed,
                               clients::ArtifactSource& artifacts, const Context& context);
+
+// All that new hosts of these architectures need for the file, and `users_images`. What the source has is
+// described, and the rest are each a model::PulledImage with no digest yet.
+Result<std::vector<model::Artifact>> ArtifactsToBundle(const spec::Spec& spec,
+                                                       const std::set<std::string>& arches,
+                                                       const std::set<model::Artifact>& users_images,
+                                                       clients::ArtifactSource& artifacts,
+                                                       const Context& context);
 
 // An observer sees nothing that derives from a secret, and need not have any. This fills in its reports.
 void AssumeSecretsAreUnchanged(model::Desired& desired, model::Observed& observed);

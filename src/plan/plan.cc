@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/pulled_image.h"
 #include "plan/access.h"
 #include "plan/cloud.h"
 #include "plan/departures.h"
@@ -323,7 +324,7 @@ void PlanDns(Draft& draft, const Ids& after) {
   const std::string path(model::kDnsDeploymentPath);
   if (seen && seen->objects.contains(path) && IsAvailable(seen->objects.at(path))) return;
   const auto& artifacts = draft.desired.catalog.artifacts;
-  if (draft.observed.in_lab() && std::ranges::count(artifacts, "coredns", &model::Artifact::component) == 0) {
+  if (draft.observed.in_lab() && std::ranges::count(artifacts, "coredns", model::ImageNameOf) == 0) {
     draft.plan.warnings.emplace_back(
         "lab machines reach no registry and the artifact source has no images, so no pod will "
         "start. `./dev artifacts` makes a folder that has them");

@@ -1,4 +1,5 @@
 #include "render/components.h"
+#include "render/images.h"
 #include "render/outbound_proxy.h"
 #include "spec/rules.h"
 
@@ -97,13 +98,9 @@ void AddMirrors(Builder& builder) {
 }  // namespace
 
 void DescribeContainerd(Builder& builder) {
-  const model::Host& host = builder.host();
   for (const model::Artifact& artifact : builder.cluster().layout.catalog.artifacts) {
-    if (artifact.image.empty() || artifact.arch != host.arch) continue;
-    // CoreDNS keeps off the control plane wherever there is a worker.
-    if (artifact.component == "coredns" && builder.cluster().has_workers && !host.Has(model::Role::kWorker))
-      continue;
-    builder.component().images.push_back(artifact);
+    if (IsImageFor(builder.cluster(), builder.host(), artifact))
+      builder.component().images.push_back(artifact);
   }
   const bool flatcars = builder.Get(spec::kFlatcarContainerd) == "flatcar";
   if (!flatcars) builder.AddProgram("containerd", "containerd-shim-runc-v2", Builder::kWhileRunning);

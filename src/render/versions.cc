@@ -4,6 +4,8 @@
 #include <array>
 #include <set>
 
+#include "model/pulled_image.h"
+
 namespace slipway::render {
 namespace {
 
@@ -117,8 +119,8 @@ model::Catalog ChooseVersions(const spec::Spec& spec, const std::optional<model:
   }
   // A source that has images is one for hosts without a registry, so they get them all.
   for (const model::Artifact& artifact : index) {
-    if (artifact.image.empty() || catalog.Find(artifact.component, artifact.arch, artifact.name) != nullptr)
-      continue;
+    if (artifact.image.empty() || model::IsPulled(artifact)) continue;
+    if (catalog.Find(artifact.component, artifact.arch, artifact.name) != nullptr) continue;
     const auto chosen =
         catalog.versions.emplace(artifact.component, NewestIn(index, artifact.component)).first;
     if (chosen->second == artifact.version) catalog.artifacts.push_back(artifact);
