@@ -38,11 +38,12 @@ slipway_library(clients USES model net LINKS archive z)
 slipway_library(lab USES doc net)
 slipway_library(backup USES clients)
 slipway_library(machines USES lab clients spec)
+slipway_library(bundle USES backup render)
 slipway_library(observe USES machines plan)
 slipway_library(rollout USES clients plan)
 slipway_library(apply USES observe rollout backup)
 slipway_library(node USES apply)
-slipway_library(cli USES apply node)
+slipway_library(cli USES apply bundle node)
 
 slipway_executable(slipway src/cli/main.cc USES cli)
 set_source_files_properties(src/clients/own_agent.cc PROPERTIES
