@@ -139,7 +139,8 @@ Result<int> Backup(const Options& options, const Context& context) {
 
 Result<int> Restore(const Options& options, const Context& context) {
   TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
-  const Cluster cluster(spec);
+  TRY_ASSIGN(auto artifacts, OpenArtifacts(spec, options.bundle, context));
+  const Cluster cluster(spec, std::move(artifacts));
   if (!options.member.empty()) {
     TRY(CheckListed(spec, options.member));
     return Change(

@@ -46,18 +46,21 @@ Status Confirm(std::string_view question, const std::vector<std::string>& accept
 }
 
 std::string HowToGoOn(const Options& options) {
+  const std::string bundle = options.bundle.empty() ? "" : " --bundle " + ShellQuote(options.bundle);
   if (options.command == "replace") {
-    return fmt::format("Run `slipway replace {}` again, or `slipway apply` to bring the host back as it is.",
-                       options.subject);
+    return fmt::format(
+        "Run `slipway replace {0}{1}` again, or `slipway apply{1}` to bring the host back as it is.",
+        options.subject, bundle);
   }
   if (options.command == "restore")
-    return "Run `slipway restore` again or, if its record has been written, `slipway apply`.";
+    return fmt::format(
+        "Run `slipway restore{0}` again or, if its record has been written, `slipway apply{0}`.", bundle);
   if (options.command == "backup") return "No older backup was touched in a store that failed.";
   if (options.command == "rotate" || options.command == "etcd")
     return fmt::format("Running `slipway {} {}` again goes on from here.", options.command,
                        Trim(options.subject + " " + options.ca));
   return fmt::format("Running `slipway {}{}` again goes on from here.",
-                     options.command + (options.stepwise ? " --stepwise" : ""),
+                     options.command + (options.stepwise ? " --stepwise" : "") + bundle,
                      options.only.empty() ? "" : " --only " + Join(options.only, ","));
 }
 

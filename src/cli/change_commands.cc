@@ -41,7 +41,8 @@ std::vector<std::string> OutsideSecrets(const spec::Spec& spec) {
 
 Result<int> Plan(const Options& options, const Context& context) {
   TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
-  const Cluster cluster(spec);
+  TRY_ASSIGN(auto artifacts, OpenArtifacts(spec, options.bundle, context));
+  const Cluster cluster(spec, std::move(artifacts));
   TRY_ASSIGN(apply::Prepared prepared, options.from.empty() ? apply::Prepare(spec, cluster.world(), context)
                                                             : CompareFiles(options.from, spec, context));
   if (!options.stepwise) prepared.plan = plan::WithinOneMinor(std::move(prepared.plan));
@@ -69,7 +70,8 @@ Result<int> Apply(const Options& options, const Context& context) {
     TRY_ASSIGN(saved, ReadSavedPlan(options.subject));
     chosen.only = saved.only;
   }
-  const Cluster cluster(spec);
+  TRY_ASSIGN(auto artifacts, OpenArtifacts(spec, options.bundle, context));
+  const Cluster cluster(spec, std::move(artifacts));
   const auto prepare = [&] {
     Result<apply::Prepared> prepared = apply::Prepare(spec, cluster.world(), context);
     // A saved plan was given the flag, or its fingerprint will not match.
@@ -83,7 +85,8 @@ Result<int> Apply(const Options& options, const Context& context) {
 Result<int> Replace(const Options& options, const Context& context) {
   TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
   TRY(CheckListed(spec, options.subject));
-  const Cluster cluster(spec);
+  TRY_ASSIGN(auto artifacts, OpenArtifacts(spec, options.bundle, context));
+  const Cluster cluster(spec, std::move(artifacts));
   const auto prepare = [&] { return apply::PrepareReplace(spec, options.subject, cluster.world(), context); };
   return Change(options, cluster, "", prepare, context);
 }

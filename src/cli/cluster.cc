@@ -1,6 +1,7 @@
 #include "cli/cluster.h"
 
 #include "base/text.h"
+#include "bundle/source.h"
 #include "cli/terminal.h"
 #include "clients/own_agent.h"
 #include "observe/observe.h"
@@ -53,8 +54,17 @@ Result<std::vector<model::Artifact>> OfflineIndex(const spec::Spec& spec, const 
   return std::vector<model::Artifact>();
 }
 
-Cluster::Cluster(const spec::Spec& spec)
-    : artifacts_(clients::WithOwnAgent(OpenSource(spec))),
+Result<std::unique_ptr<clients::ArtifactSource>> OpenArtifacts(const spec::Spec& spec,
+                                                               const std::string& bundle_path,
+                                                               const Context& context) {
+  if (bundle_path.empty()) return OpenSource(spec);
+  return bundle::OpenBundle(bundle_path, clients::DefaultCacheFolder(), context);
+}
+
+Cluster::Cluster(const spec::Spec& spec) : Cluster(spec, OpenSource(spec)) {}
+
+Cluster::Cluster(const spec::Spec& spec, std::unique_ptr<clients::ArtifactSource> artifacts)
+    : artifacts_(clients::WithOwnAgent(std::move(artifacts))),
       provider_(machines::OpenProvider(spec, *artifacts_)),
       fleet_(machines::ConnectorFor(*provider_, *artifacts_),
              spec.Get(spec::kMachinesSshJumpHost) || spec.Get(spec::kMachinesProvider) == "boot"

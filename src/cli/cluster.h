@@ -19,10 +19,16 @@ Result<spec::Spec> Placed(const spec::Spec& spec, const Context& context);
 // The index of the artifact folder, if the source is one. Uses no network.
 Result<std::vector<model::Artifact>> OfflineIndex(const spec::Spec& spec, const Context& context);
 
+// The file's artifact source or, given its path, a bundle, which is then verified from end to end.
+Result<std::unique_ptr<clients::ArtifactSource>> OpenArtifacts(const spec::Spec& spec,
+                                                               const std::string& bundle_path,
+                                                               const Context& context);
+
 // Contacts nothing until it is used.
 class Cluster {
  public:
   explicit Cluster(const spec::Spec& spec);
+  Cluster(const spec::Spec& spec, std::unique_ptr<clients::ArtifactSource> artifacts);
   const observe::World& world() const { return world_; }
 
  private:

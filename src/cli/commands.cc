@@ -52,7 +52,8 @@ Result<int> Dispatch(const std::vector<std::string>& arguments, const Context& c
       {"render", Render}, {"plan", Plan},         {"apply", Apply},           {"replace", Replace},
       {"rotate", Rotate}, {"destroy", Destroy},   {"status", ShowStatus},     {"logs", Logs},
       {"ssh", Ssh},       {"lab", Lab},           {"kubeconfig", Kubeconfig}, {"version", ShowVersion},
-      {"reboot", Reboot}, {"etcd", Etcd},         {"backup", Backup},         {"restore", Restore}};
+      {"reboot", Reboot}, {"etcd", Etcd},         {"backup", Backup},         {"restore", Restore},
+      {"bundle", Bundle}};
   const auto& options = std::get<Options>(parsed);
   return commands.at(options.command)(options, context);
 }

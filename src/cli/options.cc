@@ -16,6 +16,22 @@ CLI::Validator OneOf(const std::vector<std::string>& choices) {
   return {check, Join(choices, "|")};
 }
 
+// So that "$UNSET" does not come to mean that the option was left out.
+CLI::Validator NamesAFile() {
+  return {[](const std::string& path) { return path.empty() ? "it needs a file's name" : ""; }, "FILE"};
+}
+
+void DeclareBundle(CLI::App& command, Options& options) {
+  command.add_option("--out", options.out, "The file to write")->required()->check(NamesAFile());
+  command.add_option("--arch", options.arches, "The hosts' architectures (default amd64)")
+      ->check(OneOf({"amd64", "arm64"}))
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  command.add_option("--image", options.images, "An image of your own, for every node; may be repeated")
+      ->type_name("REF")
+      ->allow_extra_args(false);
+}
+
 void DeclareKubeconfig(CLI::App& command, Options& options) {
   command.add_option("--ttl", options.ttl, "How long they last (default 24h)");
   command.add_option("--server", options.server, "The API's HOST[:PORT], if not the usual one");
@@ -89,6 +105,12 @@ void Declare(CLI::App& app, Options& options) {
         "--key", options.key,
         "The file with the backups' secret key (default NAME-backup.key beside the cluster file)");
   };
+  const auto bundle = [&](CLI::App* on) {
+    return on
+        ->add_option("--bundle", options.bundle,
+                     "Take programs and images from this bundle, and from nowhere else")
+        ->check(NamesAFile());
+  };
   file(&app);
 
   CLI::App* init = command("init", "Write a starter cluster file");
@@ -105,6 +127,8 @@ void Declare(CLI::App& app, Options& options) {
       ->check(OneOf({"ignition", "cloud-init"}));
   render->add_flag("--assets", options.assets,
                    "Also write keys, certificates and kubeconfigs, which are secret");
+  DeclareBundle(*report("bundle", "Pack the programs and images that the file needs, for an offline site"),
+                options);
 
   CLI::App* plan =
       report("plan", "Show what apply would do, and what it would cost", {"text", "json", "markdown"});
@@ -114,6 +138,7 @@ void Declare(CLI::App& app, Options& options) {
   max_impact(plan);
   only(plan);
   stepwise(plan);
+  bundle(plan)->excludes(from);
   plan->add_flag("--detailed-exitcode", options.detailed_exitcode, "Exit with 2 if there is something to do");
 
   CLI::App* apply = change("apply", "Show the plan, ask, and carry it out");
@@ -124,9 +149,10 @@ void Declare(CLI::App& app, Options& options) {
   max_impact(apply);
   only(apply)->excludes(saved);
   stepwise(apply);
-  change("replace", "Take a host out of the cluster, wipe it, and bring it back")
-      ->add_option("HOST", options.subject, "The host's name")
-      ->required();
+  bundle(apply);
+  CLI::App* replace = change("replace", "Take a host out of the cluster, wipe it, and bring it back");
+  replace->add_option("HOST", options.subject, "The host's name")->required();
+  bundle(replace);
   CLI::App* rotate = task("rotate", "Replace keys, in stages that keep the API up");
   rotate->add_option("WHAT", options.subject, "What to replace")
       ->check(OneOf({"ca", "service-account-key", "encryption-key", "certificates", "all"}))
@@ -150,6 +176,7 @@ void Declare(CLI::App& app, Options& options) {
       ->check(CLI::Validator(
           [](const std::string& host) { return host.empty() ? "it needs a host's name" : ""; }, "HOST"))
       ->excludes(source, key(restore));
+  bundle(restore);
   task("etcd", "Show etcd's members, or free space in it. None of it needs the API")
       ->add_option("WHAT", options.subject, "What to do")
       ->check(OneOf({"status", "compact", "defrag", "recover-space"}))

@@ -30,6 +30,9 @@ struct Options {
   std::string backup;  // Its name, or a file.
   std::string key;
   std::string member;
+  std::string bundle;  // In place of the artifact source.
+  std::vector<std::string> arches;
+  std::vector<std::string> images;
   std::optional<std::string> bug_report;  // Empty for the usual file.
   std::optional<int> lines;
   bool detailed_exitcode = false;
