@@ -52,9 +52,6 @@ std::vector<Step> CheckPkiEdits(const model::PkiPolicy& file, const model::PkiPo
 
 std::vector<Step> CheckKeysExist(const model::Desired& desired, const model::Observed& observed) {
   if (!observed.record) {
-    if (desired.boots && !desired.supplied.contains(std::string(model::kSignersKeyValue)))
-      return {Refusal(
-          {}, "with provider boot, the first signer founds the cluster once every named host has booted")};
     if (desired.pki.own_ca.empty() || desired.pki.cfssl ||
         desired.supplied.contains(CaKeyValue(model::Ca::kKubernetes)))
       return {};

@@ -403,6 +403,11 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
 
   const std::vector<Finding> findings = Preflight(desired, observed.hosts);
   refusals = CheckIdentity(desired, observed);
+  if (refusals.empty() && desired.boots && !observed.record &&
+      !desired.supplied.contains(std::string(model::kSignersKeyValue))) {
+    refusals = {Refusal(
+        {}, "with provider boot, the first signer founds the cluster once every named host has booted")};
+  }
   if (!refusals.empty()) {
     Plan refused = Refuse(refusals, observed);
     for (const Step& refusal : AddFindings(refused, findings)) refused.Add(refusal);

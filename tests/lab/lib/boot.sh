@@ -62,18 +62,20 @@ boot_with_cloud_init() {
 }
 
 # boot_with_ignition NAME LAST_BYTE CONFIG. The lab has no initramfs, so a first boot does its work: it runs Ignition's
-# stages and applies the presets. /usr is read-only from before that.
+# stages and applies the presets. /usr is read-only from before that. With no SELinux, labelling files does nothing.
 boot_with_ignition() {
   start_machine "$1" "$2" "$(artifact kernel)" "$(artifact root.img)"
   on "$1" 'cat >/root/ignition; chmod +x /root/ignition' <"$(debian_package ignition)/usr/lib/dracut/modules.d/30ignition/ignition"
   # shellcheck disable=SC2016 # The machine's shell expands these.
   on "$1" 'set -e; cat >/run/config.ign
     echo "/usr /usr none bind,ro 0 0" >>/etc/fstab; mount /usr 2>/dev/null
+    mkdir -p /etc/selinux; printf "SELINUX=disabled\nSELINUXTYPE=none\n" >/etc/selinux/config
+    ln -s /usr/bin/true /root/setfiles; PATH=$PATH:/root
     for stage in fetch files; do
       IGNITION_CONFIG_FILE=/run/config.ign /root/ignition --platform=file --stage=$stage --root=/ --log-to-stdout >>/root/ignition.log 2>&1 ||
-        { tail -n 20 /root/ignition.log; exit 1; }
+        { tail -n 3 /root/ignition.log; exit 1; }
     done
-    rm /root/ignition
+    rm /root/ignition /root/setfiles
     systemctl -q preset $(sed -n "s/^enable //p" /etc/systemd/system-preset/20-ignition.preset)' <"$3"
   slipway lab reboot "$1"
   expect_equal "/usr on $1" "$(on "$1" 'findmnt -no VFS-OPTIONS /usr' | cut -d, -f1)" ro
