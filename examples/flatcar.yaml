@@ -10,6 +10,7 @@ machines:
   ssh: {user: core}
 os:
   family: flatcar
+  flatcar: {metadataSshKeys: true} # So that the cloud's SSH keys can log in.
 pools:
   ca:
     roles: [ca]

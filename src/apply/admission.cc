@@ -70,9 +70,25 @@ Result<Prepared> PrepareAdmission(const spec::Spec& spec, const std::vector<mode
     if (!selection.hosts.contains(candidate.name) && !observed.record->hosts.contains(candidate.name))
       observed.hosts.erase(candidate.name);
   }
-  if (selection.hosts.empty()) return prepared;
-  TRY(Desire(spec.WithJoined(newcomers), world, prepared, context));
-  prepared.plan = plan::Only(plan::MakePlan(prepared.desired, observed), selection);
+  std::vector<std::string> turned_away;
+  while (!selection.hosts.empty()) {
+    TRY(Desire(spec.WithJoined(newcomers), world, prepared, context));
+    prepared.plan = plan::Only(plan::MakePlan(prepared.desired, observed), selection);
+    // Nor must one that is unfit.
+    const auto unfit = std::ranges::find_if(prepared.plan.steps, [&](const model::Step& step) {
+      return step.action == model::Action::kRefuse && step.host &&
+             !observed.record->hosts.contains(*step.host) && selection.hosts.contains(*step.host);
+    });
+    if (unfit == prepared.plan.steps.end()) break;
+    const std::string name = *unfit->host;
+    turned_away.push_back(name + " cannot join: " + unfit->reason);
+    for (auto& entry : newcomers)
+      std::erase_if(entry.second, [&](const spec::Host& host) { return host.name == name; });
+    selection.hosts.erase(name);
+    observed.hosts.erase(name);
+    prepared.plan = {};
+  }
+  prepared.plan.warnings = std::move(turned_away);
   return prepared;
 }
 

@@ -11,7 +11,7 @@ namespace slipway::apply {
 Result<Prepared> PrepareFounding(const spec::Spec& spec, const std::string& signers_key,
                                  const observe::World& world, const Context& context);
 // Only the steps of the candidates, of pools' hosts that never became nodes, and of those that are gone.
-// Whatever else the file asks for is left to an operator.
+// Whatever else the file asks for is left to an operator. The warnings say who was turned away.
 Result<Prepared> PrepareAdmission(const spec::Spec& spec, const std::vector<model::Candidate>& candidates,
                                   const observe::World& world, const Context& context);
 

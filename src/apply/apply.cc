@@ -180,7 +180,11 @@ Result<Prepared> PrepareReplace(const spec::Spec& spec, const std::string& host,
                                 const Context& context) {
   if (!render::ListedHosts(spec).contains(host))
     return NotFound("{} has no host named '{}'", spec.file_name(), host);
-  world.provider.ExpectNewSystem(render::ListedHosts(spec).at(host).ssh_address);
+  const model::Host listed = render::ListedHosts(spec).at(host);
+  // Its token may have been rotated, and it could then not come back.
+  if (spec.Get(spec::kPoolMaxCount, listed.pool))
+    return Refused("{} has joined by itself\nhint: drain and delete its machine, and boot another", host);
+  if (!listed.ssh_address.empty()) world.provider.ExpectNewSystem(listed.ssh_address);
   Prepared prepared;
   TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kCluster, context));
   if (!prepared.observed.record) return NotFound("no host that answers holds a cluster's record");

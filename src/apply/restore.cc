@@ -114,6 +114,7 @@ Result<Prepared> PrepareRestore(const spec::Spec& spec, const BackupFile& backup
   const backup::Manifest::File snapshot = opened.manifest.files[std::string(backup::kSnapshotFile)];
   prepared.snapshot_sha256 = snapshot.sha256;
   model::Observed& observed = prepared.observed;
+  world.provider.ExpectNewSystem("");
   TRY_ASSIGN(observed, Observe(spec, world, observe::Depth::kHosts, context));
   model::Record& record = opened.payload.record;
   observe::ObserveHostsOf(record, world, observed, context);
@@ -132,6 +133,7 @@ Result<Prepared> PrepareRebuild(const spec::Spec& spec, const std::string& membe
                                 const observe::World& world, const Context& context) {
   Prepared prepared;
   model::Observed& observed = prepared.observed;
+  world.provider.ExpectNewSystem("");
   TRY_ASSIGN(observed, Observe(spec, world, observe::Depth::kCluster, context));
   if (!observed.record)
     return NotFound(

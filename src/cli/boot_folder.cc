@@ -44,6 +44,10 @@ Result<size_t> WriteBootFolder(const spec::Spec& spec, render::BootFormat format
   if (spec.Get(spec::kMachinesProvider) != "boot")
     return Refused("--format needs a file whose machines.provider is boot");
   if (!spec.absent().empty()) return NotFound("{}", Join(spec.absent(), "\n"));
+  if (const auto source = spec.Get(spec::kArtifactsSource);
+      source && source->find("://") == std::string::npos)
+    return Refused(
+        "artifacts.source is a folder, which the signers cannot read\nhint: serve it, and give its URL");
   TRY_ASSIGN(render::BootKeys keys, ReadKeys(folder));
   TRY_ASSIGN(const std::string agent, ReadFile("/proc/self/exe"));
   TRY_ASSIGN(const auto configs, render::BootConfigs(spec, format, crypto::Sha256(agent), keys));
@@ -58,6 +62,15 @@ Result<size_t> WriteBootFolder(const spec::Spec& spec, render::BootFormat format
                     "machines.boot.agentUrl\n",
                     folder),
         Colour::kYellow);
+  for (const spec::Pool& pool : spec.pools()) {
+    if ((pool.has(spec::Role::kCa) || pool.has(spec::Role::kControlPlane)) &&
+        spec.Get(spec::kOsFamily, pool.name) && !spec.Get(spec::kFlatcarMetadataSshKeys, pool.name) &&
+        spec.Get(spec::kAccessAdmins).empty())
+      Say(fmt::format(
+              "warning: no SSH key may reach the pool {}. Set access.admins or os.flatcar.metadataSshKeys\n",
+              pool.name),
+          Colour::kYellow);
+  }
   return configs.size();
 }
 

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/plan_markdown.h"
 #include "cli/saved_plan.h"
+#include "cli/stand_ins.h"
 #include "observe/desire.h"
 #include "plan/plan.h"
 #include "plan/rotation.h"
@@ -15,10 +16,10 @@ Result<apply::Prepared> CompareFiles(const std::string& old_file, const spec::Sp
                                      const Context& context) {
   TRY_ASSIGN(const spec::Spec old_spec, LoadSpec(old_file));
   TRY_ASSIGN(const auto index, OfflineIndex(spec, context));
-  TRY_ASSIGN(const model::Desired before, observe::DesireOffline(old_spec, {}, index));
+  TRY_ASSIGN(const model::Desired before, observe::DesireOffline(WithStandIns(old_spec), {}, index));
   apply::Prepared prepared{.observed = plan::AsIfApplied(
                                before, old_spec.Get(spec::kMachinesProvider) == "local" || before.cloud)};
-  TRY_ASSIGN(prepared.desired, observe::DesireOffline(spec, prepared.observed, index));
+  TRY_ASSIGN(prepared.desired, observe::DesireOffline(WithStandIns(spec), prepared.observed, index));
   plan::AssumeNewHostsAreEmpty(prepared.desired, prepared.observed);
   prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);
   prepared.plan.basis.reset();

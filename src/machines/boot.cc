@@ -36,16 +36,18 @@ class BootProvider final : public Provider {
     std::string dial =
         "node dial " +
         (named == named_.end() ? address : named->second.address.ToString() + " " + named->second.name);
-    if (address == rebuilt_) dial += " --anew";
+    if (rebuilt_ == address || (rebuilt_ == "" && named != named_.end())) dial += " --anew";
     if (on_signer_)
       return {
           {.command = {"sh", "-c", "\"$0\" " + dial + " || exit 255", OwnExecutable().ValueOr("slipway")}}};
     std::vector<clients::SshTarget> ways;
-    ways.reserve(signers_.size());
+    ways.reserve(signers_.size() + 1);
     for (const std::string& signer : signers_)
       ways.push_back({command_, signer,
                       fmt::format("sh -c '[ -O /proc ] || set -- sudo -n; \"$@\" {}/slipway {} || exit 255'",
                                   model::kBinFolder, dial)});
+    // No door opens to a signer that has a new disk itself.
+    if (rebuilt_ == "") ways.push_back(SshTo(address));
     return ways;
   }
 
@@ -70,7 +72,7 @@ class BootProvider final : public Provider {
   bool on_signer_;
   std::map<std::string, Named> named_;  // By the address that the fleet knows.
   std::vector<std::string> signers_;
-  std::string rebuilt_;
+  std::optional<std::string> rebuilt_;
 };
 
 }  // namespace

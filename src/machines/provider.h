@@ -29,7 +29,7 @@ class Provider {
   virtual std::vector<clients::SshTarget> WaysTo(const std::string& address) const {
     return {SshTo(address)};
   }
-  // Before any is used: the host there is being rebuilt, and may have a new identity.
+  // Before any is used: the host there, or with no address any host, may have a new identity.
   virtual void ExpectNewSystem(const std::string& /*address*/) {}
   // See clients::FindLoginKey.
   virtual Result<std::string> LoginKey(const std::string& address, const Context& context) const {

@@ -41,6 +41,13 @@ void CheckFlatcarPool(const Draft& draft, const Given& pool, bool signers_apart,
     out.AddError(packages->key,
                  fmt::format("pool {} runs Flatcar, which has no package manager", Quoted(pool.name)),
                  "remove os.packages for it");
+  for (const Use& use : draft.uses()) {
+    if (use.setting.path.ends_with("files[].path") && (use.pool.empty() || use.pool == pool.name) &&
+        use.given.leaf.text().starts_with("/usr/") && said.insert(&use.given).second)
+      out.AddError(use.given.where,
+                   fmt::format("pool {} runs Flatcar, whose /usr is read-only", Quoted(pool.name)),
+                   "choose a path in /etc or /opt");
+  }
   const Given* wipes = InForce(draft, kFlatcarReprovision, pool);
   if (wipes == nullptr || !wipes->leaf.flag()) return;
   const bool signs = HasRole(pool, "ca") || (HasRole(pool, "control-plane") && !signers_apart);

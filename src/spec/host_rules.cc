@@ -38,7 +38,8 @@ Verdict OutsideOurs(std::string_view text) {
     return problem;
   }
   return Outside(text,
-                 {model::kConfigFolder, model::kInstallFolder, model::kStateFolder, model::kSignerFolder},
+                 {model::kConfigFolder, model::kInstallFolder, model::kStateFolder, model::kSignerFolder,
+                  "/etc/slipway-boot", "/opt/slipway-boot"},
                  "which is Slipway's own");
 }
 

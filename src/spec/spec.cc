@@ -58,7 +58,9 @@ std::optional<std::string> Spec::Read(const Declaration& setting, const Content&
   const auto& texts = contents_->outside.texts;
   const auto found =
       texts.find({setting.check.holds, content.is_inline() ? "=" + content.text : content.Origin()});
-  return found == texts.end() ? std::nullopt : std::optional(found->second);
+  if (found != texts.end()) return found->second;
+  // Such as a file that another setting stands for.
+  return content.is_inline() ? std::optional(content.text) : std::nullopt;
 }
 
 const doc::Value& CanonicalMember(const doc::Value& record, const Declaration& member) {

@@ -27,6 +27,22 @@ cmp cluster.yaml first.yaml
 expect_exit 1 "$slipway" init -f other.yaml --name Not_A_Name
 [[ ! -e other.yaml ]] || fail "init wrote a file with a bad name"
 
+step "boot configs, and a pool that has no fixed hosts"
+cp "$ROOT/examples/flatcar.yaml" boot.yaml
+expect_exit 0 "$slipway" render -f boot.yaml --format ignition --out booting
+cp booting/boot/pools/workers.ign first.ign
+expect_exit 0 "$slipway" render -f boot.yaml --format ignition --out booting
+cmp first.ign booting/boot/pools/workers.ign
+rm booting/boot/keys.json
+expect_exit 1 "$slipway" render -f boot.yaml --format ignition --out booting
+expect_text output "has no keys.json"
+{ cat boot.yaml && echo 'artifacts: {source: ./programs}'; } >edited.yaml
+expect_exit 1 "$slipway" render -f edited.yaml --format cloud-init --out unread
+expect_text output "the signers cannot read"
+sed 's/^    maxCount:.*/&\n    kubelet: {maxPods: 50}/' boot.yaml >edited.yaml
+expect_exit 0 "$slipway" plan -f edited.yaml --from boot.yaml
+expect_text output "restart kubelet on workers.any"
+
 step "every command refuses a bad file, with all of its mistakes"
 cp "$ROOT/examples/ssh.yaml" old.yaml
 sed 's/maxPods/maxPod/; s/name: cp-2/name: CP-2/' old.yaml >bad.yaml

@@ -98,6 +98,30 @@ TEST_F(Booting, AnAdmissionThatIsKilledIsFinishedByTheNextRound) {
   }
 }
 
+TEST_F(Booting, AnUnfitMachineHoldsUpNoOther) {
+  ASSERT_TRUE(Succeeds(signer.Found(spec, kSignersKey)));
+  const std::vector candidates{Boot(21), Boot(22)};
+  world["ip-21"].clock_ahead = 1h;
+  const Report report = signer.Admit(spec, candidates);
+  EXPECT_TRUE(Succeeds(report));
+  EXPECT_THAT(report.plan.warnings, ElementsAre(HasSubstr("ip-21 cannot join: its clock")));
+  EXPECT_TRUE(!IsNode("ip-21") && IsNode("ip-22"));
+}
+
+TEST_F(Booting, AReprovisionedHostIsInstalledAgain) {
+  FoundWithWorkers();
+  for (const auto& [name, pool] : {std::pair{"ip-21", "workers"}, {"cp-1", "control"}}) {
+    const std::string path = "/var/lib/slipway/identity.key";
+    const std::string key = world[name].disk.Text(path);
+    world.Wipe(world[name]);
+    world[name].disk.Write(path, key, 0600);
+    EXPECT_TRUE(Succeeds(signer.Admit(spec, {{name, pool, world[name].address}}))) << name;
+    world.Settle();
+    EXPECT_TRUE(IsWhole(world, spec)) << name;
+    EXPECT_EQ(world[name].disk.Text(path), key);
+  }
+}
+
 TEST_F(Booting, AMachineThatHasGoneIsForgottenInTime) {
   FoundWithWorkers();
   world.PowerOff(world["ip-22"]);

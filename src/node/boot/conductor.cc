@@ -65,6 +65,7 @@ Status Conduct(Files& files, const std::function<void(std::string_view)>& log, c
   }
   TRY_ASSIGN(const apply::Prepared prepared,
              apply::PrepareAdmission(spec, registry.candidates, world, context));
+  for (const std::string& warning : prepared.plan.warnings) log(warning);
   TRY(CarryOut(prepared, world, config.host, journal, context));
   for (const model::Candidate& candidate : registry.candidates) TRY(RemoveCandidate(files, candidate.name));
   return {};

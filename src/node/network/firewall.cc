@@ -78,9 +78,10 @@ std::string NftablesRules(const model::NetworkConfig& config) {
     }
   }
   if (config.barred) {
+    // On GCE it is the name server too.
     rules += fmt::format(
-        "  }}\n  chain forward {{\n    type filter hook forward priority 0; policy accept;\n    {} daddr {} "
-        "drop\n",
+        "  }}\n  chain forward {{\n    type filter hook forward priority 0; policy accept;\n"
+        "    udp dport 53 accept\n    tcp dport 53 accept\n    {} daddr {} drop\n",
         config.barred->is_v6() ? "ip6" : "ip", config.barred->ToString());
   }
   return rules + "  }\n}\n";
@@ -104,8 +105,10 @@ std::string IptablesRules(const model::NetworkConfig& config, IpFamily family, s
     nat.push_back("-s " + own + " -j MASQUERADE --random-fully");
   }
   std::vector<std::string> forward;
-  if (config.barred && config.barred->family() == family)
-    forward.push_back("-d " + config.barred->ToString() + " -j DROP");
+  if (config.barred && config.barred->family() == family) {
+    for (const char* rule : {"-p udp --dport 53 -j ACCEPT", "-p tcp --dport 53 -j ACCEPT", "-j DROP"})
+      forward.push_back(fmt::format("-d {} {}", config.barred->ToString(), rule));
+  }
   for (const std::string& pods : OfFamily(config.all_pods, family)) {
     forward.insert(forward.end(), {"-s " + pods + " -j ACCEPT", "-d " + pods + " -j ACCEPT"});
   }

@@ -115,6 +115,15 @@ table inet slipway {
 )");
 }
 
+TEST(Firewall, PodsGetOnlyNamesFromTheMetadataAddress) {
+  model::NetworkConfig config = DualStack("direct");
+  config.barred = *IpAddress::Parse("192.0.2.254");
+  EXPECT_THAT(NftablesRules(config),
+              ::testing::HasSubstr("tcp dport 53 accept\n    ip daddr 192.0.2.254 drop\n"));
+  EXPECT_THAT(IptablesRules(config, IpFamily::kV4, ""),
+              ::testing::ContainsRegex("--dport 53 -j ACCEPT\n[^\n]* -d 192.0.2.254 -j DROP\n.* -s "));
+}
+
 TEST(Firewall, IptablesAddsOnlyTheJumpsThatAreMissing) {
   EXPECT_EQ(
       IptablesRules(DualStack("direct"), IpFamily::kV4, "*filter\n-A FORWARD -j SLIPWAY-FORWARD\nCOMMIT\n"),

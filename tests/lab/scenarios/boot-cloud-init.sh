@@ -91,8 +91,7 @@ part_wiped() {
 
 part_recover() {
   "$SLIPWAY" restore --from-member etcd-3 --yes
-  slipway replace etcd-1 --allow replace --yes
-  slipway replace etcd-2 --allow replace --yes
+  slipway kubeconfig >admin.conf
   expect_equal "the Secret" "$(kubectl get secret precious -o 'jsonpath={.data.value}' | base64 -d)" precious
   expect_converged
 }
