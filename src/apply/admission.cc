@@ -18,7 +18,7 @@ bool IsGone(const model::Observed& observed, const std::string& name, Duration p
   const std::string limit = FormatTime(observed.now - patience / 1s);
   return std::ranges::any_of(node->second["status"]["conditions"].list(), [&](const doc::Value& condition) {
     return condition["type"].text() == "Ready" && condition["status"].text() != "True" &&
-           condition["lastTransitionTime"].text() <= limit;
+           !condition["lastTransitionTime"].is_null() && condition["lastTransitionTime"].text() <= limit;
   });
 }
 

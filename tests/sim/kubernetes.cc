@@ -27,9 +27,13 @@ bool IsReady(const doc::Value& node) {
 }
 
 // A controller keeps a taint of its own in step with the condition.
-void SetReady(EtcdCluster& storage, const std::string& path, doc::Value node, bool ready) {
+void SetReady(EtcdCluster& storage, const std::string& path, doc::Value node, bool ready, Duration now) {
+  const doc::Value::List& before = node["status"]["conditions"].list();
+  const std::string since = !before.empty() && IsReady(node) == ready ? before[0]["lastTransitionTime"].text()
+                                                                      : FormatTime(now / 1s);
   const doc::Value condition = Object({{"type", "Ready"},
                                        {"status", ready ? "True" : "False"},
+                                       {"lastTransitionTime", since},
                                        {"message", ready ? "" : "the runtime is down"}});
   node.Member("status").Set("conditions", doc::Array({condition}));
   doc::Value::List taints = node["spec"]["taints"].list();
@@ -82,14 +86,14 @@ void RunKubelet(const World& world, Host& host, EtcdCluster& storage,
   const bool reports = world.Listening(host, model::kKubelet) &&
                        ReachesApi(world, host, model::kKubelet, "kubelet-client", servers);
   if (node != storage.objects.end()) {
-    if (reports || !ready) SetReady(storage, path, node->second, ready);
+    if (reports || !ready) SetReady(storage, path, node->second, ready, world.now);
   } else if (reports && host.registered_kubelet != host.Running(model::kKubelet)->id) {
     const doc::Value config = *doc::ParseYaml(host.disk.Text("/etc/slipway/kubelet/config.d/taints.conf"));
     const doc::Value labels = Object({{"kubernetes.io/hostname", host.name}});
     SetReady(storage, path,
              Object({{"metadata", Object({{"name", host.name}, {"labels", labels}})},
                      {"spec", Object({{"taints", config["registerWithTaints"]}})}}),
-             false);
+             false, world.now);
   }
 }
 
