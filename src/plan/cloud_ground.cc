@@ -165,7 +165,10 @@ Ids PlanGround(const model::Desired& desired, const model::Observed& observed, G
   const Ids network = EditNetwork(desired, observed, scope).AddTo(plan, firewall);
   Ids all = firewall + network;
   for (const auto& [key, group] : wanted.groups) {
-    if (!group.own) continue;
+    const bool has_server = std::ranges::any_of(wanted.servers, [&, name = key](const auto& entry) {
+      return entry.second.group == name && observed.ServerOf(entry.first) != nullptr;
+    });
+    if (!group.own || (scope == Ground::kToReachServers && !has_server)) continue;
     Edit edit(TargetOf(model::kGroupTarget, key), found.groups.contains(key));
     edit.Blame(spec::kHetznerPlacementGroups.path);
     all = std::move(all) + edit.AddTo(plan, firewall);

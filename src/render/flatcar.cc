@@ -65,11 +65,12 @@ void AddFlatcarItems(const spec::Spec& spec, const model::Host& host, HostItems&
         path,
         HostItem{cause, Object({{"path", path}, {"content", doc::Encode(spec::Content{.text = config})}})});
   // systemd takes an empty unit for a masked one.
-  if (!spec.Get(spec::kFlatcarMetadataSshKeys, host.pool))
-    add_unit("coreos-metadata-sshkeys@core.service", "", cause);
-  // The digest makes it run again when they have changed.
+  const bool ssh_keys = spec.Get(spec::kFlatcarMetadataSshKeys, host.pool);
+  if (!ssh_keys) add_unit("coreos-metadata-sshkeys@core.service", "", cause);
+  // The digest makes it run again when a setting has changed.
   add_unit("flatcar-update-settings.service",
-           OneShot(fmt::format("Make Flatcar's updaters read their settings ({:.8})", crypto::Sha256(config)),
+           OneShot(fmt::format("Make Flatcar's updaters read their settings ({:.8})",
+                               crypto::Sha256(fmt::format("{}{}", config, ssh_keys))),
                    "ExecStart=-systemctl try-restart --no-block update-engine.service locksmithd.service\n"),
            cause);
 }

@@ -36,6 +36,7 @@ cmp first.ign booting/boot/pools/workers.ign
 rm booting/boot/keys.json
 expect_exit 1 "$slipway" render -f boot.yaml --format ignition --out booting
 expect_text output "has no keys.json"
+mkdir programs
 { cat boot.yaml && echo 'artifacts: {source: ./programs}'; } >edited.yaml
 expect_exit 1 "$slipway" render -f edited.yaml --format cloud-init --out unread
 expect_text output "the signers cannot read"

@@ -125,6 +125,7 @@ TEST_F(Booting, AReprovisionedHostIsInstalledAgain) {
 TEST_F(Booting, AMachineThatHasGoneIsForgottenInTime) {
   FoundWithWorkers();
   world.PowerOff(world["ip-22"]);
+  world.Settle();
   world.Advance(5min);
   EXPECT_THAT(StepsOf(signer.Admit(spec, {})), IsEmpty());
   world.Advance(7min);

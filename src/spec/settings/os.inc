@@ -59,7 +59,7 @@ SLIPWAY_SETTING(std::string, kFlatcarContainerd,
     .example = "flatcar",
     .check = {.one_of = "slipway flatcar"},
     .scope = Scope::kClusterOrPool,
-    .impact = Impact::kRestart,
+    .impact = Impact::kDrain,
     .needs = "os.family")
 
 SLIPWAY_SETTING(bool, kFlatcarReprovision,
