@@ -223,7 +223,7 @@ Status Servers::Resize(const std::string& host, const model::Cloud& wanted, cons
     return requests;
   };
   // Whether or not that worked, the host is needed back.
-  const Status changed = project_.Mend(handle, {}, lacking, context);
+  Status changed = project_.Mend(handle, {}, lacking, context);
   TRY(Start(host, wanted, {}, context));
   return changed;
 }
