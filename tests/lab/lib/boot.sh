@@ -50,8 +50,8 @@ has_logged() {
 boot_with_cloud_init() {
   local seed=$PWD/seeds/$1 key
   mkdir -p "$seed"
-  key=$(ssh -G -F inside/ssh_config "$1" | sed -n '0,/^identityfile /s///p')
-  jq -n --arg name "$1" --arg key "$(ssh-keygen -y -f "$key")" \
+  key=$(<"$SLIPWAY_LAB_DIR/$BOOT_LAB/ssh/client_key.pub")
+  jq -n --arg name "$1" --arg key "$key" \
     '{"instance-id": $name, "local-hostname": $name, "public-keys": [$key]}' >"$seed/meta-data"
   cp "$3" "$seed/user-data"
   : >"$seed/volumes"
