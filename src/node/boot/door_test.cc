@@ -78,11 +78,11 @@ class Door : public ::testing::Test {
   }
   std::string Enter(const Disk& from, const Disk& machine, const Introduction& said,
                     const Expectation& expected) const {
-    const auto answered = Answer(machine, said);
+    [[maybe_unused]] const auto answered = Answer(machine, said);
     return MessageOf(EnterDoor(*from.files, door_, expected, context_));
   }
   std::string Ask(const Disk& machine, const Introduction& said, const Disk& to) const {
-    const auto answered = Answer(to, {});
+    [[maybe_unused]] const auto answered = Answer(to, {});
     return MessageOf(Announce(*machine.files, config_, said, door_, context_));
   }
   std::string Ask(const Disk& machine, const Introduction& said) const { return Ask(machine, said, signer_); }

@@ -8,7 +8,7 @@ NOT_SET=(
   # The lab has no Flatcar; and the file for Hetzner has these on, since off they do nothing. The simulated world has all three.
   machines.hetzner.{flatcarSnapshot,placementGroups,ingressProxyProtocol}
   # What these do needs Flatcar's own programs. `boot-configs` checks the configs that they give.
-  os.flatcar.{containerd,reprovision} pools.NAME.os.flatcar
+  os.flatcar.{containerd,reprovision}
   # Off is what the scenario shows.
   machines.boot.podsReachMetadata
   # It needs a name server for the bucket's host name.
@@ -23,7 +23,8 @@ cd "$WORK/keys" || exit
 slipway schema >schema.json
 for file in "$ROOT"/tests/lab/clusters/*.yaml; do
   name=$(basename "$file" .yaml)
-  cluster_file "$name" >"$name.yaml"
+  # The scenario `bundle` knows these only once its servers run.
+  cluster_file "$name" | sed -E "s/@(downloads|registry)@/127.0.0.1:5000/g; s/@digest@/sha256:$(printf '%064d' 0)/" >"$name.yaml"
   slipway validate -f "$name.yaml" >&2
   # kubectl turns any YAML that has a kind into JSON.
   { echo 'kind: File' && cat "$name.yaml"; } | "$KUBECTL" patch --kubeconfig /dev/null --local -f - --type merge -p '{}' -o json
