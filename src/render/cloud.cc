@@ -110,7 +110,7 @@ class Describer {
 
   // Names are unique in a project, which may hold another cluster of the same name.
   std::string NameFor(const std::string& item) const {
-    const std::string name =
+    std::string name =
         cloud_.name + (cloud_.by_name ? "" : "-" + cloud_.id) + (item.empty() ? "" : "-" + item);
     if (name.size() <= spec::kLongestCloudName) return name;
     return name.substr(0, spec::kLongestCloudName - 8) + crypto::Sha256(name).substr(0, 8);

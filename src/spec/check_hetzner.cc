@@ -48,7 +48,7 @@ class HetznerChecker {
   }
 
  private:
-  void Refuse(const Declaration& setting, std::string_view why, std::string hint) {
+  void Refuse(const Declaration& setting, std::string_view why, const std::string& hint) {
     for (const Use* use : draft_.UsesOf(setting))
       out_.AddError(use->given.key, fmt::format("{} {}", use->key, why), hint);
   }
