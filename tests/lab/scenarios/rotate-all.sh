@@ -34,7 +34,7 @@ start_steady_client
 
 step "the plan names what would need a restart, and stops short of the drop"
 expect_exit 0 "$SLIPWAY" rotate all --plan
-expect_text output "Pod $STEADY_NAMESPACE/steady needs a restart" "Secret kept/robot holds a token" "Stage \`refresh\`"
+expect_text output "DaemonSet $STEADY_NAMESPACE/steady needs a restart" "Secret kept/robot holds a token" "Stage \`refresh\`"
 expect_no_text output "Stage \`drop\`" "coredns needs"
 cp output shown
 
