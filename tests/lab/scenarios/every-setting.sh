@@ -327,7 +327,9 @@ part_change() {
   expect_exit 0 slipway apply saved.json
   cat applied.json >>output
   expect_no_text output "${secrets[@]}"
-  expect_equal "what was restarted" "$(jq -r '[.steps[] | select(.action == "restart").target] | unique[]' applied.json)" containerd
+  # The renewer stops writing metrics for node_exporter.
+  expect_equal "what was restarted" "$(jq -r '[.steps[] | select(.action == "restart").target] | unique[]' applied.json | xargs)" \
+    "containerd slipway-renewer"
   for host in "${BOTH[@]}"; do
     expect_equal "what came back on $host" "$(on "$host" 'cat /etc/issue /proc/sys/vm/swappiness')" "$(<"original-$host")"
     on "$host" 'systemctl is-active goes node-exporter stays; ls -d /usr/share/lab-goes /usr/share/lab-stays \
