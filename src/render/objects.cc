@@ -1,10 +1,8 @@
 #include "render/objects.h"
 
 #include "base/text.h"
-#include "crypto/digest.h"
-#include "doc/codec.h"
-#include "doc/yaml.h"
 #include "render/certificates.h"
+#include "render/kubernetes_object.h"
 
 namespace slipway::render {
 namespace {
@@ -12,40 +10,9 @@ namespace {
 using doc::Array;
 using doc::Object;
 
-constexpr std::string_view kRbac = "rbac.authorization.k8s.io/v1";
-constexpr std::string_view kAdmission = "admissionregistration.k8s.io/v1";
-
-// Only for the constant texts in this file. What the user wrote is set on the tree afterwards.
-doc::Value Yaml(std::string_view text) { return *doc::ParseYaml(text); }
-
-model::Object Make(std::string_view api, std::string_view kind, std::string_view name, doc::Value body,
-                   const spec::Reader* reader = nullptr) {
-  const bool namespaced = !kind.starts_with("Cluster") && api != kAdmission;
-  const std::string plural =
-      kind.ends_with('y') ? Lower(kind.substr(0, kind.size() - 1)) + "ies" : Lower(kind) + "s";
-  model::Object object{.path = fmt::format("/{}/{}{}/{}/{}", api == "v1" ? "api" : "apis", api,
-                                           namespaced ? "/namespaces/kube-system" : "", plural, name)};
-  body.Set("apiVersion", api);
-  body.Set("kind", kind);
-  doc::Value& metadata = body.Member("metadata");
-  metadata.Set("name", name);
-  if (namespaced) metadata.Set("namespace", "kube-system");
-  metadata.Member("labels").Set("app.kubernetes.io/managed-by", "slipway");
-  const std::string digest = crypto::Sha256(doc::ToJson(body)).substr(0, 16);
-  metadata.Member("annotations").Set(model::kDigestAnnotation, digest);
-  object.body = std::move(body);
-  if (reader != nullptr) object.settings = SettingDigests(*reader);
-  return object;
-}
-
 model::Object Binding(std::string_view name, std::string_view role, const doc::Value& subject) {
-  const doc::Value role_ref =
-      Object({{"apiGroup", "rbac.authorization.k8s.io"}, {"kind", "ClusterRole"}, {"name", role}});
-  return Make(kRbac, "ClusterRoleBinding", name,
-              Object({{"roleRef", role_ref}, {"subjects", Array({subject})}}));
+  return MakeBinding(name, role, Array({subject}));
 }
-
-doc::Value Group(std::string_view name) { return Object({{"kind", "Group"}, {"name", name}}); }
 
 model::Object DnsConfig(const Cluster& cluster) {
   spec::Reader reader(cluster.spec);
@@ -69,13 +36,14 @@ model::Object DnsConfig(const Cluster& cluster) {
 }}
 )",
                                            reader.Get(spec::kNetworkDnsDomain));
-  return Make("v1", "ConfigMap", "coredns", Object({{"data", Object({{"Corefile", corefile}})}}), &reader);
+  return MakeObject("v1", "ConfigMap", "coredns", Object({{"data", Object({{"Corefile", corefile}})}}),
+                    &reader);
 }
 
 model::Object DnsDeployment(const Cluster& cluster) {
   spec::Reader reader(cluster.spec);
   // Upstream's binary carries NET_BIND_SERVICE as a file capability, and does not start without it.
-  doc::Value container = Yaml(R"(
+  doc::Value container = ConstantYaml(R"(
 name: coredns
 args: [-conf, /etc/coredns/Corefile]
 ports:
@@ -95,7 +63,7 @@ volumeMounts: [{name: config, mountPath: /etc/coredns, readOnly: true}]
 )");
   container.Set("image", cluster.Image(reader, "coredns"));
   container.Set("imagePullPolicy", reader.Get(spec::kArtifactsImagePullPolicy));
-  doc::Value deployment = Yaml(R"(
+  doc::Value deployment = ConstantYaml(R"(
 metadata: {labels: {k8s-app: kube-dns}}
 spec:
   selector: {matchLabels: {k8s-app: kube-dns}}
@@ -132,12 +100,12 @@ spec:
     keys.insert("node.cloudprovider.kubernetes.io/uninitialized");
   for (const std::string& key : keys)
     pod.Member("tolerations").Append(Object({{"key", key}, {"operator", "Exists"}}));
-  return Make("apps/v1", "Deployment", "coredns", deployment, &reader);
+  return MakeObject("apps/v1", "Deployment", "coredns", deployment, &reader);
 }
 
 model::Object DnsService(const Cluster& cluster) {
   spec::Reader reader(cluster.spec);
-  doc::Value service = Yaml(R"(
+  doc::Value service = ConstantYaml(R"(
 metadata: {labels: {k8s-app: kube-dns, kubernetes.io/name: CoreDNS}}
 spec:
   selector: {k8s-app: kube-dns}
@@ -147,7 +115,7 @@ spec:
     - {name: metrics, port: 9153, targetPort: 9153, protocol: TCP}
 )");
   service.Member("spec").Set("clusterIP", spec::DnsAddress(reader).ToString());
-  return Make("v1", "Service", "kube-dns", service, &reader);
+  return MakeObject("v1", "Service", "kube-dns", service, &reader);
 }
 
 void AddExternalIpPolicy(const Cluster& cluster, std::vector<model::Object>& objects) {
@@ -161,7 +129,7 @@ void AddExternalIpPolicy(const Cluster& cluster, std::vector<model::Object>& obj
     (refuses ? refused : allowed) += fmt::format(" || cidr('{}').containsIP(a)",
                                                  IpRange::Parse(entry.substr(refuses ? 1 : 0))->ToString());
   }
-  doc::Value policy = Yaml(R"(
+  doc::Value policy = ConstantYaml(R"(
 matchConstraints:
   resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [services]}]
 )");
@@ -173,35 +141,32 @@ matchConstraints:
   policy.Set("validations",
              Array({Object({{"expression", expression},
                             {"message", "network.externalIps allows only: " + Join(entries, " ")}})}));
-  const std::string name = "slipway-external-ips";
-  objects.push_back(Make(kAdmission, "ValidatingAdmissionPolicy", name, Object({{"spec", policy}}), &reader));
-  objects.push_back(Make(
-      kAdmission, "ValidatingAdmissionPolicyBinding", name,
-      Object({{"spec", Object({{"policyName", name}, {"validationActions", Array({"Deny"})}})}}), &reader));
+  for (model::Object& object : MakePolicy("slipway-external-ips", policy, reader))
+    objects.push_back(std::move(object));
 }
 
 }  // namespace
 
 std::vector<model::Object> DescribeObjects(const Cluster& cluster) {
   std::vector<model::Object> objects{
-      Binding("slipway-admins", "cluster-admin", Group(model::kAdminGroup)),
-      Binding("slipway-kubelet-clients", "system:kubelet-api-admin", Group(kKubeletClientGroup)),
-      Make(kRbac, "ClusterRole", "slipway-network",
-           Yaml("rules: [{apiGroups: [''], resources: [nodes], verbs: [list, watch]}]")),
-      Binding("slipway-network", "slipway-network", Group(kNetworkGroup)),
-      Make("v1", "ServiceAccount", "coredns", Object()),
-      Make(kRbac, "ClusterRole", "slipway-coredns", Yaml(R"(
+      Binding("slipway-admins", "cluster-admin", GroupSubject(model::kAdminGroup)),
+      Binding("slipway-kubelet-clients", "system:kubelet-api-admin", GroupSubject(kKubeletClientGroup)),
+      MakeObject(kRbacApi, "ClusterRole", "slipway-network",
+                 ConstantYaml("rules: [{apiGroups: [''], resources: [nodes], verbs: [list, watch]}]")),
+      Binding("slipway-network", "slipway-network", GroupSubject(kNetworkGroup)),
+      MakeObject("v1", "ServiceAccount", "coredns", Object()),
+      MakeObject(kRbacApi, "ClusterRole", "slipway-coredns", ConstantYaml(R"(
 rules:
   - {apiGroups: [''], resources: [endpoints, services, pods, namespaces], verbs: [list, watch]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
 )")),
       Binding("slipway-coredns", "slipway-coredns",
-              Yaml("{kind: ServiceAccount, name: coredns, namespace: kube-system}")),
+              ConstantYaml("{kind: ServiceAccount, name: coredns, namespace: kube-system}")),
       DnsConfig(cluster),
       DnsService(cluster),
       DnsDeployment(cluster),
-      Make("policy/v1", "PodDisruptionBudget", "coredns",
-           Yaml("spec: {maxUnavailable: 1, selector: {matchLabels: {k8s-app: kube-dns}}}")),
+      MakeObject("policy/v1", "PodDisruptionBudget", "coredns",
+                 ConstantYaml("spec: {maxUnavailable: 1, selector: {matchLabels: {k8s-app: kube-dns}}}")),
   };
   AddExternalIpPolicy(cluster, objects);
   return objects;
