@@ -13,6 +13,7 @@ source "$ROOT/scripts/artifacts/components.sh"
 read -ra KUBERNETES_VERSIONS <<<"${SLIPWAY_KUBERNETES_VERSIONS:-1.34.3}"
 CNI_PLUGINS_VERSION=1.3.0
 COREDNS_VERSION=1.8.4
+HELM_VERSION=4.2.0
 PAUSE_VERSION=1.0.0
 RUNC_VERSION=1.4.1
 
@@ -72,5 +73,6 @@ parts+=("$(component pause "$PAUSE_VERSION")")
 parts+=("$(component coredns "$COREDNS_VERSION")")
 parts+=("$(component busybox)")
 parts+=("$(component node-exporter)")
+parts+=("$(component helm "$HELM_VERSION")")
 parts+=("$(component lab "$kernel" "$root_image")")
 cached artifacts "" assemble "${parts[@]}"

@@ -35,6 +35,12 @@ node_exporter_component() {
   publish_programs "$out" node-exporter "$version" node_exporter
 }
 
+helm_component() {
+  local out=$1 version=$2
+  unpack_conda_packages conda "kubernetes-helm==$version"
+  publish_programs "$out" helm "$version" conda/bin/helm
+}
+
 runc_component() {
   local out=$1 version=$2
   unpack_conda_packages conda "runc==$version"

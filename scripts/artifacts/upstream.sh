@@ -43,3 +43,10 @@ coredns_component() {
   add_program rootfs coredns /coredns libc
   publish_image "$out" coredns "$version" '{"Entrypoint":["/coredns"]}'
 }
+
+helm_component() {
+  local out=$1 version=$2 url=get.helm.sh/helm-v$2-linux-amd64.tar.gz
+  download "$url" helm.tgz "$url.sha256"
+  tar -xf helm.tgz
+  publish_programs "$out" helm "$version" linux-amd64/helm
+}

@@ -125,6 +125,10 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
       return RemoveResource(run, step, context);
     case kResize:
       return Resize(run, step, context);
+    case kInstallAddon:
+    case kUpdateAddon:
+    case kRemoveAddon:
+      break;
   }
   return Refused("unknown action");
 }

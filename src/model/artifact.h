@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,16 +20,21 @@ struct Artifact {
   std::string sha256;     // Lower-case hex; empty while unknown.
   std::int64_t size = 0;  // 0 while unknown.
   std::string image;      // For an image archive, the reference that it is loaded under.
+  std::optional<std::string> origin;  // For a chart: its repository's URL, or its file or folder.
 
   auto operator<=>(const Artifact&) const = default;
   static void Fields(auto& self, auto&& field) {
     field("component", self.component), field("version", self.version), field("arch", self.arch);
     field("name", self.name), field("sha256", self.sha256), field("size", self.size),
         field("image", self.image);
+    field("origin", self.origin);
   }
 };
 
 inline constexpr std::string_view kImageArchive = "image.tar";
+// A chart is the artifact of this component and architecture whose name is the chart's.
+inline constexpr std::string_view kChart = "chart";
+inline constexpr std::string_view kAnyArch = "any";
 
 // The version of each component that a cluster runs, and the files of those versions as far as they are
 // known.

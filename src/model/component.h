@@ -223,6 +223,8 @@ inline constexpr std::string_view kSigner = "slipway-signer";
 inline constexpr std::string_view kPeer = "slipway-peer";
 inline constexpr std::string_view kRenewer = "slipway-renewer";
 inline constexpr std::string_view kAccess = "access";
+inline constexpr std::string_view kHelm = "helm";
+inline constexpr std::string_view kProjects = "slipway-projects";
 // There is one for each data disk, named after its folder. They come right after `base`.
 inline constexpr std::string_view kDiskPrefix = "slipway-disk-";
 

@@ -8,6 +8,7 @@
 
 #include "base/context.h"
 #include "doc/value.h"
+#include "model/addon.h"
 #include "model/cloud.h"
 #include "model/component.h"
 #include "model/protocol.h"
@@ -92,6 +93,8 @@ struct Desired {
   std::vector<std::string> warnings;  // For the plan.
   std::map<std::string, DesiredHost> hosts;
   std::vector<Object> objects;
+  std::vector<Addon> addons;        // Each after those that it needs.
+  std::vector<std::string> purged;  // Add-ons that are to go with their CRDs and volumes.
 
   // Names, sorted.
   std::vector<std::string> HostsWith(Role role) const;

@@ -79,6 +79,7 @@ struct EtcdView {
 struct KubernetesView {
   std::map<std::string, doc::Value> nodes;    // By name.
   std::map<std::string, doc::Value> objects;  // Those of the record's that exist, by path.
+  AddonsView addons;
 };
 
 // Something that may hold what an old key made, and that Slipway does not refresh.

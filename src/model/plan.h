@@ -72,8 +72,11 @@ enum class Action {
   kChangeResource,
   kDeleteResource,
   kResize,
+  kInstallAddon,
+  kUpdateAddon,
+  kRemoveAddon,
 };
-constexpr std::array<std::string_view, 57> EnumNames(Action /*tag*/) {
+constexpr std::array<std::string_view, 60> EnumNames(Action /*tag*/) {
   return {"refuse",
           "create-machine",
           "start-machine",
@@ -130,7 +133,10 @@ constexpr std::array<std::string_view, 57> EnumNames(Action /*tag*/) {
           "create-resource",
           "change-resource",
           "delete-resource",
-          "resize"};
+          "resize",
+          "install-addon",
+          "update-addon",
+          "remove-addon"};
 }
 
 // Checked at the moment that the step runs.
@@ -142,7 +148,7 @@ constexpr std::array<std::string_view, 3> EnumNames(Precondition /*tag*/) {
 struct Step {
   Action action = Action::kRefuse;
   std::optional<std::string> host;
-  std::optional<std::string> target;  // A component, or an object's path.
+  std::optional<std::string> target;  // A component, an add-on, or an object's path.
   Impact impact = Impact::kNone;
   std::string reason;
   std::vector<std::string> settings;  // The keys of the file that caused it.

@@ -336,10 +336,12 @@ struct Http {
   std::string content_type;
   std::string body;
   std::optional<Credentials> credentials;  // In place of the endpoint's, for an etcd that is not ours.
+  std::string accept;
 
   static void Fields(auto& self, auto&& field) {
     field("endpoint", self.endpoint), field("method", self.method), field("target", self.target);
     field("contentType", self.content_type), field("body", self.body), field("credentials", self.credentials);
+    field("accept", self.accept);
   }
 };
 

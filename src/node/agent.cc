@@ -5,6 +5,7 @@
 
 #include "backup/store.h"
 #include "crypto/digest.h"
+#include "model/helm.h"
 #include "node/epoch.h"
 #include "node/etcd_data.h"
 #include "node/health.h"
@@ -33,8 +34,8 @@ class Agent::Handlers {
                     model::InstallLeaves, SignUser, model::Converge, model::Uninstall, model::Stop,
                     model::SetEtcdDataAside, model::CheckHealth, Http, ReadLogs, model::Reset,
                     model::MakeBackup, ListBackupFolder, model::ReadBackupPiece, model::SalvageEtcd,
-                    model::EndEpoch, model::RestoreEtcd, AskReboot, Reboot>(method, arguments,
-                                                                            {body, context});
+                    model::EndEpoch, model::RestoreEtcd, AskReboot, Reboot, RunHelm>(method, arguments,
+                                                                                     {body, context});
   }
 
   void Disconnect(const Context& context) {
@@ -156,6 +157,11 @@ class Agent::Handlers {
   Status Answer(const model::Reboot& /*request*/, const Call& call) {
     if (!system_.files.Stat(std::string(model::kRebootMarkFile)).ok()) return {};
     return OrderReboot(system_, call.context.Detached().WithTimeout(1min));
+  }
+
+  Result<std::string> Answer(const model::RunHelm& request, const Call& call) {
+    TRY(HostStore(system_.files).Admit(request.stamp, call.context));
+    return system_.machine.RunHelm(request.arguments, request.input, call.context);
   }
 
   Result<model::Values> Answer(const model::ReadValues& request, const Call& /*call*/) {

@@ -148,6 +148,10 @@ class Machine {
                                  const Context& context) = 0;
   virtual Status UnpackSnapshot(const backup::Unpacking& how, const Context& context) = 0;
 
+  // Runs Helm with the agent's own credentials. It is killed at the deadline.
+  virtual Result<std::string> RunHelm(const std::vector<std::string>& arguments, const std::string& input,
+                                      const Context& context) = 0;
+
   // Keeps connections for the next call with the same address and credentials.
   virtual Result<model::Http::Reply> Send(const model::Http& request, const Credentials& credentials,
                                           const Context& context) = 0;

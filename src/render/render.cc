@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "doc/json.h"
 #include "doc/yaml.h"
+#include "render/addons/addons.h"
 #include "render/cloud.h"
 #include "render/components.h"
 #include "render/objects.h"
@@ -22,7 +23,8 @@ enum class On {
   kSigners,
   kOtherPeers,
   kAllHosts,
-  kWithAccess
+  kWithAccess,
+  kInstallingCharts
 };
 
 struct Row {
@@ -48,6 +50,7 @@ constexpr std::array kComponents{
     Row{model::kPeer, On::kOtherPeers, DescribePeer},
     Row{model::kRenewer, On::kAllHosts, DescribeRenewer},
     Row{model::kAccess, On::kWithAccess, DescribeAccess},
+    Row{model::kHelm, On::kInstallingCharts, DescribeHelm},
 };
 
 bool Runs(const spec::Spec& spec, const model::Host& host, On hosts) {
@@ -72,6 +75,8 @@ bool Runs(const spec::Spec& spec, const model::Host& host, On hosts) {
       return true;
     case On::kWithAccess:
       return !spec.Get(spec::kAccessAdmins).empty() || !spec.Get(spec::kAccessObservers).empty();
+    case On::kInstallingCharts:
+      return host.Has(model::Role::kControlPlane) && WantsHelm(spec);
   }
   return false;
 }
@@ -222,7 +227,9 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
       .external_etcd = ExternalEtcd(spec),
       .cloud = layout.cloud,
       .warnings = WarnOfEtcdData(cluster),
-      .objects = DescribeObjects(cluster)};
+      .objects = DescribeObjects(cluster),
+      .addons = DescribeAddons(cluster),
+      .purged = PurgedAddons(spec)};
   desired.pki = DescribePki(spec, desired.supplied);
   if (!desired.backs_up) {
     desired.warnings.emplace_back(
@@ -243,6 +250,9 @@ std::map<std::string, std::string> RenderedFiles(const model::Desired& desired) 
   for (const model::Object& object : desired.objects) {
     const std::string name = Lower(object.body["kind"].text()) + "-" + object.body["metadata"]["name"].text();
     files["addons/" + name + ".yaml"] = doc::ToYaml(object.body);
+  }
+  for (const model::Addon& addon : desired.addons) {
+    for (auto& [path, text] : FilesOf(addon)) files["addons/" + path] = std::move(text);
   }
   return files;
 }

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "model/pulled_image.h"
+#include "render/addons/addons.h"
+#include "spec/addon_settings.h"
 
 namespace slipway::render {
 namespace {
@@ -13,6 +15,7 @@ constexpr std::string_view kBetaAuthentication = "apiserver.config.k8s.io/v1beta
 constexpr std::string_view kAuthentication = "apiserver.config.k8s.io/v1";
 constexpr std::string_view kPinnedRunc = "1.4.3";
 constexpr std::string_view kPinnedCniPlugins = "1.9.1";
+constexpr std::string_view kPinnedHelm = "4.2.4";
 constexpr std::string_view kPinnedNodeExporter = "1.11.1";
 
 // clang-format off
@@ -31,12 +34,13 @@ struct Versioned {
 };
 
 // Kubernetes first: the others' pinned versions follow from it.
-constexpr std::array<Versioned, 6> kVersioned{{{"kubernetes", &spec::kKubernetesVersion},
+constexpr std::array<Versioned, 7> kVersioned{{{"kubernetes", &spec::kKubernetesVersion},
                                                {"etcd", &spec::kEtcdVersion},
                                                {"containerd", &spec::kContainerdVersion},
                                                {"runc", &spec::kContainerdRuncVersion},
                                                {"cni-plugins", &spec::kNetworkCniPluginsVersion},
-                                               {model::kNodeExporter, &spec::kOsNodeExporterVersion}}};
+                                               {model::kNodeExporter, &spec::kOsNodeExporterVersion},
+                                               {model::kHelm, &spec::kArtifactsHelmVersion}}};
 
 // Empty if the index does not have the component.
 std::string NewestIn(const std::vector<model::Artifact>& index, std::string_view component) {
@@ -58,7 +62,8 @@ std::string Pinned(std::string_view component, const model::Catalog& chosen) {
                                                             {"containerd", release.containerd},
                                                             {"runc", kPinnedRunc},
                                                             {"cni-plugins", kPinnedCniPlugins},
-                                                            {model::kNodeExporter, kPinnedNodeExporter}};
+                                                            {model::kNodeExporter, kPinnedNodeExporter},
+                                                            {model::kHelm, kPinnedHelm}};
   return std::string(pinned.at(component));
 }
 
@@ -111,6 +116,7 @@ model::Catalog ChooseVersions(const spec::Spec& spec, const std::optional<model:
   model::Catalog catalog = running.value_or(model::Catalog());
   for (const auto& [component, setting] : kVersioned) {
     if (component == model::kNodeExporter && !WantsNodeExporter(spec)) continue;
+    if (component == model::kHelm && !WantsHelm(spec)) continue;
     std::string version = catalog.versions[std::string(component)];
     if (const auto given = spec.Get(*setting)) version = given->ToString();
     if (version.empty()) version = NewestIn(index, component);

@@ -21,6 +21,7 @@ struct Section {
   bool required = false;
   std::string_view providers;  // If set, the only ones that it may be given with, separated by spaces.
   std::string_view not_yet;    // Keys, separated by spaces, that are refused as unsupported, not as misspelt.
+  bool is_switch = false;      // A bare `true` or `false` stands for its member `enabled`.
 };
 
 std::span<const Section> AllSections();

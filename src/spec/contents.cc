@@ -7,6 +7,7 @@
 #include "doc/yaml.h"
 #include "spec/component_rules.h"
 #include "spec/cross_checks.h"
+#include "spec/manifests.h"
 
 namespace slipway::spec {
 namespace {
@@ -41,6 +42,10 @@ Result<std::string> Clean(Holds holds, std::string_view text) {
     if (const auto problem = CheckAuditPolicy(value))
       return Refused("{}; {}", problem->message, problem->hint);
     return doc::ToYaml(value);
+  }
+  if (holds == Holds::kManifests) {
+    TRY_ASSIGN(const std::vector<doc::Value> objects, ReadManifests(text));
+    return doc::ToJson(doc::Object({{"kind", "List"}, {"items", objects}}));
   }
   if (!IsText(text)) return Refused("it is not UTF-8 text");
   if (holds == Holds::kText) return std::string(text);
@@ -155,7 +160,10 @@ class ContentReader {
 Outside ReadContents(const Draft& draft, const KnownTexts* known, Diagnostics& out) {
   ContentReader reader(known, out);
   for (const Use& use : draft.uses()) {
-    if (use.setting.type.is_content()) reader.Read(use);
+    if (!use.setting.type.is_content()) continue;
+    if (use.setting.type.shape == Type::Shape::kOne) reader.Read(use);
+    for (const Given& item : use.given.children)
+      reader.Read({use.setting, item, use.parent, use.key, use.pool});
   }
   for (const Use& use : draft.uses()) {
     if (use.setting.check.holds == Holds::kKey && &use.setting != &kPkiCaKey) reader.CheckPair(use);

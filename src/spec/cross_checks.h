@@ -42,6 +42,7 @@ void CheckPki(const Draft& draft, Diagnostics& out);
 // Of what pki.ca.certificate and pki.ca.key hold. The key is empty if it is not here.
 void CheckOwnCa(const Use& use, const std::string& certificates, const std::string& key, Diagnostics& out);
 void CheckUpkeep(const Draft& draft, Diagnostics& out);
+void CheckAddons(const Draft& draft, Diagnostics& out);
 void CheckPolicies(const Draft& draft, Diagnostics& out);
 // Settings that would have no effect, for want of another or because `extraArgs` or `config` sets the same.
 void CheckOverlaps(const Draft& draft, Diagnostics& out);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "spec/addon_rules.h"
 #include "spec/catalog.h"
 #include "spec/parse_setting.h"
 #include "spec/rules.h"
@@ -62,6 +63,13 @@ class Draft::Parser {
   // `heading` is where to say that something is missing.
   Given Section(const Place& place, const YamlNode& node, const std::string& key, SourceRange heading) {
     Given section{.where = node.where, .shape = Given::Shape::kMap, .lost_entries = node.lost_entries};
+    if (place.section->is_switch && node.is_scalar()) {
+      Given& enabled =
+          section.children.emplace_back(ParseSetting(*place.Child("enabled")->setting, node, key, mistakes_));
+      enabled.name = "enabled";
+      enabled.key = heading;
+      return section;
+    }
     if (!node.is_map() && !IsUnset(node, place)) {
       const bool named = place.children.front().name == kAnyName;
       mistakes_.ReportShape(key, node, named ? "a map of names" : "a map of settings",
@@ -104,12 +112,13 @@ class Draft::Parser {
     const YamlNode& value = *entry.value;
     const Place* place = parent.Child(name);
     const bool named = place != nullptr && place->name == kAnyName;
-    if (place == nullptr || (named && IsMisplaced(*place, name, value))) {
+    const bool pool = named && place->path == kPoolPath;
+    if (place == nullptr || (pool && IsMisplaced(*place, name, value))) {
       Unknown(parent, *entry.key, parent_key, section);
       return;
     }
     if (named) {
-      if (const auto problem = kDnsLabel.apply(name))
+      if (const auto problem = (pool ? kDnsLabel : kAddonName).apply(name))
         mistakes_.Report(parent_key, entry.key->where, *problem);
     } else if (IsUnset(value, *place)) {
       return;
@@ -186,7 +195,7 @@ void Draft::FindUses(const Place& place, const Given& section, const std::string
     const Place& child = *place.Child(given.name);
     const std::string child_key = JoinKey(key, given.name);
     if (child.setting == nullptr) {
-      FindUses(child, given, child_key, child.name == kAnyName ? given.name : pool);
+      FindUses(child, given, child_key, child.path == kPoolPath ? given.name : pool);
       continue;
     }
     uses_.push_back({*child.setting, given, section, child_key, pool});

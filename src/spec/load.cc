@@ -107,6 +107,7 @@ LoadResult Load(std::string_view text, const std::string& file_name,
   CheckComponents(draft, out);
   CheckPki(draft, out);
   CheckUpkeep(draft, out);
+  CheckAddons(draft, out);
   CheckPolicies(draft, out);
   CheckOverlaps(draft, out);
   CheckLists(draft, out);

@@ -128,6 +128,7 @@ void AllowNull(Value& schema) {
 
 Value PlaceSchema(const Place& place) {
   Value schema = ValueSchema(place);
+  if (place.setting == nullptr && place.section->is_switch) schema.Set("type", Array({"object", "boolean"}));
   if (!place.required() && !place.path.empty() && place.name != kAnyName) AllowNull(schema);
   schema.Set("description", place.doc());
   if (place.setting != nullptr) {

@@ -90,7 +90,7 @@ struct Rule {
 };
 
 // What a Content or a Secret must be. All but kText are cleaned of how an editor saved them.
-enum class Holds { kText, kWord, kHexKey, kCertificates, kKey, kAuditPolicy };
+enum class Holds { kText, kWord, kHexKey, kCertificates, kKey, kAuditPolicy, kManifests, kHtpasswd };
 
 // What each item of a setting must satisfy. Conditions between settings are in cross_checks.h.
 struct Check {

@@ -3,11 +3,15 @@
 #include <array>
 
 #include "doc/codec.h"
+#include "spec/addon_rules.h"
+#include "spec/addon_settings.h"
+#include "spec/auth_settings.h"
 #include "spec/catalog.h"
 #include "spec/component_rules.h"
 #include "spec/hetzner.h"
 #include "spec/host_rules.h"
 #include "spec/pki_rules.h"
+#include "spec/project_settings.h"
 #include "spec/rules.h"
 #include "spec/upkeep_rules.h"
 

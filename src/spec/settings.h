@@ -7,7 +7,7 @@ namespace slipway::spec {
 
 #define SLIPWAY_SECTION(...)
 #define SLIPWAY_SETTING(T, name, ...) extern const Setting<T> name;
-#include "spec/settings/all.inc"
+#include "spec/settings/core.inc"
 #undef SLIPWAY_SETTING
 #undef SLIPWAY_SECTION
 

@@ -48,6 +48,8 @@ doc::Value Spec::Effective(const Declaration& setting, std::string_view pool) co
   return value;
 }
 
+const doc::Value& Spec::GivenAt(std::string_view key) const { return At(contents_->given, key); }
+
 const doc::Value& Spec::GivenByPool(const Declaration& setting, std::string_view pool) const {
   static const doc::Value nothing;
   return pool.empty() || setting.scope == Scope::kCluster ? nothing

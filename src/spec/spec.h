@@ -100,6 +100,8 @@ class Spec {
   }
   // The same in canonical form, which is equal for all spellings of a value. Null if it has none.
   doc::Value Effective(const Declaration& setting, std::string_view pool = {}) const;
+  // What the file says under a key such as "addons.dex", in canonical form and without defaults, or null.
+  const doc::Value& GivenAt(std::string_view key) const;
   // What that pool itself says about the setting, or null.
   const doc::Value& GivenByPool(const Declaration& setting, std::string_view pool) const;
 

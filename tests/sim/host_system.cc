@@ -282,6 +282,11 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     return {};
   }
 
+  Result<std::string> RunHelm(const std::vector<std::string>& /*arguments*/, const std::string& /*input*/,
+                              const Context& /*context*/) override {
+    return Refused("the simulated world has no Helm");
+  }
+
   Result<model::Http::Reply> Send(const model::Http& request, const node::Credentials& credentials,
                                   const Context& context) override {
     TRY(CanConnect(request.endpoint.address, context));

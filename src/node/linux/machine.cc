@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "model/helm.h"
 #include "model/paths.h"
 #include "net/http.h"
 #include "net/socket.h"
@@ -118,10 +119,23 @@ class RealMachine final : public Machine {
     return backup::UnpackSnapshot(how, context);
   }
 
+  Result<std::string> RunHelm(const std::vector<std::string>& arguments, const std::string& input,
+                              const Context& context) override {
+    // Nothing of the login's environment reaches it: not a proxy, and not someone's plugins.
+    std::vector<std::string> argv{"env", "-i", "HOME=" + root_ + model::In(model::kRunFolder, "helm"),
+                                  "KUBECONFIG=" + root_ + std::string(model::kHelmKubeconfig),
+                                  root_ + model::In(model::kBinFolder, "helm")};
+    argv.insert(argv.end(), arguments.begin(), arguments.end());
+    TRY_ASSIGN(Finished helm, Run(argv, context, input));
+    if (helm.status != 0) return Refused("{}", Trim(helm.errors));
+    return std::move(helm.output);
+  }
+
   Result<model::Http::Reply> Send(const model::Http& request, const Credentials& credentials,
                                   const Context& context) override {
     net::HttpRequest http{.method = request.method, .target = request.target, .body = request.body};
     if (!request.content_type.empty()) http.headers.emplace_back("Content-Type", request.content_type);
+    if (!request.accept.empty()) http.headers.emplace_back("Accept", request.accept);
     const auto client = ClientFor(request.endpoint.address, credentials);
     Result<net::HttpResponse> response = client->Send(http, context);
     if (!response.ok() && request.method == "GET" && net::ClosedBeforeResponse(response.error())) {

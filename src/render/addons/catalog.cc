@@ -1,0 +1,7 @@
+#include "render/addons/catalog.h"
+
+namespace slipway::render {
+
+void DeriveValues(AddonDraft& /*draft*/) {}
+
+}  // namespace slipway::render

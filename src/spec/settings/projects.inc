@@ -1,0 +1,1 @@
+// Namespaces for teams, and the rules that hold in them.
