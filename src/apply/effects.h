@@ -126,6 +126,10 @@ std::string EtcdKeyFolder(const std::string& prefix);
 // From any member that answers, whoever runs it.
 Result<doc::Value> ReadEtcdRange(Run& run, const doc::Value& range, const Context& context);
 
+// addons.cc
+Status ConvergeAddon(Run& run, const model::Step& step, const Context& context);
+Status RemoveAddon(Run& run, const model::Step& step, const Context& context);
+
 // kubernetes.cc
 Status ApplyObject(Run& run, const model::Step& step, const Context& context);
 Status DeleteObject(Run& run, const model::Step& step, const Context& context);

@@ -8,9 +8,11 @@ namespace slipway::clients {
 
 Result<doc::Value> Kubernetes::Send(const std::string& method, const std::string& target,
                                     const std::string& content_type, const doc::Value& body,
-                                    const Context& context) {
-  const model::Http request{model::LocalApiServer(port_), method, target, content_type,
-                            body.is_null() ? "" : doc::ToJson(body)};
+                                    const Context& context, std::string_view only_kind) {
+  model::Http request{model::LocalApiServer(port_), method, target, content_type,
+                      body.is_null() ? "" : doc::ToJson(body)};
+  if (!only_kind.empty())
+    request.accept = fmt::format("application/json;as={};g=meta.k8s.io;v=v1,application/json", only_kind);
   Error last = Unavailable("no API server is known to be healthy");
   const size_t first = last_good_;
   for (size_t tried = 0; tried < hosts_.size(); ++tried) {
@@ -46,13 +48,22 @@ Result<doc::Value> Kubernetes::Get(const std::string& path, const Context& conte
   return object;
 }
 
-Result<std::vector<doc::Value>> Kubernetes::List(const std::string& path, const Context& context) {
+Result<doc::Value> Kubernetes::GetMetadata(const std::string& path, const Context& context) {
+  const auto object = Send("GET", path, "", {}, context, "PartialObjectMetadata");
+  if (object.Is(ErrorKind::kNotFound)) return doc::Value();
+  TRY(object);
+  return (*object)["metadata"];
+}
+
+Result<std::vector<doc::Value>> Kubernetes::List(const std::string& path, const Context& context,
+                                                 Detail detail) {
   std::vector<doc::Value> items;
   const std::string first = path + (path.find('?') == std::string::npos ? "?" : "&") + "limit=500";
   std::string next;
   do {
     const std::string query = next.empty() ? "" : "&continue=" + net::PercentEncode(next);
-    TRY_ASSIGN(const doc::Value page, Send("GET", first + query, "", {}, context));
+    TRY_ASSIGN(const doc::Value page, Send("GET", first + query, "", {}, context,
+                                           detail == kMetadata ? "PartialObjectMetadataList" : ""));
     for (const doc::Value& item : page["items"].list()) {
       items.push_back(item);
       items.back().Member("metadata").Erase("managedFields");
@@ -63,9 +74,14 @@ Result<std::vector<doc::Value>> Kubernetes::List(const std::string& path, const 
 }
 
 Status Kubernetes::Apply(const std::string& path, const doc::Value& object, const Context& context) {
-  TRY(Send("PATCH", path + "?fieldManager=slipway&force=true", "application/apply-patch+yaml", object,
-           context));
+  TRY(ApplyAs("slipway", path, object, context));
   return {};
+}
+
+Result<doc::Value> Kubernetes::ApplyAs(const std::string& manager, const std::string& path,
+                                       const doc::Value& object, const Context& context) {
+  return Send("PATCH", path + "?fieldManager=" + manager + "&force=true", "application/apply-patch+yaml",
+              object, context);
 }
 
 Status Kubernetes::MergePatch(const std::string& path, const doc::Value& patch, const Context& context) {
@@ -74,7 +90,7 @@ Status Kubernetes::MergePatch(const std::string& path, const doc::Value& patch, 
 }
 
 Status Kubernetes::Delete(const std::string& path, const Context& context) {
-  const auto deleted = Send("DELETE", path, "", {}, context);
+  const auto deleted = Send("DELETE", path + "?propagationPolicy=Background", "", {}, context);
   if (!deleted.Is(ErrorKind::kNotFound)) TRY(deleted);
   return {};
 }

@@ -19,10 +19,16 @@ class Kubernetes {
 
   // Null if it does not exist.
   Result<doc::Value> Get(const std::string& path, const Context& context);
+  Result<doc::Value> GetMetadata(const std::string& path, const Context& context);
   // The items of all pages.
-  Result<std::vector<doc::Value>> List(const std::string& path, const Context& context);
+  enum Detail { kWhole, kMetadata };
+  Result<std::vector<doc::Value>> List(const std::string& path, const Context& context,
+                                       Detail detail = kWhole);
   // Server-side apply, taking over any field that someone else has set.
   Status Apply(const std::string& path, const doc::Value& object, const Context& context);
+  // The same under another name than Slipway's usual one. Gives the object as it then is.
+  Result<doc::Value> ApplyAs(const std::string& manager, const std::string& path, const doc::Value& object,
+                             const Context& context);
   Status MergePatch(const std::string& path, const doc::Value& patch, const Context& context);
   // Absent is success.
   Status Delete(const std::string& path, const Context& context);
@@ -31,7 +37,8 @@ class Kubernetes {
 
  private:
   Result<doc::Value> Send(const std::string& method, const std::string& target,
-                          const std::string& content_type, const doc::Value& body, const Context& context);
+                          const std::string& content_type, const doc::Value& body, const Context& context,
+                          std::string_view only_kind = "");
 
   Fleet& fleet_;
   std::vector<std::string> hosts_;

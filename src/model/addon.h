@@ -55,14 +55,17 @@ struct AddonNote {
   std::vector<std::string> needs;
   bool readies_nodes = false;
   std::map<std::string, std::string> settings;
-  bool unfinished = false;  // A change has begun. Of the rest, only `objects` and the release's name show it.
+  // By title, the path of each CRD and volume that it has brought, and that only a purge deletes.
+  std::map<std::string, std::string> lasting;
+  bool unfinished = false;  // A change has begun, and the rest is still as it was before that.
+  bool removed = false;     // Only `lasting` is left.
 
   static void Fields(auto& self, auto&& field) {
     field("format", self.format), field("name", self.name), field("release", self.release);
     field("namespace", self.space), field("chart", self.chart), field("values", self.values);
     field("revision", self.revision), field("objects", self.objects), field("needs", self.needs);
     field("readiesNodes", self.readies_nodes), field("settings", self.settings);
-    field("unfinished", self.unfinished);
+    field("lasting", self.lasting), field("unfinished", self.unfinished), field("removed", self.removed);
   }
 };
 

@@ -12,6 +12,8 @@ namespace slipway::model {
 
 inline constexpr std::string_view kHelmKubeconfig = "/etc/slipway/helm/kubeconfig";
 inline constexpr std::string_view kChartFolder = "/opt/slipway/charts";
+// In place of a version, for a chart that the file gives by its path.
+inline constexpr std::string_view kLocalChart = "local";
 
 inline std::string ChartPath(const Artifact& chart) {
   return In(kChartFolder,

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "crypto/digest.h"
 #include "doc/json.h"
+#include "model/helm.h"
 #include "render/builder.h"
 #include "spec/parse_setting.h"
 
@@ -72,6 +73,7 @@ AddonDraft::AddonDraft(const Cluster& cluster, const std::string& name)
   model::Artifact wanted{.component = std::string(model::kChart), .arch = std::string(model::kAnyArch)};
   if (spec::IsChartPath(chart)) {
     wanted.name = addon_.release;
+    wanted.version = model::kLocalChart;
     wanted.origin = chart;
   } else {
     wanted.name = chart;
