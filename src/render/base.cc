@@ -5,6 +5,7 @@
 #include "model/kernel_files.h"
 #include "render/components.h"
 #include "render/outbound_proxy.h"
+#include "spec/addons.h"
 
 namespace slipway::render {
 namespace {
@@ -41,6 +42,10 @@ void DescribeBase(Builder& builder) {
   }
 
   component.packages = builder.reader().Union(spec::kOsPackages);
+  if (builder.host().is_node() && spec::IsEnabled(builder.cluster().spec, "cephClient")) {
+    builder.Note("addons.cephClient", "on");
+    if (!Contains(component.packages, "ceph-common")) component.packages.emplace_back("ceph-common");
+  }
   // Nobody has had a chance to install it on a server that Slipway makes.
   const std::optional<model::Cloud>& cloud = builder.cluster().layout.cloud;
   if (cloud && builder.host().is_node() && cloud->servers.at(builder.host().name).login == "root") {

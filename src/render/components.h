@@ -27,11 +27,15 @@ void DescribeUsersUnit(Builder& builder, const HostItem& item);
 
 inline constexpr std::string_view kCniProgramFolder = "/opt/slipway/cni";
 inline constexpr std::string_view kCniConfigFolder = "/etc/slipway/cni";
+// Where the installers of other pod networks expect them.
+inline constexpr std::string_view kUsualCniProgramFolder = "/opt/cni/bin";
 // Out of /usr, which some distributions keep read-only.
 inline constexpr std::string_view kVolumePluginFolder = "/var/lib/kubelet/volumeplugins";
 
 // `supplied` is as in Desired.
 model::PkiPolicy DescribePki(const spec::Spec& spec, model::Values& supplied);
+// The reference plugins that a pod network calls and does not bring.
+std::vector<std::string> CniPluginsFor(std::string_view network);
 // Empty if Slipway runs etcd.
 std::vector<HostPort> ExternalEtcdMembers(spec::Reader& reader);
 // The taints that the host's Node must have.

@@ -1,3 +1,4 @@
+#include "render/addons/catalog.h"
 #include "render/components.h"
 #include "render/images.h"
 #include "render/outbound_proxy.h"
@@ -40,7 +41,7 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
                      fmt::arg("root", QuotedText(model::kContainerdDataFolder)),
                      fmt::arg("level", QuotedText(builder.Get(spec::kContainerdLogLevel))),
                      fmt::arg("pause", QuotedText(builder.cluster().Image(builder.reader(), "pause"))),
-                     fmt::arg("cni_programs", QuotedText(builtin ? kCniProgramFolder : "/opt/cni/bin")),
+                     fmt::arg("cni_programs", QuotedText(builtin ? kCniProgramFolder : kUsualCniProgramFolder)),
                      fmt::arg("hosts", QuotedText(kHostsFolder)),
                      fmt::arg("cni_config", QuotedText(builtin ? kCniConfigFolder : "/etc/cni/net.d")),
                      fmt::arg("runc", QuotedText(runc)));
@@ -86,6 +87,12 @@ void AddMirrors(Builder& builder) {
         builder.Give(builder.reader().KeyOf(spec::kContainerdMirrors), name, spec::kMirrorCa, *ca);
     text += fmt::format("  ca = {}\n",
                         QuotedText(builder.AddFile({.path = name, .content = {content}, .restarts = false})));
+  }
+  // A node does not ask the cluster's DNS.
+  if (const auto own = OwnRegistryOf(builder.cluster().spec)) {
+    builder.Note("addons.registry", own->name.ToString());
+    files[own->name.ToString()] += fmt::format("[host.{}]\n  capabilities = [\"pull\", \"resolve\"]\n",
+                                               QuotedText(own->address.Url("http")));
   }
   for (const auto& [registry, text] : files) {
     builder.AddFile({.path = fmt::format("{}/{}/hosts.toml", kHostsFolder, registry),

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "render/certificates.h"
 #include "render/kubernetes_object.h"
+#include "render/tolerations.h"
 
 namespace slipway::render {
 namespace {
@@ -83,23 +84,11 @@ spec:
   doc::Value& pod = deployment.Member("spec").Member("template").Member("spec");
   pod.Set("containers", Array({container}));
   if (cluster.has_workers) pod.Set("nodeSelector", Object({{"node-role.kubernetes.io/worker", ""}}));
-  // Where every possible node is tainted, DNS must run on one all the same.
-  std::set<std::string> keys;
-  if (!cluster.has_workers) keys.insert("node-role.kubernetes.io/control-plane");
-  bool untainted_pool = false;
-  for (const spec::Pool& pool : cluster.spec.pools()) {
-    if ((pool.hosts.empty() && !pool.max_count) || (cluster.has_workers && !pool.has(spec::Role::kWorker)))
-      continue;
-    untainted_pool |= cluster.has_workers && pool.taints.empty();
-    for (const spec::Taint& taint : pool.taints) keys.insert(taint.key);
-  }
-  if (untainted_pool) keys.clear();
-  for (const spec::Taint& taint : reader.Get(spec::kNodesTaints)) keys.insert(taint.key);
+  std::set<std::string> keys = UnavoidableTaints(cluster, reader);
   // The cloud controller may need DNS to do its work.
   if (reader.Get(spec::kKubernetesCloudProvider) == "external")
     keys.insert("node.cloudprovider.kubernetes.io/uninitialized");
-  for (const std::string& key : keys)
-    pod.Member("tolerations").Append(Object({{"key", key}, {"operator", "Exists"}}));
+  if (!keys.empty()) pod.Set("tolerations", Tolerating(keys));
   return MakeObject("apps/v1", "Deployment", "coredns", deployment, &reader);
 }
 

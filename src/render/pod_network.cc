@@ -20,10 +20,19 @@ model::Piece PodMtu(Builder& builder) {
 
 }  // namespace
 
+std::vector<std::string> CniPluginsFor(std::string_view network) {
+  if (network == "builtin" || network == "flannel") return {"bridge", "host-local", "loopback", "portmap"};
+  if (network == "cilium") return {"portmap"};
+  return {};
+}
+
 void DescribeCni(Builder& builder) {
-  for (const char* plugin : {"bridge", "host-local", "loopback", "portmap"}) {
-    builder.AddProgram("cni-plugins", plugin, Builder::kWhileRunning, kCniProgramFolder);
+  const std::string network = builder.Get(spec::kNetworkPlugin);
+  for (const std::string& plugin : CniPluginsFor(network)) {
+    builder.AddProgram("cni-plugins", plugin, Builder::kWhileRunning,
+                       network == "builtin" ? kCniProgramFolder : kUsualCniProgramFolder);
   }
+  if (network != "builtin") return;
   doc::Value ranges;
   for (const IpRange& range : builder.host().pod_ranges)
     ranges.Append(Array({Object({{"subnet", range.ToString()}})}));

@@ -17,6 +17,7 @@ enum class On {
   kEtcdHosts,
   kControlHosts,
   kNodes,
+  kUsingCniPlugins,
   kBuiltinNetwork,
   kFloating,
   kExporting,
@@ -39,7 +40,7 @@ constexpr std::array kComponents{
     Row{model::kApiProxy, On::kNodes, DescribeApiProxy},
     Row{model::kControllerManager, On::kControlHosts, DescribeControllerManager},
     Row{model::kScheduler, On::kControlHosts, DescribeScheduler},
-    Row{model::kCni, On::kBuiltinNetwork, DescribeCni},
+    Row{model::kCni, On::kUsingCniPlugins, DescribeCni},
     Row{model::kContainerd, On::kNodes, DescribeContainerd},
     Row{model::kPodNetwork, On::kBuiltinNetwork, DescribePodNetwork},
     Row{model::kKubelet, On::kNodes, DescribeKubelet},
@@ -61,6 +62,8 @@ bool Runs(const spec::Spec& spec, const model::Host& host, On hosts) {
       return host.Has(model::Role::kControlPlane);
     case On::kNodes:
       return host.is_node();
+    case On::kUsingCniPlugins:
+      return host.is_node() && !CniPluginsFor(spec.Get(spec::kNetworkPlugin)).empty();
     case On::kBuiltinNetwork:
       return host.is_node() && spec.Get(spec::kNetworkPlugin) == "builtin";
     case On::kFloating:
@@ -203,8 +206,9 @@ void RenderPool(const Cluster& cluster, const spec::Pool& pool, model::Desired& 
 
 model::Desired Render(const spec::Spec& spec, const Layout& layout) {
   const Cluster cluster(spec, layout);
-  const bool builtin = spec.Get(spec::kNetworkPlugin) == "builtin";
+  const std::string plugin = spec.Get(spec::kNetworkPlugin);
   const bool wireguard = spec.Get(spec::kNetworkEncryption) == "wireguard";
+  const bool routes_by_wireguard = wireguard && (plugin == "builtin" || plugin == "flannel");
   model::Desired desired{
       .name = spec.Get(spec::kName),
       .id = spec.Get(spec::kId),
@@ -214,9 +218,9 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
       .catalog = layout.catalog,
       .etcd_prefix = spec.Get(spec::kApiServerEtcdPrefix),
       .api_port = spec.Get(spec::kApiServerPort),
-      .direct_routing = !wireguard && !layout.cloud && spec.Get(spec::kNetworkRouting) == "direct",
+      .direct_routing = !routes_by_wireguard && !layout.cloud && spec.Get(spec::kNetworkRouting) == "direct",
       .nftables = spec.Get(spec::kKubeProxyMode) == "nftables",
-      .pod_network = builtin,
+      .pod_network = plugin != "none",
       .wireguard = wireguard,
       .boots = spec.Get(spec::kMachinesProvider) == "boot",
       .drain_timeout = spec.Get(spec::kNodesDrainTimeout),

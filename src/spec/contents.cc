@@ -5,9 +5,12 @@
 #include "crypto/certificate.h"
 #include "doc/codec.h"
 #include "doc/yaml.h"
+#include "spec/addon_options.h"
+#include "spec/addons.h"
 #include "spec/component_rules.h"
 #include "spec/cross_checks.h"
 #include "spec/manifests.h"
+#include "spec/parse_setting.h"
 
 namespace slipway::spec {
 namespace {
@@ -115,6 +118,12 @@ class ContentReader {
       outside_.secret_texts.push_back(outside_.texts.at(name));
   }
 
+  void ReadDefault(const Declaration& setting, const Given& parent, const std::string& key) {
+    const Given unset{.where = parent.key, .leaf = DefaultValue(setting)};
+    Read({setting, unset, parent, key});
+    read_.erase(&unset);
+  }
+
   void CheckPair(const Use& key) {
     const auto certificate = read_.find(key.parent.Child("certificate"));
     if (certificate == read_.end() || !read_.contains(&key.given)) return;
@@ -164,6 +173,12 @@ Outside ReadContents(const Draft& draft, const KnownTexts* known, Diagnostics& o
     if (use.setting.type.shape == Type::Shape::kOne) reader.Read(use);
     for (const Given& item : use.given.children)
       reader.Read({use.setting, item, use.parent, use.key, use.pool});
+  }
+  for (const std::string& addon : AddonsTaking(kAddonToken)) {
+    const std::string key = AddonKey(kAddonToken, addon);
+    if (!Contains(EnabledAddons(GivenIn(draft)), addon) || draft.Find(key) != nullptr) continue;
+    if (const Given* given = draft.Find("addons." + addon); given != nullptr && !given->bad)
+      reader.ReadDefault(kAddonToken, *given, key);
   }
   for (const Use& use : draft.uses()) {
     if (use.setting.check.holds == Holds::kKey && &use.setting != &kPkiCaKey) reader.CheckPair(use);

@@ -7,6 +7,7 @@
 #include "doc/codec.h"
 #include "doc/yaml.h"
 #include "doc/yaml_tree.h"
+#include "spec/addon_options.h"
 #include "spec/catalog.h"
 #include "spec/items.h"
 #include "spec/owned.h"
@@ -142,9 +143,11 @@ std::string NestedExample(const Place& place) {
   std::string out;
   std::string indent = "  ";
   std::string dash;
+  const std::vector<std::string> takers = AddonsTaking(*place.setting);
+  const std::string name = takers.empty() ? "main" : takers.front();
   for (const std::string& part : Split(place.path, '.')) {
     const bool list = part.ends_with("[]");
-    out += fmt::format("\n{}{}{}:", indent, dash, part == kAnyName ? "main" : part.substr(0, part.find('[')));
+    out += fmt::format("\n{}{}{}:", indent, dash, part == kAnyName ? name : part.substr(0, part.find('[')));
     indent += std::string(2 + dash.size(), ' ');
     dash = list ? "- " : "";
   }

@@ -108,6 +108,7 @@ LoadResult Load(std::string_view text, const std::string& file_name,
   CheckPki(draft, out);
   CheckUpkeep(draft, out);
   CheckAddons(draft, out);
+  CheckCatalog(draft, census, out);
   CheckPolicies(draft, out);
   CheckOverlaps(draft, out);
   CheckLists(draft, out);

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "doc/codec.h"
+#include "spec/addon_options.h"
 #include "spec/addon_rules.h"
 #include "spec/addon_settings.h"
 #include "spec/auth_settings.h"

@@ -229,6 +229,10 @@ std::map<std::string, std::string> FixedSettings(const Spec& spec) {
         fixed.contains(std::string(subnet->path)))
       fixed[std::string(subnet->path)] = "null";
   }
+  if (spec.Get(kNetworkPlugin) == "flannel") {
+    for (const auto* backend : {&kNetworkRouting, &kNetworkEncryption})
+      fixed.emplace(backend->path, doc::ToJson(spec.Effective(*backend)));
+  }
   // The planner holds it against the network itself.
   fixed.erase(std::string(kHetznerNetworkZone.path));
   fixed.emplace(kExternalEtcdKey, doc::ToJson(!spec.Get(kEtcdExternalEndpoints).empty()));

@@ -33,15 +33,6 @@ std::string AsOneLineIfItIs(std::string_view text) {
   return std::string(Trim(text.substr(end)).empty() ? text.substr(0, end) : text);
 }
 
-doc::Value NamespaceOf(const model::Addon& addon) {
-  doc::Value metadata = doc::Object({{"name", addon.space}});
-  if (spec::FindInCatalog(addon.name) != nullptr) {
-    metadata.Set("labels", doc::Object({{kSystemNamespaceLabel, "true"},
-                                        {"pod-security.kubernetes.io/enforce", "privileged"}}));
-  }
-  return doc::Object({{"apiVersion", "v1"}, {"kind", "Namespace"}, {"metadata", metadata}});
-}
-
 }  // namespace
 
 std::string CauseOf(const spec::Spec& spec, const std::string& addon) {
@@ -67,7 +58,7 @@ AddonDraft::AddonDraft(const Cluster& cluster, const std::string& name)
                             : chart.empty()      ? "default"
                                                  : addon_.release;
   addon_.space = Own(spec::kAddonNamespace).value_or(usual);
-  if (addon_.space != "default" && !addon_.space.starts_with("kube-")) addon_.before = {NamespaceOf(addon_)};
+  if (addon_.space != "default" && !addon_.space.starts_with("kube-")) AddNamespace(addon_.space);
   if (chart.empty()) return;
 
   model::Artifact wanted{.component = std::string(model::kChart), .arch = std::string(model::kAnyArch)};
@@ -99,7 +90,7 @@ doc::Value AddonDraft::ReadOwn(const spec::Declaration& setting) {
 
 bool AddonDraft::Has(std::string_view other) {
   if (!spec::IsEnabled(cluster_.spec, other)) return false;
-  Note(fmt::format("addons.{}", other), true);
+  Note(CauseOf(cluster_.spec, std::string(other)), true);
   return true;
 }
 
@@ -119,6 +110,15 @@ doc::Value AddonDraft::Hide(const std::string& key, std::string_view which, doc:
       fmt::format("<{}{}{}{}>", model::kGivenPrefix, key, which.empty() ? "" : "/", which);
   addon_.secrets[placeholder] = std::move(secret);
   return placeholder;
+}
+
+void AddonDraft::AddNamespace(std::string_view name) {
+  doc::Value metadata = doc::Object({{"name", name}});
+  if (spec::FindInCatalog(addon_.name) != nullptr) {
+    metadata.Set("labels", doc::Object({{kSystemNamespaceLabel, "true"},
+                                        {"pod-security.kubernetes.io/enforce", "privileged"}}));
+  }
+  addon_.before.push_back(doc::Object({{"apiVersion", "v1"}, {"kind", "Namespace"}, {"metadata", metadata}}));
 }
 
 void AddonDraft::AddSecret(std::string_view name, doc::Value string_data) {

@@ -45,6 +45,8 @@ class AddonDraft {
                   const spec::Content& content);
   // A placeholder for what no plan may show. It can stand anywhere in the values or the objects.
   doc::Value Hide(const std::string& key, std::string_view which, doc::Value secret);
+  // Its own is there already.
+  void AddNamespace(std::string_view name);
   // A Secret in the add-on's namespace, which is there before the chart is installed.
   void AddSecret(std::string_view name, doc::Value string_data);
 

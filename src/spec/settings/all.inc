@@ -9,6 +9,7 @@
 // clang-format off
 #include "spec/settings/core.inc"
 #include "spec/settings/addons.inc"
+#include "spec/settings/addon_options.inc"
 #include "spec/settings/auth.inc"
 #include "spec/settings/projects.inc"
 // clang-format on

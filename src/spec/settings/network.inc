@@ -46,11 +46,11 @@ SLIPWAY_SETTING(int, kNetworkNodePrefixV6,
 SLIPWAY_SETTING(std::string, kNetworkPlugin,
     .path = "network.plugin",
     .doc = "The pod network. `builtin` is the reference CNI plugins plus kernel routes, and enforces no "
-           "NetworkPolicy. With `none` you install your own, and apply waits neither for nodes to be Ready nor "
-           "for DNS.",
+           "NetworkPolicy. `cilium`, `calico` and `flannel` turn on the add-on of that name. With `none` you "
+           "install your own, and apply waits neither for nodes to be Ready nor for DNS.",
     .default_value = "builtin",
     .example = "none",
-    .check = {.one_of = "builtin none", .not_yet = "cilium calico flannel"},
+    .check = {.one_of = "builtin cilium calico flannel none"},
     .impact = Impact::kForbidden,
     .why_fixed = "Running pods are wired by the plugin that started them. Create a new cluster with the other "
                  "plugin and move the workloads to it.")
@@ -66,8 +66,8 @@ SLIPWAY_SETTING(std::string, kNetworkRouting,
 
 SLIPWAY_SETTING(std::string, kNetworkEncryption,
     .path = "network.encryption",
-    .doc = "With `wireguard`, pod traffic between hosts goes through WireGuard on UDP port 51820, whatever "
-           "`routing` says.",
+    .doc = "With `wireguard`, pod traffic between hosts goes through WireGuard. `builtin` and `flannel` "
+           "then pass over `routing`, and use UDP port 51820.",
     .default_value = "none",
     .example = "wireguard",
     .check = {.one_of = "none wireguard"},
