@@ -185,7 +185,10 @@ class CatalogChecker {
 
   void CheckRegistry() {
     const Given* addon = On("registry");
-    if (addon == nullptr || addon->has_unknown_keys || addon->Child("secretValues") != nullptr) return;
+    if (addon == nullptr || addon->has_unknown_keys) return;
+    if (const auto services = draft_.Get(kNetworkServices); services && !services->value.at(0).At(6))
+      return Refuse(*addon, *addon, "network.services has no room for its address", "use a larger range");
+    if (addon->Child("secretValues") != nullptr) return;
     Warn(*addon, "every pod may push to it and pull from it",
          "give it logins: secretValues: [{key: secrets.htpasswd, value: {file: PATH}}]");
   }

@@ -1,6 +1,7 @@
 // The cloud controllers. Each runs on the control-plane hosts' own network, before any node is ready.
 #include <array>
 
+#include "base/text.h"
 #include "render/addons/catalog_parts.h"
 #include "render/kubernetes_object.h"
 
@@ -27,6 +28,12 @@ const Tags& TagsFor(AddonDraft& draft) {
 
 doc::Value OnControlPlane() { return Object({{"node-role.kubernetes.io/control-plane", ""}}); }
 
+// The controllers' parser stops at a byte-order mark.
+std::string WithoutEditorsMarks(std::string_view text) {
+  if (constexpr std::string_view kMark = "\xef\xbb\xbf"; text.starts_with(kMark)) text.remove_prefix(kMark.size());
+  return Join(Lines(text), "\n") + "\n";
+}
+
 // The parts of a controller's pod that follow from the file.
 struct Controller {
   doc::Value arguments;
@@ -42,9 +49,11 @@ Controller ControllerFor(AddonDraft& draft, std::string_view provider) {
   if (!config) return controller;
   const std::string secret = draft.addon().release + "-config";
   const std::string key = spec::AddonKey(spec::kAddonCloudConfig, draft.addon().name);
-  draft.AddSecret(secret, Object({{"cloud.conf", draft.Give(key, "", spec::kAddonCloudConfig, *config)}}));
+  const std::string text =
+      WithoutEditorsMarks(draft.cluster().spec.Read(spec::kAddonCloudConfig, *config).value_or(config->Origin()));
+  draft.AddSecret(secret, Object({{"cloud.conf", config->is_inline() ? doc::Value(text) : draft.Hide(key, "", text)}}));
   controller.arguments.Append("--cloud-config=/etc/cloud-controller/cloud.conf");
-  controller.annotations = FollowingSecret(draft, spec::kAddonCloudConfig, *config);
+  controller.annotations = FollowingSecret(draft, key, text);
   controller.volumes.Append(Object({{"name", "config"}, {"secret", Object({{"secretName", secret}})}}));
   controller.mounts.Append(ConstantYaml("{name: config, mountPath: /etc/cloud-controller, readOnly: true}"));
   return controller;
@@ -91,7 +100,7 @@ void DeriveHcloudCcm(AddonDraft& draft) {
   const IpRange pods = draft.Get(spec::kNetworkPods).at(0);
   // Under the name and the keys that the chart looks for.
   draft.AddSecret("hcloud", Object({{"token", GiveOwn(draft, spec::kAddonToken)}, {"network", cloud.network->resource.name}}));
-  draft.Set("podAnnotations", FollowingSecret(draft, spec::kAddonToken, draft.Own(spec::kAddonToken)));
+  draft.Set("podAnnotations", FollowingToken(draft));
   draft.Set("kind", "DaemonSet");
   draft.Set("nodeSelector", OnControlPlane());
   draft.Set("additionalTolerations", ToleratingAll());

@@ -1,6 +1,5 @@
 // The pod networks, and the DNS cache.
 #include "model/daemon_config.h"
-#include "model/paths.h"
 #include "render/addons/catalog_parts.h"
 #include "render/kubernetes_object.h"
 #include "render/tolerations.h"
@@ -86,8 +85,7 @@ void DeriveCilium(AddonDraft& draft) {
   draft.Set("operator.replicas", Replicas(draft));
   std::set<std::string> taints = UnavoidableTaints(draft.cluster(), draft.reader());
   taints.insert({"node-role.kubernetes.io/control-plane", "node.kubernetes.io/not-ready",
-                 "node.kubernetes.io/network-unavailable", "node.cloudprovider.kubernetes.io/uninitialized",
-                 "node.cilium.io/agent-not-ready"});
+                 "node.kubernetes.io/network-unavailable", "node.cloudprovider.kubernetes.io/uninitialized"});
   draft.Set("operator.tolerations", Tolerating(taints));
 }
 

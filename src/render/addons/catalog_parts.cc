@@ -31,10 +31,14 @@ doc::Value GiveOwn(AddonDraft& draft, const spec::Setting<spec::Secret>& setting
   return draft.Give(spec::AddonKey(setting, draft.addon().name), "", setting, draft.Own(setting));
 }
 
-doc::Value FollowingSecret(AddonDraft& draft, const spec::Declaration& setting, const spec::Content& content) {
-  const std::string digest = crypto::Sha256(draft.cluster().spec.Read(setting, content).value_or(content.Origin()));
-  return doc::Object({{"slipway.dev/secret-digest",
-                       draft.Hide(spec::AddonKey(setting, draft.addon().name), "digest", digest)}});
+doc::Value FollowingSecret(AddonDraft& draft, const std::string& key, std::string_view text) {
+  return doc::Object({{"slipway.dev/secret-digest", draft.Hide(key, "digest", crypto::Sha256(text))}});
+}
+
+doc::Value FollowingToken(AddonDraft& draft) {
+  const spec::Secret token = draft.Own(spec::kAddonToken);
+  return FollowingSecret(draft, spec::AddonKey(spec::kAddonToken, draft.addon().name),
+                         draft.cluster().spec.Read(spec::kAddonToken, token).value_or(token.Origin()));
 }
 
 doc::Value ObjectOfKind(std::string_view api, std::string_view kind, std::string_view name, doc::Value body) {
