@@ -39,9 +39,12 @@ class Survey {
                                   plan::IsAvailable(observed_.kubernetes->objects.at(dns)))) {
       Problem("no CoreDNS pod is ready", "See `kubectl -n kube-system describe pods -l k8s-app=kube-dns`.");
     }
-    if (network_policies > 0 && spec.Get(spec::kNetworkPlugin) == "builtin") {
-      warnings_.push_back(fmt::format(
-          "the builtin pod network enforces no NetworkPolicy, and the cluster has {}", network_policies));
+    const std::string plugin = spec.Get(spec::kNetworkPlugin);
+    const bool bare_flannel =
+        plugin == "flannel" && !spec.GivenAt("addons.flannel.values.netpol.enabled").flag();
+    if (network_policies > 0 && (plugin == "builtin" || bare_flannel)) {
+      warnings_.push_back(fmt::format("the {} pod network enforces no NetworkPolicy, and the cluster has {}",
+                                      plugin, network_policies));
     }
     Value hosts = doc::Array();
     const auto in_file = render::ListedHosts(spec);
