@@ -106,8 +106,10 @@ Step FixedRefusal(const std::string& key, const std::string& was, const std::str
   const spec::Declaration* setting = spec::FindSetting(key);
   std::string_view why = setting != nullptr ? setting->why_fixed : "";
   if (setting == &spec::kNetworkRouting || setting == &spec::kNetworkEncryption) {
-    why = "flannel would leave the old routes on every node. Create a new cluster with the setting and move the "
-          "workloads to it.";
+    why =
+        "flannel would leave the old routes on every node. Create a new cluster with the setting and move "
+        "the "
+        "workloads to it.";
   }
   return Refusal({}, fmt::format("{} cannot change from {} to {}. {}", key, was, now, why), {key});
 }

@@ -14,7 +14,8 @@ constexpr std::string_view kDockerHub = "registry-1.docker.io";
 std::string Config(Builder& builder, const std::string& runc) {
   // Another plugin's installer expects the usual folders.
   const bool builtin = builder.Get(spec::kNetworkPlugin) == "builtin";
-  return fmt::format(R"(version = 2
+  return fmt::format(
+      R"(version = 2
 root = {root}
 disabled_plugins = ["io.containerd.internal.v1.opt"]
 
@@ -38,13 +39,13 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
 [plugins."io.containerd.grpc.v1.cri".registry]
   config_path = {hosts}
 )",
-                     fmt::arg("root", QuotedText(model::kContainerdDataFolder)),
-                     fmt::arg("level", QuotedText(builder.Get(spec::kContainerdLogLevel))),
-                     fmt::arg("pause", QuotedText(builder.cluster().Image(builder.reader(), "pause"))),
-                     fmt::arg("cni_programs", QuotedText(builtin ? kCniProgramFolder : kUsualCniProgramFolder)),
-                     fmt::arg("hosts", QuotedText(kHostsFolder)),
-                     fmt::arg("cni_config", QuotedText(builtin ? kCniConfigFolder : "/etc/cni/net.d")),
-                     fmt::arg("runc", QuotedText(runc)));
+      fmt::arg("root", QuotedText(model::kContainerdDataFolder)),
+      fmt::arg("level", QuotedText(builder.Get(spec::kContainerdLogLevel))),
+      fmt::arg("pause", QuotedText(builder.cluster().Image(builder.reader(), "pause"))),
+      fmt::arg("cni_programs", QuotedText(builtin ? kCniProgramFolder : kUsualCniProgramFolder)),
+      fmt::arg("hosts", QuotedText(kHostsFolder)),
+      fmt::arg("cni_config", QuotedText(builtin ? kCniConfigFolder : "/etc/cni/net.d")),
+      fmt::arg("runc", QuotedText(runc)));
 }
 
 // Unlike a header in hosts.toml, this also serves a registry that hands out tokens.

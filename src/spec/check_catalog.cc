@@ -47,8 +47,8 @@ class CatalogChecker {
     out_.AddError(at.key, fmt::format("addons.{}: {}", addon.name, message), std::string(hint));
   }
   void Warn(const Given& addon, std::string_view message, std::string_view hint) {
-    out_.Add(
-        {Severity::kWarning, addon.key, fmt::format("addons.{}: {}", addon.name, message), std::string(hint)});
+    out_.Add({Severity::kWarning, addon.key, fmt::format("addons.{}: {}", addon.name, message),
+              std::string(hint)});
   }
 
   void CheckMembers(const Given& addon) {
@@ -125,7 +125,8 @@ class CatalogChecker {
     }
     std::vector<std::pair<std::string, IpRange>> taken = TakenRanges();
     for (const IpRange& range : kAddonAddresses.decode(addresses->Canonical())) {
-      const auto clash = std::ranges::find_if(taken, [&](const auto& use) { return use.second.Overlaps(range); });
+      const auto clash =
+          std::ranges::find_if(taken, [&](const auto& use) { return use.second.Overlaps(range); });
       if (clash != taken.end()) {
         Refuse(*addon, *addresses, fmt::format("{} overlaps {}", range.ToString(), clash->first),
                "give it addresses that nothing else has");
@@ -173,10 +174,11 @@ class CatalogChecker {
   void CheckCephClient() {
     const Given* addon = On("cephClient");
     if (addon == nullptr) return;
-    const bool flatcar = !draft_.UsesOf(kHetznerFlatcarSnapshot).empty() ||
-                         std::ranges::any_of(draft_.UsesOf(kOsFamily), [&](const Use* use) {
-                           return use->pool.empty() || Contains(census_.node_pools, draft_.Find("pools." + use->pool));
-                         });
+    const bool flatcar =
+        !draft_.UsesOf(kHetznerFlatcarSnapshot).empty() ||
+        std::ranges::any_of(draft_.UsesOf(kOsFamily), [&](const Use* use) {
+          return use->pool.empty() || Contains(census_.node_pools, draft_.Find("pools." + use->pool));
+        });
     if (flatcar) {
       Refuse(*addon, *addon, "Flatcar has no package manager",
              "remove it: cephRbd and cephFs bring their own client");

@@ -36,7 +36,8 @@ class Chart {
     const std::string stem = fmt::format("{}/{}-{}.values", kCharts, entry.chart, entry.version);
     text_ = ReadFile(stem + ".yaml").ValueOr("");
     if (!text_.empty()) defaults_ = Must(doc::ParseYaml(text_));
-    if (const auto schema = ReadFile(stem + ".schema.json"); schema.ok()) schema_ = Must(doc::ParseJson(*schema));
+    if (const auto schema = ReadFile(stem + ".schema.json"); schema.ok())
+      schema_ = Must(doc::ParseJson(*schema));
   }
 
   bool is_there() const { return !defaults_.is_null() || !schema_.is_null(); }
@@ -55,7 +56,8 @@ class Chart {
   static bool Allows(const Value& schema, const Value& value) {
     const std::vector<std::string> types =
         schema["type"].is_text() ? std::vector{schema["type"].text()} : schema["type"].texts();
-    if (!types.empty() && !Contains(types, TypeOf(value)) && !(value.is_integer() && Contains(types, "integer")))
+    if (!types.empty() && !Contains(types, TypeOf(value)) &&
+        !(value.is_integer() && Contains(types, "integer")))
       return false;
     if (schema["enum"].is_list() && !Contains(schema["enum"].list(), value)) return false;
     if (!schema["minimum"].is_null() && value.real() < schema["minimum"].real()) return false;
@@ -71,7 +73,8 @@ class Chart {
     if (schema.is_map() ? !Allows(schema, value) : !usual.is_null() && TypeOf(usual) != TypeOf(value))
       return faults.push_back(fmt::format("{} cannot be {}", path, doc::ToJson(value)));
     for (const Value& item : value.list()) Check(path + "[]", item, {}, schema["items"], faults);
-    const bool open = (usual.map().empty() && schema["properties"].map().empty()) || Contains(kPassedOn, path);
+    const bool open =
+        (usual.map().empty() && schema["properties"].map().empty()) || Contains(kPassedOn, path);
     for (const auto& [key, member] : value.map()) {
       const Value& described = schema["properties"][key];
       const bool shown_in_a_comment = schema_.is_null() && text_.find("# " + key + ": ") != std::string::npos;
@@ -79,8 +82,8 @@ class Chart {
                                   !(open || usual.map().contains(key) || shown_in_a_comment))) {
         faults.push_back(fmt::format("{}.{} is unknown", path, key));
       } else {
-        Check(path + "." + key, member, usual[key], described.is_null() ? schema["additionalProperties"] : described,
-              faults);
+        Check(path + "." + key, member, usual[key],
+              described.is_null() ? schema["additionalProperties"] : described, faults);
       }
     }
   }
@@ -105,7 +108,8 @@ std::vector<model::Desired> Examples() {
                               "routing: direct, encryption: none, mtu: null"}) {
         const bool refused = name == std::string("hetzner") && plugin != std::string("cilium") &&
                              std::string_view(way).starts_with("routing: direct");
-        if (!refused) examples.push_back(DesireExample(name, fmt::format("network: {{plugin: {}, {}}}", plugin, way)));
+        if (!refused)
+          examples.push_back(DesireExample(name, fmt::format("network: {{plugin: {}, {}}}", plugin, way)));
       }
     }
   }
@@ -137,9 +141,12 @@ TEST_F(Charts, WouldNoticeAWrongOne) {
     return Chart(*spec::FindInCatalog(addon)).Faults(Must(doc::ParseYaml(values)));
   };
   EXPECT_THAT(faults("traefik", "service: {type: NodePort}"), ElementsAre("traefik.service.type is unknown"));
-  EXPECT_THAT(faults("traefik", "deployment: {kind: Job}"), ElementsAre(R"(traefik.deployment.kind cannot be "Job")"));
-  EXPECT_THAT(faults("cilium", "{mtu: 1, MTU: a}"), ElementsAre(R"(cilium.MTU cannot be "a")", "cilium.mtu is unknown"));
-  EXPECT_THAT(faults("certManager", "crds: {enable: true}"), ElementsAre("certManager.crds.enable is unknown"));
+  EXPECT_THAT(faults("traefik", "deployment: {kind: Job}"),
+              ElementsAre(R"(traefik.deployment.kind cannot be "Job")"));
+  EXPECT_THAT(faults("cilium", "{mtu: 1, MTU: a}"),
+              ElementsAre(R"(cilium.MTU cannot be "a")", "cilium.mtu is unknown"));
+  EXPECT_THAT(faults("certManager", "crds: {enable: true}"),
+              ElementsAre("certManager.crds.enable is unknown"));
   EXPECT_THAT(faults("flannel", "{podCIDR: a, flannel: {args: a}}"),
               ElementsAre(R"(flannel.flannel.args cannot be "a")", "flannel.podCIDR is unknown"));
 }

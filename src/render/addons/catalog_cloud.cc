@@ -30,7 +30,8 @@ doc::Value OnControlPlane() { return Object({{"node-role.kubernetes.io/control-p
 
 // The controllers' parser stops at a byte-order mark.
 std::string WithoutEditorsMarks(std::string_view text) {
-  if (constexpr std::string_view kMark = "\xef\xbb\xbf"; text.starts_with(kMark)) text.remove_prefix(kMark.size());
+  if (constexpr std::string_view kMark = "\xef\xbb\xbf"; text.starts_with(kMark))
+    text.remove_prefix(kMark.size());
   return Join(Lines(text), "\n") + "\n";
 }
 
@@ -43,15 +44,17 @@ struct Controller {
 };
 
 Controller ControllerFor(AddonDraft& draft, std::string_view provider) {
-  Controller controller{Array({fmt::format("--cloud-provider={}", provider), "--cluster-name=" + draft.Get(spec::kName),
-                               "--configure-cloud-routes=false"})};
+  Controller controller{
+      Array({fmt::format("--cloud-provider={}", provider), "--cluster-name=" + draft.Get(spec::kName),
+             "--configure-cloud-routes=false"})};
   const std::optional<spec::Content> config = draft.Own(spec::kAddonCloudConfig);
   if (!config) return controller;
   const std::string secret = draft.addon().release + "-config";
   const std::string key = spec::AddonKey(spec::kAddonCloudConfig, draft.addon().name);
-  const std::string text =
-      WithoutEditorsMarks(draft.cluster().spec.Read(spec::kAddonCloudConfig, *config).value_or(config->Origin()));
-  draft.AddSecret(secret, Object({{"cloud.conf", config->is_inline() ? doc::Value(text) : draft.Hide(key, "", text)}}));
+  const std::string text = WithoutEditorsMarks(
+      draft.cluster().spec.Read(spec::kAddonCloudConfig, *config).value_or(config->Origin()));
+  draft.AddSecret(
+      secret, Object({{"cloud.conf", config->is_inline() ? doc::Value(text) : draft.Hide(key, "", text)}}));
   controller.arguments.Append("--cloud-config=/etc/cloud-controller/cloud.conf");
   controller.annotations = FollowingSecret(draft, key, text);
   controller.volumes.Append(Object({{"name", "config"}, {"secret", Object({{"secretName", secret}})}}));
@@ -80,7 +83,8 @@ rules:
 )";
 
 void AddGcpAccount(std::vector<doc::Value>& objects) {
-  objects.push_back(ObjectOfKind("v1", "ServiceAccount", "gcp-ccm", ConstantYaml("metadata: {namespace: kube-system}")));
+  objects.push_back(
+      ObjectOfKind("v1", "ServiceAccount", "gcp-ccm", ConstantYaml("metadata: {namespace: kube-system}")));
   for (const auto& [kind, rules] : {std::pair("ClusterRole", kGcpRules), std::pair("Role", kGcpOwnRules)}) {
     const doc::Value role = ObjectOfKind(kRbacApi, kind, "gcp-ccm", ConstantYaml(rules));
     doc::Value binding = ConstantYaml(R"(
@@ -89,7 +93,8 @@ subjects: [{kind: ServiceAccount, name: gcp-ccm, namespace: kube-system}]
 )");
     binding.Member("roleRef").Set("kind", kind);
     binding.Set("metadata", role["metadata"]);
-    objects.insert(objects.end(), {role, ObjectOfKind(kRbacApi, fmt::format("{}Binding", kind), "gcp-ccm", binding)});
+    objects.insert(objects.end(),
+                   {role, ObjectOfKind(kRbacApi, fmt::format("{}Binding", kind), "gcp-ccm", binding)});
   }
 }
 
@@ -99,7 +104,8 @@ void DeriveHcloudCcm(AddonDraft& draft) {
   const model::Cloud& cloud = *draft.cluster().layout.cloud;
   const IpRange pods = draft.Get(spec::kNetworkPods).at(0);
   // Under the name and the keys that the chart looks for.
-  draft.AddSecret("hcloud", Object({{"token", GiveOwn(draft, spec::kAddonToken)}, {"network", cloud.network->resource.name}}));
+  draft.AddSecret("hcloud", Object({{"token", GiveOwn(draft, spec::kAddonToken)},
+                                    {"network", cloud.network->resource.name}}));
   draft.Set("podAnnotations", FollowingToken(draft));
   draft.Set("kind", "DaemonSet");
   draft.Set("nodeSelector", OnControlPlane());
@@ -109,7 +115,8 @@ void DeriveHcloudCcm(AddonDraft& draft) {
     draft.Set(fmt::format("env.HCLOUD_{}.value", name), value);
   };
   set_variable("NETWORK_ROUTES_ENABLED", cloud.network->range.Contains(pods.first()) ? "true" : "false");
-  set_variable("LOAD_BALANCERS_LOCATION", cloud.servers.at(draft.cluster().control_hosts.at(0)->name).location);
+  set_variable("LOAD_BALANCERS_LOCATION",
+               cloud.servers.at(draft.cluster().control_hosts.at(0)->name).location);
   // The firewall keeps them from the public addresses.
   set_variable("LOAD_BALANCERS_USE_PRIVATE_IP", "true");
   set_variable("LOAD_BALANCERS_DISABLE_PRIVATE_INGRESS", "true");

@@ -16,7 +16,8 @@ namespace slipway::render {
 inline model::Desired DesireExample(std::string_view name, std::string_view edit = "{}",
                                     const std::map<std::string, std::string>& outside = {}) {
   using testing::Must;
-  doc::Value file = Must(doc::ParseYaml(Must(ReadFile(fmt::format("src/render/addons/testdata/{}.yaml", name)))));
+  doc::Value file =
+      Must(doc::ParseYaml(Must(ReadFile(fmt::format("src/render/addons/testdata/{}.yaml", name)))));
   doc::Merge(file, Must(doc::ParseYaml(edit)));
   const spec::LoadResult loaded = spec::LoadWithOutside(doc::ToYaml(file), outside);
   if (!loaded.spec) throw std::runtime_error(loaded.diagnostics.Format());

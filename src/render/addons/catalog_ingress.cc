@@ -24,12 +24,14 @@ Entrance EntranceOf(AddonDraft& draft) {
   if (!cloud || !entrance.host_ports) return entrance;
   for (const doc::Value& record : draft.Get(spec::kHetznerIngressBalancers)) {
     const model::LoadBalancer& balancer = cloud->balancers.at(spec::BalancerNamedBy(record, false).Key());
-    entrance.addresses.push_back((balancer.is_public ? balancer.public_addresses.at(0) : balancer.address).ToString());
+    entrance.addresses.push_back(
+        (balancer.is_public ? balancer.public_addresses.at(0) : balancer.address).ToString());
   }
   if (!entrance.addresses.empty() && draft.Get(spec::kHetznerProxyProtocol)) {
     const std::optional<IpRange> given = draft.Get(spec::kHetznerIngressSubnet);
     const IpRange network = draft.Get(spec::kHetznerNetworkRange);
-    entrance.proxies.push_back((given ? given : spec::DefaultSubnet(spec::kHetznerIngressSubnet, network))->ToString());
+    entrance.proxies.push_back(
+        (given ? given : spec::DefaultSubnet(spec::kHetznerIngressSubnet, network))->ToString());
   }
   return entrance;
 }
@@ -86,9 +88,10 @@ void DeriveIngressNginx(AddonDraft& draft) {
   const std::vector<std::string> families = ServiceFamilies(draft);
   draft.Set("controller.priorityClassName", "system-cluster-critical");
   draft.Set("controller.ingressClassResource.default", !draft.Has("traefik"));
-  draft.Set("controller.service", Object({{"type", entrance.host_ports ? "ClusterIP" : "LoadBalancer"},
-                                          {"ipFamilies", families},
-                                          {"ipFamilyPolicy", families.size() > 1 ? "PreferDualStack" : "SingleStack"}}));
+  draft.Set("controller.service",
+            Object({{"type", entrance.host_ports ? "ClusterIP" : "LoadBalancer"},
+                    {"ipFamilies", families},
+                    {"ipFamilyPolicy", families.size() > 1 ? "PreferDualStack" : "SingleStack"}}));
   Tolerate(draft, {"controller.tolerations", "controller.admissionWebhooks.patch.tolerations"});
   if (!entrance.proxies.empty()) {
     draft.Set("controller.config",
@@ -104,15 +107,16 @@ void DeriveIngressNginx(AddonDraft& draft) {
 
 void DeriveCertManager(AddonDraft& draft) {
   draft.Set("crds.enabled", true);
-  Tolerate(draft, {"tolerations", "webhook.tolerations", "cainjector.tolerations", "startupapicheck.tolerations"});
+  Tolerate(draft,
+           {"tolerations", "webhook.tolerations", "cainjector.tolerations", "startupapicheck.tolerations"});
   if (!draft.Own(spec::kAcmeEnabled)) return;
   for (const auto& [name, server] : draft.Own(spec::kAcmeIssuers)) {
     doc::Value acme = Object({{"server", server},
                               {"privateKeySecretRef", Object({{"name", name + "-account"}})},
                               {"solvers", Array({HttpSolver(draft)})}});
     if (const auto email = draft.Own(spec::kAcmeEmail)) acme.Set("email", *email);
-    draft.addon().after.push_back(
-        ObjectOfKind("cert-manager.io/v1", "ClusterIssuer", name, Object({{"spec", Object({{"acme", acme}})}})));
+    draft.addon().after.push_back(ObjectOfKind("cert-manager.io/v1", "ClusterIssuer", name,
+                                               Object({{"spec", Object({{"acme", acme}})}})));
   }
 }
 

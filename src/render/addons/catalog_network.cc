@@ -45,8 +45,9 @@ doc::Value CalicoNetwork(const PodNetwork& network) {
                               {"linuxDataplane", network.nftables ? "Nftables" : "Iptables"}});
   for (const auto& [range, family] : {std::pair(network.v4, "V4"), std::pair(network.v6, "V6")}) {
     if (!range) continue;
-    calico.Member("ipPools").Append(Object(
-        {{"cidr", *range}, {"encapsulation", network.direct ? "None" : "VXLAN"}, {"natOutgoing", "Enabled"}}));
+    calico.Member("ipPools").Append(Object({{"cidr", *range},
+                                            {"encapsulation", network.direct ? "None" : "VXLAN"},
+                                            {"natOutgoing", "Enabled"}}));
     calico.Set(fmt::format("nodeAddressAutodetection{}", family), Object({{"kubernetes", "NodeInternalIP"}}));
   }
   if (network.mtu) calico.Set("mtu", *network.mtu);
@@ -118,7 +119,8 @@ void DeriveFlannel(AddonDraft& draft) {
     arguments.Append("--iface-can-reach=" + draft.Get(spec::kHetznerNetworkRange).At(1)->ToString());
   draft.Set("flannel.args", std::move(arguments));
   if (!network.mtu) return;
-  draft.Set("flannel.mtu", *network.mtu + (network.wireguard ? kFlannelWireGuardOverhead : kFlannelVxlanOverhead));
+  draft.Set("flannel.mtu",
+            *network.mtu + (network.wireguard ? kFlannelWireGuardOverhead : kFlannelVxlanOverhead));
   // The chart restarts no pod for a new configuration, and takes no annotation. This changes the pods.
   doc::Value tolerations = ToleratingAll();
   tolerations.Append(Object({{"key", "slipway.dev/mtu"}, {"value", std::to_string(*network.mtu)}}));

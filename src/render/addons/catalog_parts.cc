@@ -18,10 +18,11 @@ int Replicas(AddonDraft& draft) {
   const std::set<std::string> tolerated = UnavoidableTaints(cluster, draft.reader());
   size_t nodes = 0;
   for (const spec::Pool& pool : cluster.spec.pools()) {
-    const bool open =
-        std::ranges::all_of(pool.taints, [&](const spec::Taint& taint) { return tolerated.contains(taint.key); });
+    const bool open = std::ranges::all_of(
+        pool.taints, [&](const spec::Taint& taint) { return tolerated.contains(taint.key); });
     // Hosts that join by themselves come and go.
-    if (open && !pool.max_count && pool.has(cluster.has_workers ? spec::Role::kWorker : spec::Role::kControlPlane))
+    if (open && !pool.max_count &&
+        pool.has(cluster.has_workers ? spec::Role::kWorker : spec::Role::kControlPlane))
       nodes += pool.hosts.size();
   }
   return nodes < 2 ? 1 : 2;

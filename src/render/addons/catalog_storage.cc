@@ -44,9 +44,12 @@ void DeriveCeph(AddonDraft& draft, std::string_view store) {
   const std::string id = draft.Own(spec::kCephClusterId);
   const std::string& name = draft.addon().release;
   draft.Set("csiConfig", Array({Object({{"clusterID", id}, {"monitors", draft.Own(spec::kCephMonitors)}})}));
-  draft.AddSecret(name, Object({{"userID", draft.Own(spec::kCephUser)}, {"userKey", GiveOwn(draft, spec::kCephKey)}}));
-  doc::Value storage_class =
-      Object({{"create", MakesVolumes(draft)}, {"name", name}, {"clusterID", id}, {store, draft.Own(spec::kCephStore)}});
+  draft.AddSecret(
+      name, Object({{"userID", draft.Own(spec::kCephUser)}, {"userKey", GiveOwn(draft, spec::kCephKey)}}));
+  doc::Value storage_class = Object({{"create", MakesVolumes(draft)},
+                                     {"name", name},
+                                     {"clusterID", id},
+                                     {store, draft.Own(spec::kCephStore)}});
   for (const char* use : {"provisioner", "controllerExpand", "controllerPublish", "nodeStage"})
     storage_class.Set(fmt::format("{}Secret", use), name);
   if (HasDefaultClass(draft))
@@ -70,7 +73,8 @@ void DeriveCephRbd(AddonDraft& draft) { DeriveCeph(draft, "pool"); }
 void DeriveCephFs(AddonDraft& draft) { DeriveCeph(draft, "fsName"); }
 
 void DeriveLocalVolumes(AddonDraft& draft) {
-  const doc::Value storage_class = Object({{"reclaimPolicy", "Delete"}, {"isDefaultClass", HasDefaultClass(draft)}});
+  const doc::Value storage_class =
+      Object({{"reclaimPolicy", "Delete"}, {"isDefaultClass", HasDefaultClass(draft)}});
   draft.Set("classes", Array({Object({{"name", "local"},
                                       {"hostDir", draft.Own(spec::kAddonFolder)},
                                       {"volumeMode", "Filesystem"},

@@ -12,7 +12,8 @@ using ::testing::HasSubstr;
 using testing::Must;
 
 const model::Addon& AddonOf(const model::Desired& desired, std::string_view name) {
-  return desired.addons.at(std::ranges::find(desired.addons, name, &model::Addon::name) - desired.addons.begin());
+  return desired.addons.at(std::ranges::find(desired.addons, name, &model::Addon::name) -
+                           desired.addons.begin());
 }
 
 MATCHER_P(Says, yaml, "") {
@@ -25,23 +26,29 @@ doc::Value ValuesOf(std::string_view addon, std::string_view example, std::strin
 }
 
 TEST(Catalog, CiliumFollowsTheNetwork) {
-  EXPECT_THAT(ValuesOf("cilium", "hetzner"),
-              Says("{routingMode: native, ipv4NativeRoutingCIDR: 10.10.0.0/15, autoDirectNodeRoutes: false, MTU: 1450, "
-                   "encryption: {enabled: true, type: wireguard}, ipam: {mode: kubernetes}, operator: {replicas: 2}, "
-                   "k8sServiceHost: 127.0.0.1, k8sServicePort: '7445'}"));
+  EXPECT_THAT(
+      ValuesOf("cilium", "hetzner"),
+      Says("{routingMode: native, ipv4NativeRoutingCIDR: 10.10.0.0/15, autoDirectNodeRoutes: false, MTU: "
+           "1450, "
+           "encryption: {enabled: true, type: wireguard}, ipam: {mode: kubernetes}, operator: {replicas: 2}, "
+           "k8sServiceHost: 127.0.0.1, k8sServicePort: '7445'}"));
   EXPECT_THAT(ValuesOf("cilium", "one-host", "network: {plugin: cilium, routing: direct}"),
-              Says("{autoDirectNodeRoutes: true, ipv6NativeRoutingCIDR: 'fd00:10::/56', MTU: 1380, operator: {replicas: 1}}"));
+              Says("{autoDirectNodeRoutes: true, ipv6NativeRoutingCIDR: 'fd00:10::/56', MTU: 1380, operator: "
+                   "{replicas: 1}}"));
   const doc::Value plain = ValuesOf("cilium", "ipv6", "network: {plugin: cilium}");
-  EXPECT_THAT(plain, Says("{routingMode: tunnel, underlayProtocol: ipv6, ipv4: {enabled: false}, MTU: 1450}"));
+  EXPECT_THAT(plain,
+              Says("{routingMode: tunnel, underlayProtocol: ipv6, ipv4: {enabled: false}, MTU: 1450}"));
   EXPECT_TRUE(plain["encryption"].is_null());
 }
 
 TEST(Catalog, CalicoAndFlannelFollowTheNetwork) {
-  EXPECT_THAT(ValuesOf("calico", "one-host", "network: {encryption: wireguard}"),
-              Says("{installation: {calicoNetwork: {mtu: 1380, bgp: Disabled, linuxDataplane: Nftables, ipPools: ["
-                   "{cidr: 10.32.0.0/14, encapsulation: VXLAN}, {cidr: 'fd00:10::/56'}]}}, "
-                   "defaultFelixConfiguration: {wireguardEnabled: true, wireguardEnabledV6: true}}"));
-  EXPECT_THAT(ValuesOf("flannel", "ipv6"), Says("{podCidr: '', podCidrv6: 'fd00:10::/56', flannel: {backend: vxlan, mtu: 1430}}"));
+  EXPECT_THAT(
+      ValuesOf("calico", "one-host", "network: {encryption: wireguard}"),
+      Says("{installation: {calicoNetwork: {mtu: 1380, bgp: Disabled, linuxDataplane: Nftables, ipPools: ["
+           "{cidr: 10.32.0.0/14, encapsulation: VXLAN}, {cidr: 'fd00:10::/56'}]}}, "
+           "defaultFelixConfiguration: {wireguardEnabled: true, wireguardEnabledV6: true}}"));
+  EXPECT_THAT(ValuesOf("flannel", "ipv6"),
+              Says("{podCidr: '', podCidrv6: 'fd00:10::/56', flannel: {backend: vxlan, mtu: 1430}}"));
   EXPECT_THAT(ValuesOf("flannel", "hetzner", "network: {plugin: flannel}")["flannel"],
               Says("{backend: wireguard, args: [--ip-masq, --kube-subnet-mgr, --iface-can-reach=10.8.0.1]}"));
 }
@@ -83,11 +90,14 @@ TEST(Catalog, EachComesAfterWhatItWaitsFor) {
 TEST(Catalog, IngressTrustsOnlyTheLoadBalancersThatSpeakTheProxyProtocol) {
   const model::Desired desired = DesireExample("hetzner");
   EXPECT_THAT(AddonOf(desired, "traefik").values,
-              Says("{deployment: {kind: DaemonSet}, providers: {kubernetesIngress: {ingressEndpoint: {ip: 10.8.3.1}}}, "
+              Says("{deployment: {kind: DaemonSet}, providers: {kubernetesIngress: {ingressEndpoint: {ip: "
+                   "10.8.3.1}}}, "
                    "ports: {web: {hostPort: 80, proxyProtocol: {trustedIPs: [10.8.3.0/24]}}, "
                    "websecure: {hostPort: 443, proxyProtocol: {trustedIPs: [10.8.3.0/24]}}}}"));
   EXPECT_TRUE(AddonOf(desired, "ingressNginx").values["controller"]["config"].is_null());
-  EXPECT_TRUE(ValuesOf("traefik", "hetzner", "machines: {hetzner: {ingressProxyProtocol: false}}")["ports"]["web"]["proxyProtocol"].is_null());
+  EXPECT_TRUE(ValuesOf("traefik", "hetzner",
+                       "machines: {hetzner: {ingressProxyProtocol: false}}")["ports"]["web"]["proxyProtocol"]
+                  .is_null());
   EXPECT_THAT(ValuesOf("ingressNginx", "one-host")["controller"],
               Says("{config: {use-proxy-protocol: 'true', proxy-real-ip-cidr: 192.0.2.16/28}, "
                    "ingressClassResource: {default: false}, service: {ipFamilies: [IPv4, IPv6]}}"));
@@ -95,22 +105,34 @@ TEST(Catalog, IngressTrustsOnlyTheLoadBalancersThatSpeakTheProxyProtocol) {
 
 TEST(Catalog, IssuersSolveThroughTheIngressControllerThatIsOn) {
   EXPECT_THAT(doc::Value(AddonOf(DesireExample("hetzner"), "certManager").after),
-              Says("[{metadata: {name: letsencrypt}, spec: {acme: {email: ops@example.com, solvers: [{http01: {ingress: "
+              Says("[{metadata: {name: letsencrypt}, spec: {acme: {email: ops@example.com, solvers: "
+                   "[{http01: {ingress: "
                    "{ingressClassName: traefik}}}]}}}, {metadata: {name: letsencrypt-staging}}]"));
-  EXPECT_THAT(doc::Value(AddonOf(DesireExample("ipv6", "addons: {certManager: {acme: {issuers: {own: 'https://ca.example/d'}}}}"), "certManager").after),
-              Says("[{spec: {acme: {server: 'https://ca.example/d', solvers: [{http01: {ingress: {ingressClassName: nginx}}}]}}}]"));
-  EXPECT_TRUE(AddonOf(DesireExample("ipv6", "addons: {certManager: {acme: false}}"), "certManager").after.empty());
+  EXPECT_THAT(
+      doc::Value(
+          AddonOf(DesireExample("ipv6",
+                                "addons: {certManager: {acme: {issuers: {own: 'https://ca.example/d'}}}}"),
+                  "certManager")
+              .after),
+      Says("[{spec: {acme: {server: 'https://ca.example/d', solvers: [{http01: {ingress: {ingressClassName: "
+           "nginx}}}]}}}]"));
+  EXPECT_TRUE(
+      AddonOf(DesireExample("ipv6", "addons: {certManager: {acme: false}}"), "certManager").after.empty());
 }
 
 TEST(Catalog, TheUsersValuesWin) {
-  EXPECT_THAT(ValuesOf("traefik", "hetzner", "addons: {traefik: {values: {ports: {web: {hostPort: 8080}}}}}")["ports"],
-              Says("{web: {hostPort: 8080, proxyProtocol: {trustedIPs: [10.8.3.0/24]}}, websecure: {hostPort: 443}}"));
+  EXPECT_THAT(
+      ValuesOf("traefik", "hetzner",
+               "addons: {traefik: {values: {ports: {web: {hostPort: 8080}}}}}")["ports"],
+      Says(
+          "{web: {hostPort: 8080, proxyProtocol: {trustedIPs: [10.8.3.0/24]}}, websecure: {hostPort: 443}}"));
 }
 
 TEST(Catalog, SecretsReachTheClusterAndNoRenderedFile) {
-  const model::Desired desired = DesireExample("hetzner", "{}", {{"the variable HCLOUD_TOKEN", "hush-operator\n"},
-                                                                 {"the variable CLUSTER_TOKEN", "hush-cluster"},
-                                                                 {"the variable CEPH_KEY", "hush-ceph\r\n"}});
+  const model::Desired desired = DesireExample("hetzner", "{}",
+                                               {{"the variable HCLOUD_TOKEN", "hush-operator\n"},
+                                                {"the variable CLUSTER_TOKEN", "hush-cluster"},
+                                                {"the variable CEPH_KEY", "hush-ceph\r\n"}});
   const auto stored = [&](std::string_view name, std::string_view key) {
     const model::Addon& addon = AddonOf(desired, name);
     return addon.secrets.at(addon.before.back()["stringData"][key].text()).text();
@@ -130,19 +152,25 @@ TEST(Catalog, ACloudConfigReadsTheSameHoweverItWasSaved) {
   EXPECT_TRUE(secrets("\xef\xbb\xbf[global]\r\na = b") == clean);
   // The Secret, and the annotation that replaces the pods.
   ASSERT_EQ(clean.size(), 2);
-  for (const auto& [placeholder, other] : secrets("[global]\na = c\n")) EXPECT_FALSE(clean.at(placeholder) == other);
+  for (const auto& [placeholder, other] : secrets("[global]\na = c\n"))
+    EXPECT_FALSE(clean.at(placeholder) == other);
 }
 
 TEST(Catalog, CloudControllersMatchTheVersionOfKubernetes) {
   EXPECT_THAT(ValuesOf("awsCcm", "one-host"), Says("image: {tag: v1.33.0}"));
-  EXPECT_THAT(doc::ToJson(AddonOf(DesireExample("ipv6"), "gcpCcm").after), HasSubstr("cloud-controller-manager:v34."));
+  EXPECT_THAT(doc::ToJson(AddonOf(DesireExample("ipv6"), "gcpCcm").after),
+              HasSubstr("cloud-controller-manager:v34."));
 }
 
 TEST(Catalog, OneStorageClassIsTheDefault) {
   const auto defaults = [](std::string_view edit) {
     const model::Desired desired = DesireExample("one-host", edit);
     return std::pair(AddonOf(desired, "cephRbd").values["storageClass"]["annotations"].is_map(),
-                     AddonOf(desired, "localVolumes").values["classes"].list().at(0)["storageClass"]["isDefaultClass"].flag());
+                     AddonOf(desired, "localVolumes")
+                         .values["classes"]
+                         .list()
+                         .at(0)["storageClass"]["isDefaultClass"]
+                         .flag());
   };
   EXPECT_EQ(defaults("{}"), std::pair(false, false));
   EXPECT_EQ(defaults("addons: {hcloudCsi: false}"), std::pair(true, false));
@@ -153,9 +181,11 @@ TEST(Catalog, OneStorageClassIsTheDefault) {
 TEST(Catalog, NodesFindTheRegistryWithoutTheClustersDns) {
   const model::Desired desired = DesireExample("ipv6");
   EXPECT_THAT(AddonOf(desired, "registry").values, Says("service: {clusterIP: 'fd00:20::5'}"));
-  EXPECT_THAT(RenderedFiles(desired).at("hosts/b/etc/containerd/certs.d/docker-registry.default.svc:5000/hosts.toml"),
-              HasSubstr(R"([host."http://[fd00:20::5]:5000"])"));
-  EXPECT_THAT(ValuesOf("registry", "one-host", "network: {dnsAddress: 172.20.0.5}"), Says("service: {clusterIP: 172.20.0.6}"));
+  EXPECT_THAT(
+      RenderedFiles(desired).at("hosts/b/etc/containerd/certs.d/docker-registry.default.svc:5000/hosts.toml"),
+      HasSubstr(R"([host."http://[fd00:20::5]:5000"])"));
+  EXPECT_THAT(ValuesOf("registry", "one-host", "network: {dnsAddress: 172.20.0.5}"),
+              Says("service: {clusterIP: 172.20.0.6}"));
 }
 
 TEST(Catalog, TheCephClientIsAPackage) {
@@ -170,8 +200,9 @@ TEST(Catalog, TheCephClientIsAPackage) {
 TEST(Catalog, ThePageListsEachWithItsVersion) {
   const std::vector<std::string> lines = Lines(Must(ReadFile("docs/catalogue.md")));
   for (const spec::CatalogEntry& entry : spec::AddonCatalog()) {
-    EXPECT_THAT(lines, ::testing::Contains(::testing::AllOf(::testing::StartsWith(fmt::format("| `{}` |", entry.name)),
-                                                            HasSubstr(std::string(entry.version)))));
+    EXPECT_THAT(lines, ::testing::Contains(
+                           ::testing::AllOf(::testing::StartsWith(fmt::format("| `{}` |", entry.name)),
+                                            HasSubstr(std::string(entry.version)))));
   }
 }
 
