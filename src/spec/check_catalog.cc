@@ -80,7 +80,7 @@ class CatalogChecker {
     if (!Is(kNetworkRouting, "direct")) return;
     if (census_.provider == "hetzner" && (flannel || Is(kNetworkPlugin, "calico"))) {
       out_.AddError(draft_.Get(kNetworkRouting)->where(),
-                    fmt::format("{} routes directly only on one link, and Hetzner's network is none",
+                    fmt::format("{} routes directly only between hosts on one link, which Hetzner's are not",
                                 draft_.Get(kNetworkPlugin)->value),
                     "set network.routing to vxlan, or network.plugin to cilium or builtin");
     } else if (const Given* mtu = draft_.Find(kNetworkMtu.path); flannel && mtu != nullptr && !mtu->bad) {

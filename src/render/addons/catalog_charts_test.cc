@@ -141,8 +141,8 @@ TEST_F(Charts, WouldNoticeAWrongOne) {
     return Chart(*spec::FindInCatalog(addon)).Faults(Must(doc::ParseYaml(values)));
   };
   EXPECT_THAT(faults("traefik", "service: {type: NodePort}"), ElementsAre("traefik.service.type is unknown"));
-  EXPECT_THAT(faults("traefik", "deployment: {kind: Job}"),
-              ElementsAre(R"(traefik.deployment.kind cannot be "Job")"));
+  EXPECT_THAT(faults("traefik", "ports: {web: {hostPort: a}}"),
+              ElementsAre(R"(traefik.ports.web.hostPort cannot be "a")"));
   EXPECT_THAT(faults("cilium", "{mtu: 1, MTU: a}"),
               ElementsAre(R"(cilium.MTU cannot be "a")", "cilium.mtu is unknown"));
   EXPECT_THAT(faults("certManager", "crds: {enable: true}"),
