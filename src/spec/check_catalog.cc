@@ -190,6 +190,12 @@ class CatalogChecker {
     if (addon == nullptr || addon->has_unknown_keys) return;
     if (const auto services = draft_.Get(kNetworkServices); services && !services->value.at(0).At(6))
       return Refuse(*addon, *addon, "network.services has no room for its address", "use a larger range");
+    const auto is_on = [&](const std::string& name) { return On(name) != nullptr; };
+    if (addon->Child("values") == nullptr && addon->Child("needs") == nullptr &&
+        std::ranges::none_of(Words(FindInCatalog("registry")->needs), is_on)) {
+      Warn(*addon, "no add-on here gives it a volume",
+           "turn one on, such as localVolumes, unless the cluster has a default StorageClass");
+    }
     if (addon->Child("secretValues") != nullptr) return;
     Warn(*addon, "every pod may push to it and pull from it",
          "give it logins: secretValues: [{key: secrets.htpasswd, value: {file: PATH}}]");
