@@ -42,7 +42,7 @@ slipway_library(bundle USES backup render)
 slipway_library(observe USES machines plan)
 slipway_library(rollout USES clients plan)
 slipway_library(apply USES observe rollout backup)
-slipway_library(node USES apply)
+slipway_library(node USES apply bundle)
 slipway_library(cli USES apply bundle node)
 
 slipway_executable(slipway src/cli/main.cc USES cli)

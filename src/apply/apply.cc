@@ -127,8 +127,9 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
       return Resize(run, step, context);
     case kInstallAddon:
     case kUpdateAddon:
+      return ConvergeAddon(run, step, context);
     case kRemoveAddon:
-      break;
+      return RemoveAddon(run, step, context);
   }
   return Refused("unknown action");
 }

@@ -96,4 +96,15 @@ Result<std::vector<clients::RegistryEndpoint>> EndpointsOf(const spec::Spec& spe
   return endpoints;
 }
 
+Result<clients::RegistryEndpoint> ChartRepositoryAt(const spec::Spec& spec, const std::string& url) {
+  TRY_ASSIGN(const net::Url place, net::Url::Parse(url));
+  TRY_ASSIGN(clients::RegistryEndpoint repository, EndpointAt(spec, url));
+  if (place.target == "/") repository.api.target.clear();
+  TRY_ASSIGN(const auto endpoints, EndpointsOf(spec, place.Authority()));
+  const auto own = std::ranges::find(endpoints, "", &clients::RegistryEndpoint::mirrored);
+  repository.options.ca_pem = own->options.ca_pem;
+  repository.options.skip_verification = own->options.skip_verification;
+  return repository;
+}
+
 }  // namespace slipway::bundle

@@ -13,5 +13,7 @@ namespace slipway::bundle {
 // all pools, so their own mirrors and logins count too, after the cluster's.
 Result<std::vector<clients::RegistryEndpoint>> EndpointsOf(const spec::Spec& spec,
                                                            const std::string& registry);
+// A chart repository has the login, and the CA, that a registry on its host would have.
+Result<clients::RegistryEndpoint> ChartRepositoryAt(const spec::Spec& spec, const std::string& url);
 
 }  // namespace slipway::bundle

@@ -1,6 +1,7 @@
 #include "cli/cluster.h"
 
 #include "base/text.h"
+#include "bundle/charts.h"
 #include "bundle/source.h"
 #include "cli/terminal.h"
 #include "clients/own_agent.h"
@@ -17,8 +18,8 @@ constexpr size_t kHostsAtOnce = 64;
 constexpr size_t kHostsAtOnceThroughJumpHost = 10;
 
 std::unique_ptr<clients::ArtifactSource> OpenSource(const spec::Spec& spec) {
-  return clients::OpenArtifactSource(spec::ArtifactsLocation(spec).value_or(""),
-                                     clients::DefaultCacheFolder());
+  const std::string cache = clients::DefaultCacheFolder();
+  return bundle::WithCharts(spec, clients::OpenArtifactSource(spec::ArtifactsLocation(spec).value_or(""), cache), cache);
 }
 
 }  // namespace
@@ -58,7 +59,8 @@ Result<std::unique_ptr<clients::ArtifactSource>> OpenArtifacts(const spec::Spec&
                                                                const std::string& bundle_path,
                                                                const Context& context) {
   if (bundle_path.empty()) return OpenSource(spec);
-  return bundle::OpenBundle(bundle_path, clients::DefaultCacheFolder(), context);
+  TRY_ASSIGN(auto opened, bundle::OpenBundle(bundle_path, clients::DefaultCacheFolder(), context));
+  return bundle::WithCharts(spec, std::move(opened), clients::DefaultCacheFolder());
 }
 
 Cluster::Cluster(const spec::Spec& spec) : Cluster(spec, OpenSource(spec)) {}

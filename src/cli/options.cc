@@ -75,7 +75,7 @@ void Declare(CLI::App& app, Options& options) {
     const auto add = [&options](const std::string& list) {
       for (std::string& name : Split(list, ',')) options.only.push_back(std::move(name));
     };
-    return on->add_option("--only", "Only this host, pool or component; may be repeated")
+    return on->add_option("--only", "Only this host, pool, component or add-on; may be repeated")
         ->type_name("NAME")
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
         ->each(add);

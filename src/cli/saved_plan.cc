@@ -32,6 +32,8 @@ std::string Fingerprint(const apply::Prepared& prepared) {
   }
   if (prepared.desired.cloud) hasher.Add(doc::ToJson(doc::Encode(*prepared.desired.cloud)));
   for (const model::Object& object : prepared.desired.objects) hasher.Add(doc::ToJson(object.body));
+  for (const model::Addon& addon : prepared.desired.addons)
+    hasher.Add(doc::ToJson(doc::Array({doc::Encode(addon.chart), addon.values, addon.before, addon.after})));
   return hasher.Finish();
 }
 

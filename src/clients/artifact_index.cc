@@ -13,7 +13,7 @@ namespace {
 constexpr int kFormat = 1;
 
 auto IdentityOf(const model::Artifact& artifact) {
-  return std::tie(artifact.component, artifact.version, artifact.arch, artifact.name);
+  return std::tie(artifact.component, artifact.version, artifact.arch, artifact.name, artifact.origin);
 }
 
 Result<ArtifactIndex::Entry> ParseEntry(const doc::Value& value) {

@@ -15,6 +15,10 @@ inline constexpr std::string_view kChartFolder = "/opt/slipway/charts";
 // In place of a version, for a chart that the file gives by its path.
 inline constexpr std::string_view kLocalChart = "local";
 
+inline bool IsLocalChart(const Artifact& artifact) {
+  return artifact.component == kChart && artifact.version == kLocalChart;
+}
+
 inline std::string ChartPath(const Artifact& chart) {
   return In(kChartFolder,
             chart.name + "-" + (chart.sha256.empty() ? chart.version : chart.sha256.substr(0, 16))) +

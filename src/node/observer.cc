@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "node/host_store.h"
+#include "plan/addon_notes.h"
 
 namespace slipway::node {
 namespace {
@@ -42,6 +43,8 @@ Result<bool> MayRead(Files& files, const model::Http& request) {
       !request.body.empty() || request.endpoint != model::LocalApiServer(request.endpoint.address.port)) {
     return false;
   }
+  if (const std::string notes = std::string(plan::kNotesQuery) + "&"; request.target.starts_with(notes))
+    return IsPaging(std::string_view(request.target).substr(notes.size()));
   const size_t mark = request.target.find('?');
   const std::string path = request.target.substr(0, mark);
   if (mark != std::string::npos && !IsPaging(std::string_view(request.target).substr(mark + 1))) return false;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "clients/image_reference.h"
 #include "clients/own_agent.h"
+#include "model/helm.h"
 #include "model/pulled_image.h"
 #include "plan/preflight.h"
 #include "render/images.h"
@@ -58,7 +59,7 @@ Status CheckBundleSuffices(const spec::Spec& spec, const render::Layout& layout,
     for (const model::Artifact& artifact :
          plan::MissingArtifacts(host, (seen ? observed.hosts.at(name) : unseen).report)) {
       const bool held = std::ranges::count(index, artifact.sha256, &model::Artifact::sha256) > 0;
-      if (held || artifact.component == clients::kAgent) continue;
+      if (held || artifact.component == clients::kAgent || model::IsLocalChart(artifact)) continue;
       lacking.insert(fmt::format("{}, as the cluster has it (SHA-256 {})", Title(artifact), artifact.sha256));
     }
   }

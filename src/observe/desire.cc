@@ -5,11 +5,13 @@
 #include "base/text.h"
 #include "clients/image_reference.h"
 #include "clients/own_agent.h"
+#include "model/helm.h"
 #include "observe/bundled.h"
 #include "plan/cloud.h"
 #include "plan/preflight.h"
 #include "plan/refusals.h"
 #include "plan/skew.h"
+#include "render/addons/addons.h"
 #include "render/placement.h"
 #include "render/render.h"
 #include "render/versions.h"
@@ -33,13 +35,17 @@ bool MayHaveNewArchitecture(const model::Observed& observed) {
   });
 }
 
+bool HasVersionOf(const model::Record& record, std::string_view component) {
+  return record.catalog.versions.contains(std::string(component));
+}
+
 // Adds to the catalog whichever of `wanted` it lacks, and reports all that cannot be had together.
 Status Describe(const std::set<model::Artifact>& wanted, clients::ArtifactSource& artifacts,
                 model::Catalog& catalog, const Context& context) {
   std::vector<std::string> problems;
   std::set<std::string> failed;
   for (const model::Artifact& artifact : wanted) {
-    if (failed.contains(artifact.component)) continue;
+    if (failed.contains(artifact.component) && artifact.component != model::kChart) continue;
     auto described = artifacts.Describe(artifact, context);
     if (described.ok()) {
       catalog.artifacts.push_back(std::move(*described));
@@ -139,7 +145,9 @@ Status CheckDigests(const spec::Spec& spec, const model::Catalog& catalog) {
   const spec::Labels pins = spec.Get(spec::kArtifactsDigests);
   std::set<std::string> installed;
   for (const model::Artifact& artifact : catalog.artifacts) {
-    const std::string& name = artifact.image.empty() ? artifact.name : artifact.component;
+    const std::string name = artifact.component == model::kChart ? artifact.name + ".tgz"
+                             : artifact.image.empty()            ? artifact.name
+                                                                 : artifact.component;
     installed.insert(name);
     // A pin is for the version that the file names.
     if (artifact.component == "kubernetes" && catalog.versions.contains("kubernetes") &&
@@ -168,8 +176,8 @@ Result<model::Desired> Desire(const spec::Spec& file, const model::Observed& obs
   if (!spec.absent().empty() && !observed.masked()) return NotFound("{}", Join(spec.absent(), "\n"));
   std::vector<model::Artifact> index;
   if (artifacts.IsBundle() || !observed.record || MayHaveNewArchitecture(observed) ||
-      (render::WantsNodeExporter(spec) &&
-       !observed.record->catalog.versions.contains(std::string(model::kNodeExporter)))) {
+      (render::WantsNodeExporter(spec) && !HasVersionOf(*observed.record, model::kNodeExporter)) ||
+      (render::WantsHelm(spec) && !HasVersionOf(*observed.record, model::kHelm))) {
     TRY_ASSIGN(index, artifacts.Index(context));
   }
   TRY_ASSIGN(render::Layout layout, LayOut(spec, observed, index));
@@ -182,6 +190,8 @@ Result<model::Desired> Desire(const spec::Spec& file, const model::Observed& obs
   std::erase_if(layout.catalog.artifacts,
                 [](const model::Artifact& a) { return a.component == clients::kAgent; });
   TRY(Describe(wanted, artifacts, layout.catalog, context));
+  // Likewise a chart at a path is whatever is there now.
+  std::erase_if(layout.catalog.artifacts, model::IsLocalChart);
 
   model::Desired desired = render::Render(spec, layout);
   // Nothing is fetched for a plan that will be refused.
@@ -200,8 +210,9 @@ Result<model::Desired> Desire(const spec::Spec& file, const model::Observed& obs
   }
   wanted = Undescribed(desired);
   TRY(Describe(wanted, artifacts, layout.catalog, context));
-  TRY(CheckDigests(spec, layout.catalog));
   if (!wanted.empty()) desired = RenderLasting(spec, layout);
+  render::DropUnusedCharts(desired.addons, layout.catalog);
+  TRY(CheckDigests(spec, layout.catalog));
   if (!artifacts.IsBundle()) return desired;
   TRY(CheckBundleSuffices(spec, layout, desired, observed, index));
   if (spec.Get(spec::kArtifactsImagePullPolicy) == "Always") {
@@ -227,7 +238,7 @@ Result<std::vector<model::Artifact>> ArtifactsToBundle(const spec::Spec& spec,
     const model::Desired desired = render::Render(spec, layout);
     programs.insert(clients::AgentFor(arch));
     for (const model::Artifact& program : Undescribed(desired)) {
-      if (program.component != clients::kAgent) programs.insert(program);
+      if (program.component != clients::kAgent && !model::IsLocalChart(program)) programs.insert(program);
     }
     TRY_ASSIGN(std::set<model::Artifact> to_pull, ImagesToPull(spec, layout, desired));
     images.merge(to_pull);

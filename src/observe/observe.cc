@@ -6,9 +6,11 @@
 #include "clients/etcd.h"
 #include "clients/kubernetes.h"
 #include "model/protocol.h"
+#include "observe/addons.h"
 #include "plan/access.h"
 #include "plan/leavers.h"
 #include "plan/restore.h"
+#include "render/addons/addons.h"
 #include "render/layout.h"
 #include "render/placement.h"
 
@@ -138,7 +140,7 @@ std::optional<model::EtcdView> ObserveEtcd(const model::Observed& observed, clie
   return std::nullopt;
 }
 
-std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& observed, clients::Fleet& fleet,
+std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& observed, bool wants_helm, clients::Fleet& fleet,
                                                        const Context& context) {
   std::vector<std::string> hosts = observed.HostsWithHealthy(model::kApiServer);
   // A host whose note of its API server is damaged does not know the port.
@@ -148,6 +150,7 @@ std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& ob
   objects.reserve(observed.record->objects.size());
   for (const auto& entry : observed.record->objects) objects.emplace_back(entry.first, doc::Value());
   Result<std::vector<doc::Value>> nodes = Error();
+  Result<model::AddonsView> addons = Error();
   // One call at a time on each host, whose agent has just opened a connection to probe its server.
   std::atomic<size_t> next = 0;
   ForEachParallel(hosts.size(), fleet.width(), [&](size_t first) {
@@ -155,11 +158,15 @@ std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& ob
     std::swap(order[0], order[first]);
     clients::Kubernetes api(fleet, order, RunningApiPort(observed, order[0]));
     if (first == 0) nodes = api.List("/api/v1/nodes", context);
+    if (first + 1 == hosts.size()) {
+      addons = ObserveAddons(
+          api, {.only_notes = observed.masked(), .releases = wants_helm, .width = fleet.width()}, context);
+    }
     for (size_t i = next++; i < objects.size(); i = next++)
       objects[i].second = api.Get(objects[i].first, context);
   });
-  if (!nodes.ok()) return std::nullopt;
-  model::KubernetesView view;
+  if (!nodes.ok() || !addons.ok()) return std::nullopt;
+  model::KubernetesView view{.addons = std::move(*addons)};
   for (const doc::Value& node : *nodes) view.nodes[node["metadata"]["name"].text()] = node;
   for (auto& [path, object] : objects) {
     if (!object.ok()) return std::nullopt;
@@ -300,7 +307,7 @@ Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Dept
     if (i == 0) {
       observed.etcd = ObserveEtcd(observed, world.fleet, context);
     } else {
-      observed.kubernetes = ObserveKubernetes(observed, world.fleet, context);
+      observed.kubernetes = ObserveKubernetes(observed, render::WantsHelm(spec), world.fleet, context);
     }
   });
   TRY(context.Check());

@@ -1,3 +1,4 @@
+#include "plan/addon_notes.h"
 #include "plan/draft.h"
 #include "plan/nodes.h"
 #include "plan/plan.h"
@@ -53,6 +54,17 @@ doc::Value ReadyNode(const model::DesiredHost& host) {
   return node;
 }
 
+model::AddonsView InstalledAddons(const model::Desired& desired) {
+  model::AddonsView view;
+  for (const model::Addon& addon : desired.addons) {
+    model::AddonNote& note = (view.installed[addon.name] = AsInstalled(addon)).note;
+    if (!addon.chart) continue;
+    note.revision = 1;
+    view.releases[ReleaseKey(addon.space, addon.release)] = {note.revision, "deployed", true};
+  }
+  return view;
+}
+
 void AssumeCloudIsMade(const model::Desired& desired, model::Observed& observed) {
   if (!desired.cloud) return;
   model::Cloud& found = (observed.cloud ? *observed.cloud : observed.cloud.emplace()).found = *desired.cloud;
@@ -79,6 +91,7 @@ model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_m
     record.objects[object.path] = object.settings;
     observed.kubernetes->objects[object.path] = object.body;
   }
+  observed.kubernetes->addons = InstalledAddons(desired);
   observed.kubernetes->objects[std::string(model::kDnsDeploymentPath)].Member("status").Set(
       "availableReplicas", 1);
   for (const auto& [name, host] : desired.hosts) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "doc/json.h"
 #include "model/traits.h"
 #include "plan/access.h"
 
@@ -99,7 +100,28 @@ std::vector<std::string> LoginLines(const model::Component& component) {
   return lines;
 }
 
+void Flatten(const doc::Value& value, const std::string& path, std::vector<std::string>& lines) {
+  for (const auto& [key, member] : value.map()) Flatten(member, path.empty() ? key : path + "." + key, lines);
+  for (size_t i = 0; i < value.list().size(); ++i)
+    Flatten(value.list()[i], fmt::format("{}[{}]", path, i), lines);
+  if (path.empty() || !value.map().empty() || !value.list().empty()) return;
+  if (!Contains(value.text(), '\n')) return lines.push_back(path + ": " + doc::ToJson(value));
+  for (const std::string& line : Lines(value.text())) lines.push_back(fmt::format("{}| {}", path, line));
+}
+
 }  // namespace
+
+std::vector<std::string> CompareValues(const doc::Value& before, const doc::Value& after) {
+  std::vector<std::string> old_lines;
+  std::vector<std::string> new_lines;
+  Flatten(before, "", old_lines);
+  Flatten(after, "", new_lines);
+  Difference difference;
+  ListMissing(old_lines, new_lines, '-', difference);
+  ListMissing(new_lines, old_lines, '+', difference);
+  if (difference.empty() && before.map() != after.map()) return {"  + the same lines, laid out otherwise"};
+  return difference.details;
+}
 
 Difference Compare(const model::Component& before, const model::Component& after) {
   Difference difference;

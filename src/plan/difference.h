@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "doc/value.h"
 #include "model/component.h"
 
 namespace slipway::plan {
@@ -17,6 +18,9 @@ struct Difference {
 };
 
 Difference Compare(const model::Component& before, const model::Component& after);
+
+// The lines that go and come, each with the whole path to its value.
+std::vector<std::string> CompareValues(const doc::Value& before, const doc::Value& after);
 
 // The keys whose digests differ.
 std::vector<std::string> ChangedSettings(const std::map<std::string, std::string>& before,

@@ -84,6 +84,7 @@ void PlanRepair(Draft& draft, const model::DesiredHost& host, std::string_view c
 // What all else on the host waits for: `base`, the data disks and, where pods are to run etcd or the control
 // plane, the kubelet. All count as bringing up `base`.
 void PlanGroundwork(Draft& draft, const model::DesiredHost& host);
+model::Step UninstallStep(Draft& draft, const std::string& host, const model::ComponentReport& found);
 // The components that the file may add to a host, and the removal of those that it no longer gives.
 void PlanExtras(Draft& draft, const model::DesiredHost& host);
 

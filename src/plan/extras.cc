@@ -7,9 +7,8 @@
 #include "plan/draft.h"
 
 namespace slipway::plan {
-namespace {
 
-void PlanUninstall(Draft& draft, const std::string& host, const model::ComponentReport& found) {
+model::Step UninstallStep(Draft& draft, const std::string& host, const model::ComponentReport& found) {
   const model::Component& component = found.current;
   model::Step step{.action = model::Action::kUninstall,
                    .host = host,
@@ -22,6 +21,16 @@ void PlanUninstall(Draft& draft, const std::string& host, const model::Component
                    .settings = ChangedSettings(component.settings, {}),
                    .after = draft.prepared[host] + draft.brought_up[host][model::kBase]};
   for (const model::File& file : component.files) step.details.push_back("remove " + file.path);
+  return step;
+}
+
+namespace {
+
+void PlanUninstall(Draft& draft, const std::string& host, const model::ComponentReport& found) {
+  const model::Component& component = found.current;
+  // It has the last add-ons to uninstall first.
+  if (component.name == model::kHelm) return;
+  model::Step step = UninstallStep(draft, host, found);
   if (!component.access) return draft.restarts.push_back(std::move(step));
   // Taking keys away waits for nothing else.
   step.details = Compare(component, {}).details;
@@ -58,6 +67,7 @@ void PlanExtras(Draft& draft, const model::DesiredHost& host) {
   PlanComponent(draft, host, model::kVirtualAddress, up[model::kApiServer]);
   PlanComponent(draft, host, model::kNodeExporter, {});
   PlanComponent(draft, host, model::kAccess, {});
+  PlanComponent(draft, host, model::kHelm, {});
   // A new cluster does not need them to come up, and so has its processors for what it does need.
   const Ids founded = draft.observed.record ? Ids() : draft.api_ready;
   for (const auto component : {model::kSigner, model::kPeer, model::kRenewer})

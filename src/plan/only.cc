@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/text.h"
+#include "plan/addons.h"
 #include "spec/suggest.h"
 
 namespace slipway::plan {
@@ -23,7 +24,7 @@ std::string ComponentOf(const Step& step) {
 using Directory = std::map<std::string, std::map<std::string, Names>>;
 
 Directory ListNames(const model::Desired& desired, const model::Plan& plan) {
-  Directory directory{{"host", {}}, {"pool", {}}, {"component", {}}};
+  Directory directory{{"host", {}}, {"pool", {}}, {"component", {}}, {"addon", {}}};
   const auto add = [&](const char* kind, const std::string& name, const std::string& host) {
     directory["host"][host].insert(host);
     if (!name.empty()) directory[kind][name].insert(host);
@@ -38,7 +39,9 @@ Directory ListNames(const model::Desired& desired, const model::Plan& plan) {
   for (const auto& entry : plan.unreachable) add("host", entry.first, entry.first);
   for (const Step& step : plan.steps) {
     if (step.host) add("component", ComponentOf(step), *step.host);
+    if (IsAddonStep(step)) directory["addon"][*step.target];
   }
+  for (const model::Addon& addon : desired.addons) directory["addon"][addon.name];
   return directory;
 }
 
@@ -50,8 +53,8 @@ Result<std::pair<std::string, std::string>> LookUp(const std::string& given, con
   std::vector<std::string> searched;
   std::vector<std::string> found;
   std::vector<std::string> candidates;
-  for (const std::string kind : {"host", "pool", "component"}) {
-    if (!prefix.empty() && prefix != kind + "/") continue;
+  for (const std::string kind : {"host", "pool", "component", "addon"}) {
+    if (prefix.empty() ? directory.at(kind).empty() : prefix != kind + "/") continue;
     searched.push_back(kind);
     if (directory.at(kind).contains(name)) found.push_back(kind);
     for (const auto& entry : directory.at(kind)) candidates.push_back(entry.first);
@@ -87,6 +90,7 @@ std::vector<std::string> HostsOf(const Step& step) {
 }
 
 bool IsSelected(const Step& step, const Selection& selection) {
+  if (IsAddonStep(step)) return selection.addons.contains(*step.target);
   const std::vector<std::string> hosts = HostsOf(step);
   return !hosts.empty() &&
          std::ranges::all_of(hosts, [&](const auto& host) { return selection.hosts.contains(host); }) &&
@@ -121,14 +125,22 @@ struct Node {
 
   // Others are put after such a step to keep an order, and it is never run for their sake.
   bool optional() const {
-    return follows || Disrupts(*step) || step->action == Action::kUncordon || step->action == Action::kPause;
+    return follows || Disrupts(*step) || step->action == Action::kRemoveAddon || step->action == Action::kUncordon || step->action == Action::kPause;
   }
   // It is for its own host alone, though another's step may wait its turn behind it.
   bool takes_turns() const { return step->target == model::kBase || step->action == Action::kAwaitNode; }
 };
 
+// An add-on comes after all else only so that it finds the cluster at rest.
+bool OnlyFollows(const Step& step, const Step& earlier) {
+  return IsAddonStep(step) && !IsAddonStep(earlier) && earlier.action != Action::kWriteRecord &&
+         earlier.target != model::kHelm;
+}
+
 // Whether `node` is impossible because `earlier` is.
 bool Needs(const Node& node, const Node& earlier) {
+  if (OnlyFollows(*node.step, *earlier.step)) return false;
+  if (earlier.step->action == Action::kRemoveAddon) return node.step->action == Action::kUninstall;
   // An ordinary step waits for a restart on its own host only because it uses the service.
   return !earlier.optional() || (!Disrupts(*node.step) && node.step->host == earlier.step->host);
 }
@@ -186,7 +198,7 @@ void KeepWhatIsNeeded(std::vector<Node>& nodes) {
       const Step& step = *nodes[i].step;
       const bool waits_its_turn = nodes[index].takes_turns() && nodes[index].step->host != step.host &&
                                   (step.target == model::kBase || step.action == Action::kRestart);
-      nodes[index].kept |= nodes[index].possible && !WritesRecord(nodes[index]) && !waits_its_turn;
+      nodes[index].kept |= nodes[index].possible && !WritesRecord(nodes[index]) && !waits_its_turn && !OnlyFollows(step, *nodes[index].step);
     }
   }
 }
@@ -223,6 +235,7 @@ Result<Selection> Select(const std::vector<std::string>& names, const model::Des
   for (const std::string& given : names) {
     TRY_ASSIGN(const auto found, LookUp(given, directory));
     const auto& [kind, name] = found;
+    if (kind == "addon") selection.addons.insert(name);
     const Names& hosts = directory.at(kind).at(name);
     (kind == "component" ? having : named).insert(hosts.begin(), hosts.end());
     if (kind == "component") selection.components.insert(name);

@@ -14,9 +14,10 @@ namespace slipway::plan {
 struct Selection {
   std::set<std::string> hosts;       // With components, only the hosts that have one of them.
   std::set<std::string> components;  // Empty for all that is on the hosts.
+  std::set<std::string> addons;
 };
 
-// Each name is a host, a pool or a component, and may say which, as in pool/etcd.
+// Each name is a host, a pool, a component or an add-on, and may say which, as in pool/etcd.
 Result<Selection> Select(const std::vector<std::string>& names, const model::Desired& desired,
                          const model::Plan& plan);
 

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "model/pulled_image.h"
 #include "plan/access.h"
+#include "plan/addons.h"
 #include "plan/cloud.h"
 #include "plan/departures.h"
 #include "plan/difference.h"
@@ -278,7 +279,7 @@ std::vector<std::string> NodeSettings(const model::DesiredHost& host, const mode
 }
 
 // Returns the step after which the node is Ready, if there is one.
-Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
+Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects, const Ids& network) {
   const std::string& name = host.host.name;
   auto& up = draft.brought_up[name];
   PlanProxy(draft, host);
@@ -315,7 +316,7 @@ Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects) {
   if (problem.empty()) return {};
   if (!draft.desired.pod_network) return registered;
   return {
-      draft.plan.Add({.action = Action::kAwaitNode, .host = name, .reason = problem, .after = registered})};
+      draft.plan.Add({.action = Action::kAwaitNode, .host = name, .reason = problem, .after = registered + network})};
 }
 
 void PlanDns(Draft& draft, const Ids& after) {
@@ -428,9 +429,12 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
   PlanBackupFirst(draft);
   PlanApiServers(draft);
   const Ids objects = observed.replaced ? Ids() : PlanObjects(draft);
-  Ids ready = objects;
+  const bool with_addons = purpose == Purpose::kApply && !observed.replaced;
+  AddonPlanner addons(draft);
+  const Ids network = with_addons ? addons.PlanFirst(objects) : Ids();
+  Ids ready = objects + network;
   for (const model::DesiredHost* host : draft.hosts) {
-    if (host->host.is_node()) ready = std::move(ready) + PlanNode(draft, *host, objects);
+    if (host->host.is_node()) ready = std::move(ready) + PlanNode(draft, *host, objects, network);
   }
   for (const model::DesiredHost* host : draft.hosts) {
     PlanExtras(draft, *host);
@@ -448,6 +452,7 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
   PlanKeyDrops(draft);
   if (!observed.replaced && !draft.plan.record.restore) PlanDepartures(draft);
   Append(refusals, PlanCloudRemovals(draft));
+  if (with_addons) Append(refusals, addons.PlanLast());
   SettleRecordStep(draft, purpose);
   AddCost(desired, observed, draft.plan);
   WarnOfCloud(desired, observed, draft.plan);

@@ -234,6 +234,7 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
       .objects = DescribeObjects(cluster),
       .addons = DescribeAddons(cluster),
       .purged = PurgedAddons(spec)};
+  DropUnusedCharts(desired.addons, desired.catalog);
   desired.pki = DescribePki(spec, desired.supplied);
   if (!desired.backs_up) {
     desired.warnings.emplace_back(

@@ -2,6 +2,7 @@
 
 #include "apply/admission.h"
 #include "base/text.h"
+#include "bundle/charts.h"
 #include "clients/own_agent.h"
 #include "machines/boot.h"
 #include "model/paths.h"
@@ -45,8 +46,9 @@ Status Conduct(Files& files, const std::function<void(std::string_view)>& log, c
   TRY_ASSIGN(const Registry registry, LoadRegistry(files, context));
   TRY_ASSIGN(const auto first, LoadFirstSigner(files, context));
   const spec::Spec& spec = registry.spec;
-  const auto artifacts = clients::WithOwnAgent(clients::OpenArtifactSource(
-      spec.Get(spec::kArtifactsSource).value_or(""), model::In(model::kStateFolder, "downloads")));
+  const std::string cache = model::In(model::kStateFolder, "downloads");
+  const auto artifacts = clients::WithOwnAgent(bundle::WithCharts(
+      spec, clients::OpenArtifactSource(spec.Get(spec::kArtifactsSource).value_or(""), cache), cache));
   const auto provider = machines::OpenSignersProvider(spec);
   clients::Fleet fleet(machines::ConnectorFor(*provider, *artifacts), kHostsAtOnce);
   const observe::World world{*provider, fleet, *artifacts};

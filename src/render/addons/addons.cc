@@ -56,6 +56,13 @@ std::vector<std::string> PurgedAddons(const spec::Spec& spec) {
 
 bool WantsHelm(const spec::Spec& spec) { return !NamingCharts(spec).empty(); }
 
+void DropUnusedCharts(const std::vector<model::Addon>& addons, model::Catalog& catalog) {
+  std::erase_if(catalog.artifacts, [&](const model::Artifact& artifact) {
+    return artifact.component == model::kChart &&
+           std::ranges::none_of(addons, [&](const model::Addon& addon) { return addon.chart == artifact; });
+  });
+}
+
 void DescribeHelm(Builder& builder) {
   const Cluster& cluster = builder.cluster();
   builder.AddProgram(model::kHelm, "helm", Builder::kWhileRunning);
