@@ -1,0 +1,140 @@
+#include "apply/addon_ledger.h"
+
+#include "base/text.h"
+#include "doc/codec.h"
+#include "observe/addons.h"
+#include "plan/addon_notes.h"
+#include "spec/addons.h"
+
+namespace slipway::apply {
+namespace {
+
+constexpr Duration kApiTimeout = 2min;
+
+}  // namespace
+
+Status AddonLedger::Retry(const std::function<Status()>& attempt) const {
+  return run_.Retry(step_, kApiTimeout, context_, attempt);
+}
+
+Status AddonLedger::Open() {
+  TRY(run_.Lock(step_, context_));
+  const std::string& name = *step_.target;
+  TRY(Retry([&]() -> Status {
+    TRY_ASSIGN(view_, observe::ObserveAddons(run_.api(),
+                                             {.releases = !step_.items.empty(), .drift_of = name, .width = run_.fleet.width()},
+                                             context_));
+    return {};
+  }));
+  if (const auto found = view_.installed.find(name); found != view_.installed.end()) {
+    note_ = found->second.note;
+    digests_ = found->second.secrets;
+  }
+  note_.name = name;
+  return note_.format > model::AddonNote::kFormat ? Refused("it was installed by a newer Slipway. Use that")
+                                                  : Status();
+}
+
+std::string AddonLedger::PathOfNote(std::string_view kind) const {
+  return fmt::format("/api/v1/namespaces/kube-system/{}s/slipway-addon-{}", Lower(kind),
+                     spec::ReleaseName(note_.name));
+}
+
+Status AddonLedger::Put(std::string_view kind, const doc::Value& data) {
+  const std::string path = PathOfNote(kind);
+  if (data.is_null()) return Retry([&] { return run_.api().Delete(path, context_); });
+  const doc::Value metadata = doc::Object(
+      {{"name", path.substr(path.rfind('/') + 1)}, {"labels", doc::Object({{plan::kNoteLabel, note_.name}})}});
+  const doc::Value object = doc::Object(
+      {{"apiVersion", "v1"}, {"kind", kind}, {"metadata", metadata}, {"data", doc::Object({{plan::kNoteKey, data}})}});
+  return Retry([&] { return run_.api().Apply(path, object, context_); });
+}
+
+Status AddonLedger::Save() { return Put("ConfigMap", doc::ToJson(doc::Encode(note_))); }
+
+Status AddonLedger::SaveDigests(const std::map<std::string, std::string>& digests) {
+  if (digests == digests_) return {};
+  digests_ = digests;
+  return Put("Secret", digests.empty() ? doc::Value() : Base64(doc::ToJson(doc::Encode(digests))));
+}
+
+Status AddonLedger::Discard() { return Put("ConfigMap", {}); }
+
+Result<std::string> AddonLedger::PathOf(const doc::Value& object, const std::string& space) {
+  std::string path;
+  TRY(Retry([&]() -> Status {
+    TRY_ASSIGN(path, paths_.Of(object, space, context_));
+    return {};
+  }));
+  return path;
+}
+
+bool AddonLedger::IsWantedElsewhere(const std::string& title, const std::string& path) {
+  const auto is_it = [place = WithoutVersion(path)](const std::string& other) { return WithoutVersion(other) == place; };
+  if (std::ranges::any_of(run_.desired.objects, is_it, &model::Object::path)) return true;
+  if (std::ranges::any_of(note_.objects, [&](const auto& kept) { return is_it(kept.second.path); })) return true;
+  for (const model::Addon& other : run_.desired.addons) {
+    if (other.name == note_.name) continue;
+    for (const plan::AddonObject& object : plan::ObjectsOf(other)) {
+      if (title.starts_with(object.body["kind"].text()) &&
+          is_it(paths_.Of(object.body, other.space, context_).ValueOr("")))
+        return true;
+    }
+    if (!view_.installed.contains(other.name)) continue;
+    const model::AddonNote& theirs = view_.installed.at(other.name).note;
+    if (std::ranges::any_of(theirs.lasting, [&](const auto& kept) { return is_it(kept.second); }) ||
+        std::ranges::any_of(theirs.objects,
+                            [&](const auto& kept) { return plan::IsOfChart(kept.second) && is_it(kept.second.path); }))
+      return true;
+  }
+  return false;
+}
+
+Status AddonLedger::Delete(const std::string& title, const std::string& path) {
+  if (IsWantedElsewhere(title, path)) return {};
+  return Retry([&] { return run_.api().Delete(path, context_); }).Within("cannot delete " + title);
+}
+
+Status AddonLedger::Drop(const std::string& title) {
+  const std::string path = note_.objects.extract(title).mapped().path;
+  if (!plan::Lasts(title)) return Delete(title, path);
+  if (!plan::IsNamespace(title)) note_.lasting[title] = path;
+  return {};
+}
+
+Status AddonLedger::NoteWhatOutlastsChart() {
+  TRY_ASSIGN(const std::vector<doc::Value> objects, release().Objects());
+  for (const doc::Value& object : objects) {
+    const std::string title = plan::TitleOf(object);
+    if (!plan::Lasts(title) || plan::IsNamespace(title)) continue;
+    TRY_ASSIGN(note_.lasting[title], PathOf(object, note_.space));
+  }
+  // Those of a StatefulSet are in no manifest.
+  const std::string claims = fmt::format("/api/v1/namespaces/{}/persistentvolumeclaims", note_.space);
+  return Retry([&]() -> Status {
+    TRY_ASSIGN(const auto found, run_.api().List(claims + "?labelSelector=app.kubernetes.io%2Finstance%3D" + note_.release,
+                                                 context_, clients::Kubernetes::kMetadata));
+    for (const doc::Value& claim : found) {
+      const std::string& name = claim["metadata"]["name"].text();
+      const std::string path = claims + "/" + name;
+      if (std::ranges::none_of(note_.lasting, [&](const auto& kept) { return kept.second == path; }))
+        note_.lasting[fmt::format("PersistentVolumeClaim {}/{}", note_.space, name)] = path;
+    }
+    return {};
+  });
+}
+
+Status AddonLedger::UninstallChart() {
+  if (!note_.chart) return {};
+  if (step_.items.empty()) return Refused("it has a chart, which the plan could not see. Apply again");
+  TRY(NoteWhatOutlastsChart());
+  TRY(Save());
+  TRY(release().Uninstall());
+  std::erase_if(note_.objects, [](const auto& kept) { return plan::IsOfChart(kept.second); });
+  note_.chart.reset();
+  note_.values = {};
+  note_.revision = 0;
+  return {};
+}
+
+}  // namespace slipway::apply
