@@ -9,6 +9,7 @@
 #include "observe/desire.h"
 #include "plan/plan.h"
 #include "render/render.h"
+#include "spec/addons.h"
 #include "spec/catalog.h"
 #include "spec/load.h"
 #include "support/testing.h"
@@ -42,6 +43,8 @@ constexpr std::string_view kOnHetzner =
 constexpr std::string_view kBooting = "machines: {provider: boot}";
 constexpr std::string_view kOpenPool =
     "{machines: {provider: boot}, pools: {workers: {hosts: null, maxCount: 7}}}";
+constexpr std::string_view kWithChart =
+    "addons: {own: {chart: other, repository: 'https://charts.example.com', version: 1.0.0}}";
 
 // What the file must say beforehand, for the settings whose paths start so. It is merged into the base.
 constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -84,6 +87,13 @@ constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_
      "pki: {ca: {certificate: {file: b.crt}}, cfssl: {url: 'http://192.0.2.9', authKey: {env: OTHER}}}"},
     {"pki.cfssl.serverCa", "pki: {cfssl: {url: 'https://192.0.2.9', serverCa: {file: other.crt}}}"},
     {"backup.s3", "backup: {s3: {bucket: other, accessKey: {env: A}, secretKey: {env: B}}}"},
+    {"artifacts.helmVersion", kWithChart},
+    {"addons.NAME", kWithChart},
+    {"addons.NAME.purge", "addons: {own: {enabled: false}}"},
+    {"addons.NAME.needs", "addons: {reloader: true}"},
+    {"addons.NAME.namespace",
+     "addons: {own: {chart: null, repository: null, version: null, "
+     "manifests: '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}'}}"},
     {"kubernetes.version", "kubernetes: {version: 1.33.4}"},
     {"etcd.version", "etcd: {version: 3.5.15}"},
     {"containerd.version", "containerd: {version: 2.0.5}"},
@@ -140,6 +150,9 @@ std::string OutputOf(const spec::Spec& spec) {
                               host.pace.hosts_at_once, host.pace.pause_after_first_host.count()}));
     for (const model::Component& component : host.components) output.Append(component.Digest());
   }
+  output.Append(desired.purged);
+  for (const model::Addon& addon : desired.addons)
+    output.Append(doc::Array({addon.timeout.count(), addon.needs, doc::Encode(addon.secrets)}));
   const auto source = clients::OpenArtifactSource("", "");
   output.Append(desired.cloud ? machines::SshCommandFor(spec)
                               : machines::OpenProvider(spec, *source)->SshTo("host").command);
@@ -178,6 +191,8 @@ void CheckExample(const spec::Declaration& setting, const std::string& key) {
   SetExample(after, "", parts, setting, false);
 
   EXPECT_NE(OutputOf(Load(before)), OutputOf(Load(after)));
+  // Only what has been installed can be purged.
+  if (&setting == &spec::kAddonPurge) before.Member("addons").Member("own").Erase("enabled");
   // What costs little to add may cost more to take away again.
   const model::Plan there = PlanBetween(Load(before), Load(after));
   const model::Plan back = PlanBetween(Load(after), Load(before));
@@ -194,10 +209,10 @@ void CheckExample(const spec::Declaration& setting, const std::string& key) {
 TEST(EverySetting, ChangesTheOutputAndCostsWhatItDeclares) {
   for (const spec::Declaration* setting : spec::AllSettings()) {
     if (setting == &spec::kApiVersion) continue;  // It has only one value.
-    const bool pools = setting->scope == spec::Scope::kPool;
-    EXPECT_NO_THROW(
-        CheckExample(*setting, pools ? spec::PoolKey(*setting, "workers") : std::string(setting->path)))
-        << setting->path;
+    std::string key(setting->path);
+    if (setting->scope == spec::Scope::kPool) key = spec::PoolKey(*setting, "workers");
+    if (key.starts_with("addons.NAME.")) key = spec::AddonKey(*setting, "own");
+    EXPECT_NO_THROW(CheckExample(*setting, key)) << setting->path;
   }
 }
 

@@ -301,7 +301,7 @@ TEST(Explain, SuggestsForAWrongKey) {
   for (const std::string key : {"kubelet.maxPod", "kubelt.maxPods", "maxPods", "Kubelet.MaxPods"}) {
     EXPECT_EQ(MessageOf(Explain(key)), "unknown setting '" + key + "'; did you mean 'kubelet.maxPods'?");
   }
-  EXPECT_EQ(MessageOf(Explain("addons.certManager")), "this release does not support 'addons'");
+  EXPECT_THAT(Must(Explain("addons.web.values")), ::testing::StartsWith("addons.NAME.values\n"));
   EXPECT_EQ(MessageOf(Explain("name.first")), "name has no settings under it");
   EXPECT_TRUE(ExplainAsJson("..").Is(ErrorKind::kNotFound));
 }

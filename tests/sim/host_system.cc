@@ -11,6 +11,7 @@
 #include "node/pki/peer_service.h"
 #include "node/pki/wire.h"
 #include "sim/etcd.h"
+#include "sim/helm.h"
 #include "sim/invariants.h"
 #include "sim/kubernetes.h"
 
@@ -282,9 +283,10 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     return {};
   }
 
-  Result<std::string> RunHelm(const std::vector<std::string>& /*arguments*/, const std::string& /*input*/,
-                              const Context& /*context*/) override {
-    return Refused("the simulated world has no Helm");
+  Result<std::string> RunHelm(const std::vector<std::string>& arguments, const std::string& input,
+                              const Context& context) override {
+    TRY(CheckPower());
+    return sim::RunHelm(world_, host_, arguments, input, [&] { return context.Sleep(1s); });
   }
 
   Result<model::Http::Reply> Send(const model::Http& request, const node::Credentials& credentials,

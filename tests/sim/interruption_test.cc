@@ -1,7 +1,7 @@
 // Stop it anywhere: after a kill, a lost reply or a power cut, the next apply finishes the job.
 // The points are sampled, for speed. With SLIPWAY_LONG_TESTS=1 every fault strikes at every point.
 #include "base/files.h"
-#include "sim/story.h"
+#include "sim/addon_story.h"
 
 namespace slipway::sim {
 namespace {
@@ -120,6 +120,43 @@ TEST(AKill, AnywhereInRollingAnApiFlagIsFinishedByTheNextApply) { Kill(Edit(kApi
 TEST(AKill, AnywhereInRollingAnEtcdFlagIsFinishedByTheNextApply) { Kill(Edit(kEtcdFlag), 4); }
 TEST(AKill, AnywhereInARejoinIsFinishedByTheNextApply) { Kill(Rejoin(), 7); }
 TEST(AKill, AnywhereInGrowingIsFinishedByTheNextApply) { Kill(Growth(), 29); }
+
+
+Strings ObjectPaths(World& world) {
+  Strings paths;
+  for (const auto& [path, object] : EtcdOf(world).objects) {
+    if (path.find("sh.helm.release") == std::string::npos) paths.push_back(path + object["data"]["text"].text());
+  }
+  return paths;
+}
+
+// Whichever of the two files is applied next, the cluster gets just what that gives.
+void InterruptAddon(const std::string& from, const std::string& to) {
+  const ClusterFile first = SmallCluster().With("addons: " + from);
+  const Job job{RunningCluster(first), SmallCluster().With("addons: " + to)};
+  World forward = job.after;
+  World back = job.after;
+  ASSERT_TRUE(Succeeds(Operator{back}.Apply(first)));
+  for (const Kind kind : {Kind::kKillDuring, Kind::kKillAfter, Kind::kLoseReply}) {
+    for (const size_t n : PointsOf(job.requests, kind, kind == Kind::kLoseReply ? 7 : 1)) {
+      SCOPED_TRACE(fmt::format("fault {} at request {}, in {}", static_cast<int>(kind), n, job.requests[n].step));
+      World world = job.before;
+      std::ignore = Operator{.world = world, .fault = Fault{kind, n}}.Apply(job.file);
+      World regretted = world;
+      job.ExpectFinishedByTheNextApply(world);
+      ASSERT_EQ(ObjectPaths(world), ObjectPaths(forward));
+      ASSERT_TRUE(Succeeds(Operator{regretted}.Apply(first)));
+      ASSERT_TRUE(IsWhole(regretted, first));
+      ASSERT_THAT(ObjectPaths(regretted), ::testing::IsSubsetOf(ObjectPaths(back)));
+      ASSERT_EQ(EtcdOf(regretted).objects.contains(kPage), EtcdOf(back).objects.contains(kPage));
+    }
+  }
+}
+
+TEST(AKill, AnywhereInInstallingAnAddonLeavesBothWaysOpen) { InterruptAddon("{}", Web("one")); }
+TEST(AKill, AnywhereInChangingAnAddonLeavesBothWaysOpen) { InterruptAddon(Web("one"), Web("two")); }
+TEST(AKill, AnywhereInRemovingAnAddonLeavesBothWaysOpen) { InterruptAddon(Web("one"), "{}"); }
+TEST(AKill, AnywhereInPurgingAnAddonLeavesBothWaysOpen) { InterruptAddon(Web("one"), kPurge); }
 
 TEST(ALostReply, AnywhereInCreationIsFinishedByTheNextApply) {
   Interrupt(Creation({}), Kind::kLoseReply, 41);

@@ -7,6 +7,7 @@
 #include "model/desired.h"
 #include "model/paths.h"
 #include "sim/etcd.h"
+#include "sim/helm.h"
 
 namespace slipway::sim {
 namespace {
@@ -171,6 +172,37 @@ model::Http::Reply ListPodsOn(const EtcdCluster& storage, const std::string& nod
   });
 }
 
+// For a query that has only KEY and KEY%3DVALUE in its selector.
+model::Http::Reply ListLabelled(const EtcdCluster& storage, const std::string& path, std::string selector) {
+  for (const auto& [escape, plain] : {std::pair("%2F", "/"), {"%2C", ","}, {"%3D", "="}}) {
+    for (size_t at = 0; (at = selector.find(escape)) != std::string::npos;) selector.replace(at, 3, plain);
+  }
+  return ListWhere(storage, [&](const std::string& key, const doc::Value& object) {
+    const auto matches = [&](const std::string& term) {
+      const std::vector<std::string> sides = Split(term, '=');
+      const doc::Value& label = object["metadata"]["labels"][sides[0]];
+      return sides.size() == 1 ? !label.is_null() : label.text() == sides[1];
+    };
+    return (path == "/api/v1/secrets" ? IsSecret(key) : IsWithin(key, path)) &&
+           std::ranges::all_of(Split(selector, ','), matches);
+  });
+}
+
+bool HasNamespace(std::string_view kind) {
+  return kind != "Namespace" && kind != "CustomResourceDefinition" && !kind.starts_with("Cluster");
+}
+
+// Each API has all the kinds that it could have, and Gadget's is there while its CRD is.
+model::Http::Reply Discover(const EtcdCluster& storage, const std::string& path) {
+  if (path == "/apis/slipway.test/v1" && !storage.objects.contains(kGadgetCrd)) return Failure(404, "not found");
+  doc::Value resources;
+  for (const char* kind : {"ConfigMap", "CustomResourceDefinition", "Deployment", "Gadget", "Namespace",
+                           "PersistentVolumeClaim", "Secret"}) {
+    resources.Append(Object({{"kind", kind}, {"name", Lower(kind) + "s"}, {"namespaced", HasNamespace(kind)}}));
+  }
+  return {200, doc::ToJson(Object({{"resources", resources}}))};
+}
+
 // A budget forbids it while its status says that no disruption is allowed.
 model::Http::Reply Evict(EtcdCluster& storage, const std::string& path) {
   if (!storage.objects.contains(path)) return Failure(404, "not found");
@@ -198,6 +230,11 @@ model::Http::Reply Patch(EtcdCluster& storage, const std::string& path, const mo
   if (request.content_type == "application/apply-patch+yaml") {
     // With one manager, whatever it no longer says is dropped.
     object = object["status"].is_null() ? Object() : Object({{"status", object["status"]}});
+    if (const size_t at = request.target.find("slipway:"); at != std::string::npos) {
+      const doc::Value owner = Object(
+          {{"manager", Split(request.target.substr(at), '&')[0]}, {"operation", "Apply"}, {"fieldsV1", Object()}});
+      object.Member("metadata").Set("managedFields", doc::Array({owner}));
+    }
   } else if (object.is_null()) {
     return Failure(404, "not found");
   } else if (const doc::Value& version = patch["metadata"]["resourceVersion"];
@@ -276,6 +313,13 @@ void RunKubernetes(World& world) {
   }
 }
 
+std::string ApiPathOf(const doc::Value& object, const std::string& space) {
+  const std::string& version = object["apiVersion"].text();
+  const std::string& kind = object["kind"].text();
+  return fmt::format("/{}/{}{}/{}s/{}", version == "v1" ? "api" : "apis", version,
+                     HasNamespace(kind) ? "/namespaces/" + space : "", Lower(kind), object["metadata"]["name"].text());
+}
+
 model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& request) {
   const std::uint64_t id = StorageOf(world, host);
   if (id == 0) return Failure(504, "etcdserver: request timed out");
@@ -287,6 +331,9 @@ model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& 
   if (request.method != "GET") ++world.history.changes;
   if (request.method == "PATCH" && storage.sealed.contains(path))
     storage.sealed[path] = WritingKey(*host.Running(model::kApiServer));
+  if (const std::string query = path + "?labelSelector="; request.target.starts_with(query))
+    return ListLabelled(storage, path, Split(request.target.substr(query.size()), '&')[0]);
+  if (path.ends_with("/v1")) return Discover(storage, path);
   if (path == "/api/v1/pods" && request.target.find("fieldSelector") == std::string::npos)
     return ListWhere(storage, [](const std::string& key, const doc::Value&) { return IsPod(key); });
   if (path == "/api/v1/configmaps") return List(storage, std::string(kPublishedCaPath));

@@ -18,6 +18,7 @@ model::Http::Reply RangeOfSecrets(const EtcdCluster& storage, const doc::Value& 
 // What kubelets, controllers and the pod network do by themselves.
 void RunKubernetes(World& world);
 
+std::string ApiPathOf(const doc::Value& object, const std::string& space);
 model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& request);
 
 }  // namespace slipway::sim

@@ -97,7 +97,7 @@ SLIPWAY_SETTING(Secret, kSecretValueValue,
 SLIPWAY_SETTING(std::vector<Content>, kAddonManifests,
     .path = "addons.NAME.manifests",
     .doc = "Kubernetes objects as kubectl reads them, applied server-side after the chart. One that leaves "
-           "the list is deleted.",
+           "the list is deleted, unless it is a CRD, a volume or a namespace.",
     .example = "[\"{apiVersion: v1, kind: ConfigMap, metadata: {name: site}}\", {file: more.yaml}]",
     .check = {.holds = Holds::kManifests},
     .impact = Impact::kLive)
