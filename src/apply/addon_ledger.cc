@@ -21,9 +21,10 @@ Status AddonLedger::Open() {
   TRY(run_.Lock(step_, context_));
   const std::string& name = *step_.target;
   TRY(Retry([&]() -> Status {
-    TRY_ASSIGN(view_, observe::ObserveAddons(run_.api(),
-                                             {.releases = !step_.items.empty(), .drift_of = name, .width = run_.fleet.width()},
-                                             context_));
+    TRY_ASSIGN(view_, observe::ObserveAddons(
+                          run_.api(),
+                          {.releases = !step_.items.empty(), .drift_of = name, .width = run_.fleet.width()},
+                          context_));
     return {};
   }));
   if (const auto found = view_.installed.find(name); found != view_.installed.end()) {
@@ -43,10 +44,12 @@ std::string AddonLedger::PathOfNote(std::string_view kind) const {
 Status AddonLedger::Put(std::string_view kind, const doc::Value& data) {
   const std::string path = PathOfNote(kind);
   if (data.is_null()) return Retry([&] { return run_.api().Delete(path, context_); });
-  const doc::Value metadata = doc::Object(
-      {{"name", path.substr(path.rfind('/') + 1)}, {"labels", doc::Object({{plan::kNoteLabel, note_.name}})}});
-  const doc::Value object = doc::Object(
-      {{"apiVersion", "v1"}, {"kind", kind}, {"metadata", metadata}, {"data", doc::Object({{plan::kNoteKey, data}})}});
+  const doc::Value metadata = doc::Object({{"name", path.substr(path.rfind('/') + 1)},
+                                           {"labels", doc::Object({{plan::kNoteLabel, note_.name}})}});
+  const doc::Value object = doc::Object({{"apiVersion", "v1"},
+                                         {"kind", kind},
+                                         {"metadata", metadata},
+                                         {"data", doc::Object({{plan::kNoteKey, data}})}});
   return Retry([&] { return run_.api().Apply(path, object, context_); });
 }
 
@@ -70,9 +73,12 @@ Result<std::string> AddonLedger::PathOf(const doc::Value& object, const std::str
 }
 
 bool AddonLedger::IsWantedElsewhere(const std::string& title, const std::string& path) {
-  const auto is_it = [place = WithoutVersion(path)](const std::string& other) { return WithoutVersion(other) == place; };
+  const auto is_it = [place = WithoutVersion(path)](const std::string& other) {
+    return WithoutVersion(other) == place;
+  };
   if (std::ranges::any_of(run_.desired.objects, is_it, &model::Object::path)) return true;
-  if (std::ranges::any_of(note_.objects, [&](const auto& kept) { return is_it(kept.second.path); })) return true;
+  if (std::ranges::any_of(note_.objects, [&](const auto& kept) { return is_it(kept.second.path); }))
+    return true;
   for (const model::Addon& other : run_.desired.addons) {
     if (other.name == note_.name) continue;
     for (const plan::AddonObject& object : plan::ObjectsOf(other)) {
@@ -83,8 +89,9 @@ bool AddonLedger::IsWantedElsewhere(const std::string& title, const std::string&
     if (!view_.installed.contains(other.name)) continue;
     const model::AddonNote& theirs = view_.installed.at(other.name).note;
     if (std::ranges::any_of(theirs.lasting, [&](const auto& kept) { return is_it(kept.second); }) ||
-        std::ranges::any_of(theirs.objects,
-                            [&](const auto& kept) { return plan::IsOfChart(kept.second) && is_it(kept.second.path); }))
+        std::ranges::any_of(theirs.objects, [&](const auto& kept) {
+          return plan::IsOfChart(kept.second) && is_it(kept.second.path);
+        }))
       return true;
   }
   return false;
@@ -112,8 +119,9 @@ Status AddonLedger::NoteWhatOutlastsChart() {
   // Those of a StatefulSet are in no manifest.
   const std::string claims = fmt::format("/api/v1/namespaces/{}/persistentvolumeclaims", note_.space);
   return Retry([&]() -> Status {
-    TRY_ASSIGN(const auto found, run_.api().List(claims + "?labelSelector=app.kubernetes.io%2Finstance%3D" + note_.release,
-                                                 context_, clients::Kubernetes::kMetadata));
+    TRY_ASSIGN(const auto found,
+               run_.api().List(claims + "?labelSelector=app.kubernetes.io%2Finstance%3D" + note_.release,
+                               context_, clients::Kubernetes::kMetadata));
     for (const doc::Value& claim : found) {
       const std::string& name = claim["metadata"]["name"].text();
       const std::string path = claims + "/" + name;

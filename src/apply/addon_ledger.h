@@ -1,5 +1,5 @@
-// An add-on's note while a step works on it. Whatever is made is noted first, so that no kill leaves an object
-// that a later apply does not know of.
+// An add-on's note while a step works on it. Whatever is made is noted first, so that no kill leaves an
+// object that a later apply does not know of.
 #pragma once
 
 #include <set>

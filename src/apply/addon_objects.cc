@@ -10,7 +10,8 @@ namespace {
 constexpr size_t kShortestHidden = 4;
 
 void Replace(std::string& text, const std::string& old_text, std::string_view new_text) {
-  for (size_t at = text.find(old_text); at != std::string::npos; at = text.find(old_text, at + new_text.size()))
+  for (size_t at = text.find(old_text); at != std::string::npos;
+       at = text.find(old_text, at + new_text.size()))
     text.replace(at, old_text.size(), new_text);
 }
 
@@ -27,7 +28,8 @@ void Hide(const doc::Value& secret, std::string& message) {
 
 }  // namespace
 
-Result<std::string> ObjectPaths::Of(const doc::Value& object, const std::string& space, const Context& context) {
+Result<std::string> ObjectPaths::Of(const doc::Value& object, const std::string& space,
+                                    const Context& context) {
   const std::string& version = object["apiVersion"].text();
   const std::string base = (Contains(version, '/') ? "/apis/" : "/api/") + version;
   if (!resources_.contains(version)) {
@@ -74,7 +76,8 @@ doc::Value ToApply(const doc::Value& object, const std::string& path, const mode
   if (!path.starts_with("/api/v1/") || body["kind"] != "Secret") return body;
   // The server keeps no owner for what is given as stringData, so a key that is dropped would stay.
   const doc::Value texts = body["stringData"];
-  if (!std::ranges::all_of(texts.map(), [](const auto& member) { return member.second.is_text(); })) return body;
+  if (!std::ranges::all_of(texts.map(), [](const auto& member) { return member.second.is_text(); }))
+    return body;
   for (const auto& [key, text] : texts.map()) body.Member("data").Set(key, Base64(text.text()));
   body.Erase("stringData");
   return body;

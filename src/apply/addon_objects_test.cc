@@ -14,12 +14,16 @@ TEST(RolloutProblem, IsEmptyOnlyOnceEveryPodIsNewAndAvailable) {
             "its controller has not seen the change"},
            {"{kind: Deployment, spec: {replicas: 2}, status: {updatedReplicas: 1, availableReplicas: 2}}",
             "1 of 2 pods are up to date"},
-           {"{kind: Deployment, spec: {replicas: 1}, status: {replicas: 2, updatedReplicas: 1, availableReplicas: 1}}",
+           {"{kind: Deployment, spec: {replicas: 1}, status: {replicas: 2, updatedReplicas: 1, "
+            "availableReplicas: 1}}",
             "its new pods are not all available"},
            {"{kind: Deployment, spec: {replicas: 0}}", ""},
-           {"{kind: DaemonSet, status: {desiredNumberScheduled: 3, updatedNumberScheduled: 3, numberAvailable: 2}}",
+           {"{kind: DaemonSet, status: {desiredNumberScheduled: 3, updatedNumberScheduled: 3, "
+            "numberAvailable: 2}}",
             "2 of 3 pods are available"},
-           {"{kind: StatefulSet, spec: {replicas: 1, updateStrategy: {type: OnDelete}}, status: {availableReplicas: 1}}", ""},
+           {"{kind: StatefulSet, spec: {replicas: 1, updateStrategy: {type: OnDelete}}, status: "
+            "{availableReplicas: 1}}",
+            ""},
        }) {
     EXPECT_EQ(RolloutProblem(Yaml(workload)), problem) << workload;
   }
@@ -33,8 +37,10 @@ TEST(WithoutVersion, KeepsTheGroupAndTheName) {
 
 TEST(Secrets, AreBoundAsTextAndHiddenInEachForm) {
   const model::Addon addon{.secrets = {{"<given/a>", "it's: \"so\"\nsecond line"}}};
-  EXPECT_EQ(WithSecrets(Yaml("{a: [<given/a>, 1]}"), addon), Yaml(R"({a: ["it's: \"so\"\nsecond line", 1]})"));
-  EXPECT_EQ(WithoutSecrets("bad: second line, aXQnczogInNvIgpzZWNvbmQgbGluZQ==", addon), "bad: (hidden), (hidden)");
+  EXPECT_EQ(WithSecrets(Yaml("{a: [<given/a>, 1]}"), addon),
+            Yaml(R"({a: ["it's: \"so\"\nsecond line", 1]})"));
+  EXPECT_EQ(WithoutSecrets("bad: second line, aXQnczogInNvIgpzZWNvbmQgbGluZQ==", addon),
+            "bad: (hidden), (hidden)");
 }
 
 }  // namespace

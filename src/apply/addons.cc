@@ -78,8 +78,10 @@ class Installation {
     doc::Value applied;
     // The webhook that is asked about it may still be starting.
     TRY(run_.Retry(step_, addon_.timeout, context_, [&]() -> Status {
-      auto result = run_.api().ApplyAs(plan::ManagerOf(addon_.name), path, ToApply(body, path, addon_), context_);
-      if (!result.ok()) return Error{result.error().kind, WithoutSecrets(result.error().message, addon_)}.Within(title);
+      auto result =
+          run_.api().ApplyAs(plan::ManagerOf(addon_.name), path, ToApply(body, path, addon_), context_);
+      if (!result.ok())
+        return Error{result.error().kind, WithoutSecrets(result.error().message, addon_)}.Within(title);
       applied = std::move(*result);
       return {};
     }));
@@ -106,7 +108,8 @@ class Installation {
     for (const AddonObject& object : objects) {
       model::KeptObject& kept = wanted_.note.objects.at(object.title);
       TRY_ASSIGN(const doc::Value applied, Apply(object.title, kept.path, object.body));
-      if (!IsPassing(object.title)) kept.fields = plan::OwnedFields(applied["metadata"], plan::ManagerOf(addon_.name));
+      if (!IsPassing(object.title))
+        kept.fields = plan::OwnedFields(applied["metadata"], plan::ManagerOf(addon_.name));
     }
     return {};
   }
@@ -115,7 +118,8 @@ class Installation {
     std::vector<AddonObject> first;
     std::vector<AddonObject> rest;
     for (AddonObject& object : plan::ObjectsOf(addon_)) {
-      if (object.before_chart == before_chart) (HoldsOthers(object) ? first : rest).push_back(std::move(object));
+      if (object.before_chart == before_chart)
+        (HoldsOthers(object) ? first : rest).push_back(std::move(object));
     }
     TRY(ApplyTogether(first));
     return ApplyTogether(rest);
@@ -123,11 +127,15 @@ class Installation {
 
   Status RestartWorkloads() {
     doc::Value patch;
-    patch.Member("spec").Member("template").Member("metadata").Member("annotations").Set(
-        "slipway.dev/restarted-at", std::to_string(context_.clock().Wall().count()));
+    patch.Member("spec")
+        .Member("template")
+        .Member("metadata")
+        .Member("annotations")
+        .Set("slipway.dev/restarted-at", std::to_string(context_.clock().Wall().count()));
     for (const auto& kept : note_.objects) {
       if (!plan::IsOfChart(kept.second) || !plan::IsWorkload(kept.first)) continue;
-      const Status patched = ledger_.Retry([&] { return run_.api().MergePatch(kept.second.path, patch, context_); });
+      const Status patched =
+          ledger_.Retry([&] { return run_.api().MergePatch(kept.second.path, patch, context_); });
       if (!patched.Is(ErrorKind::kNotFound)) TRY(patched);
     }
     return {};

@@ -19,7 +19,9 @@ constexpr size_t kMaxStoredBytes = size_t{256} << 20;
 constexpr std::string_view kSeparator = "\n---\n";
 
 // Helm does nothing to a release that it takes for another Helm's work in progress.
-bool IsHalfDone(const std::string& status) { return status.starts_with("pending-") || status == "uninstalling"; }
+bool IsHalfDone(const std::string& status) {
+  return status.starts_with("pending-") || status == "uninstalling";
+}
 
 std::string TimeoutFlag(Duration timeout) { return fmt::format("--timeout={}s", timeout / 1s); }
 
@@ -72,7 +74,8 @@ Result<doc::Value> Release::ReadRevision(std::int64_t revision) {
     return {};
   }));
   const std::string where = fmt::format("cannot read revision {} of its release", revision);
-  const std::string packed = DecodeBase64(DecodeBase64(secret["data"]["release"].text()).value_or("")).value_or("");
+  const std::string packed =
+      DecodeBase64(DecodeBase64(secret["data"]["release"].text()).value_or("")).value_or("");
   TRY_ASSIGN(const std::string json, clients::Gunzip(packed, kMaxStoredBytes).Within(where));
   return doc::ParseJson(json).Within(where);
 }
@@ -101,15 +104,23 @@ Result<std::int64_t> Release::Install(const model::Addon& addon, bool with_crds)
     TRY_ASSIGN(doc::Value stored, ReadRevision(before->revision));
     TRY(WriteRevision(before->revision, std::move(stored)));
   }
-  std::vector<std::string> arguments{"upgrade", name_, model::ChartPath(*addon.chart), "--install", "--values=-",
-                                     "--reset-values", "--history-max=10", "--server-side=true",
-                                     "--force-conflicts", TimeoutFlag(addon.timeout)};
+  std::vector<std::string> arguments{"upgrade",
+                                     name_,
+                                     model::ChartPath(*addon.chart),
+                                     "--install",
+                                     "--values=-",
+                                     "--reset-values",
+                                     "--history-max=10",
+                                     "--server-side=true",
+                                     "--force-conflicts",
+                                     TimeoutFlag(addon.timeout)};
   if (!with_crds) arguments.emplace_back("--skip-crds");
   if (space_.starts_with("kube-") && space_ != "kube-system") arguments.emplace_back("--create-namespace");
   if (step_.wait) arguments.emplace_back("--wait");
   // A first installation that fails is left as it is, to be looked at.
   if (step_.wait && before && before->has_served) arguments.emplace_back("--rollback-on-failure");
-  run_.progress.Note(step_, step_.wait ? "Helm applies the chart, and waits for its workloads" : "Helm applies the chart");
+  run_.progress.Note(
+      step_, step_.wait ? "Helm applies the chart, and waits for its workloads" : "Helm applies the chart");
   TRY(Helm(std::move(arguments), addon.timeout, doc::ToYaml(addon.values)));
   TRY_ASSIGN(const auto after, Observe());
   if (!after) return Refused("Helm has left no release");
@@ -133,10 +144,12 @@ Status Release::Uninstall() {
   // Helm deletes what the newest revision lists, and has no flag to spare a kind.
   TRY_ASSIGN(doc::Value stored, ReadRevision(release->revision));
   std::vector<std::string> documents = Documents(stored["manifest"].text());
-  std::erase_if(documents, [](const std::string& document) { return plan::Lasts(plan::TitleOf(HeadOf(document))); });
+  std::erase_if(documents,
+                [](const std::string& document) { return plan::Lasts(plan::TitleOf(HeadOf(document))); });
   stored.Set("manifest", Join(documents, kSeparator));
   TRY(WriteRevision(release->revision, std::move(stored)));
-  TRY(Helm({"uninstall", name_, "--ignore-not-found", "--wait", TimeoutFlag(kUninstallTimeout)}, kUninstallTimeout));
+  TRY(Helm({"uninstall", name_, "--ignore-not-found", "--wait", TimeoutFlag(kUninstallTimeout)},
+           kUninstallTimeout));
   return {};
 }
 

@@ -49,8 +49,8 @@ class ChartSource final : public clients::ArtifactSource {
  private:
   static std::string Wanting(const Artifact& chart) {
     return Printable(model::IsLocalChart(chart) ? "cannot read the chart " + *chart.origin
-                                                : fmt::format("cannot get the chart {} {} from {}", chart.name,
-                                                              chart.version, *chart.origin));
+                                                : fmt::format("cannot get the chart {} {} from {}",
+                                                              chart.name, chart.version, *chart.origin));
   }
 
   Result<std::optional<Artifact>> Listed(const Artifact& wanted, const Context& context) {

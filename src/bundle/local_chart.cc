@@ -47,7 +47,8 @@ class Packer {
   // To Helm, a rule with "!" leaves out all that it does not match.
   bool IsIgnored(const std::string& path, bool is_folder) const {
     return std::ranges::any_of(ignored_, [&](const std::string& rule) {
-      return rule.starts_with('!') ? !Matches(rule.substr(1), path, is_folder) : Matches(rule, path, is_folder);
+      return rule.starts_with('!') ? !Matches(rule.substr(1), path, is_folder)
+                                   : Matches(rule, path, is_folder);
     });
   }
 

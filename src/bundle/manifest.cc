@@ -66,7 +66,9 @@ std::string ChecksumText(std::string_view manifest_text) {
 std::string MemberNameOf(const model::Artifact& artifact) {
   if (!artifact.image.empty()) return fmt::format("images/{}/{}.tar", artifact.arch, artifact.sha256);
   // Two repositories may each have a chart of one name and version.
-  if (artifact.component == model::kChart) return fmt::format("charts/{}-{}-{:.12}.tgz", artifact.name, artifact.version, crypto::Sha256(artifact.origin.value_or("")));
+  if (artifact.component == model::kChart)
+    return fmt::format("charts/{}-{}-{:.12}.tgz", artifact.name, artifact.version,
+                       crypto::Sha256(artifact.origin.value_or("")));
   return fmt::format("programs/{}/{}/{}/{}", artifact.arch, artifact.component, artifact.version,
                      artifact.name);
 }

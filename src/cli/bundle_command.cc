@@ -48,15 +48,22 @@ void Report(const Options& options, const std::vector<bundle::Item>& items,
             const backup::Manifest::File& file) {
   doc::Value report = doc::Object({{"file", options.out}, {"size", file.size}, {"sha256", file.sha256}});
   size_t images = 0;
+  size_t charts = 0;
   for (const bundle::Item& item : items) {
     report.Member("artifacts").Append(doc::Encode(item.artifact));
     if (!item.artifact.image.empty()) ++images;
+    if (item.artifact.component == model::kChart) ++charts;
   }
+  if (charts > 0)
+    Say("warning: of the images that add-ons use, the bundle has only those given with --image\n",
+        Colour::kYellow);
   if (options.json()) {
     PrintJson(report);
     return;
   }
-  Print(fmt::format("Wrote {} and {} to {} ({} MiB)\nSHA-256 {}\n", Counted(items.size() - images, "program"),
+  Print(fmt::format("Wrote {} and {} to {} ({} MiB)\nSHA-256 {}\n",
+                    Counted(items.size() - images - charts, "program") +
+                        (charts > 0 ? ", " + Counted(charts, "chart") : ""),
                     Counted(images, "image"), options.out, (file.size + (1 << 20) - 1) >> 20, file.sha256));
 }
 

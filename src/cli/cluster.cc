@@ -19,7 +19,8 @@ constexpr size_t kHostsAtOnceThroughJumpHost = 10;
 
 std::unique_ptr<clients::ArtifactSource> OpenSource(const spec::Spec& spec) {
   const std::string cache = clients::DefaultCacheFolder();
-  return bundle::WithCharts(spec, clients::OpenArtifactSource(spec::ArtifactsLocation(spec).value_or(""), cache), cache);
+  return bundle::WithCharts(
+      spec, clients::OpenArtifactSource(spec::ArtifactsLocation(spec).value_or(""), cache), cache);
 }
 
 }  // namespace

@@ -35,8 +35,8 @@ Result<std::string> Get(const net::Url& url, size_t limit, const RegistryEndpoin
                                             net::PercentEncode(login.substr(colon + 1)) + "@"
                                       : "";
   return net::DownloadText(
-      fmt::format("{}://{}{}{}", url.https ? "https" : "http", credentials, url.Authority(), url.target), limit,
-      own ? repository.options : net::DownloadOptions(), context);
+      fmt::format("{}://{}{}{}", url.https ? "https" : "http", credentials, url.Authority(), url.target),
+      limit, own ? repository.options : net::DownloadOptions(), context);
 }
 
 Result<std::string> PullFrom(const RegistryEndpoint& endpoint, const std::string& name, std::string tag,

@@ -18,7 +18,8 @@ struct ChartEntry {
 
 // Reads a repository's index.yaml as a stream, since some have tens of megabytes. A "v" before a version is
 // free. kNotFound names the versions that there are.
-Result<ChartEntry> FindInChartIndex(std::string_view index, const std::string& chart, const std::string& version);
+Result<ChartEntry> FindInChartIndex(std::string_view index, const std::string& chart,
+                                    const std::string& version);
 
 // The archive, verified. The login goes only to the repository's own origin.
 Result<std::string> DownloadChart(const RegistryEndpoint& repository, const std::string& chart,

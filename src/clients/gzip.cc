@@ -35,7 +35,8 @@ Result<std::string> Pump(z_stream& stream, std::string_view bytes, size_t limit,
 
 Result<std::string> Gzip(std::string_view bytes) {
   z_stream stream{};
-  if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindow, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+  if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindow, MAX_MEM_LEVEL,
+                   Z_DEFAULT_STRATEGY) != Z_OK)
     return Refused("out of memory");
   return Pump(stream, bytes, std::numeric_limits<size_t>::max(), deflate, Z_FINISH, deflateEnd);
 }

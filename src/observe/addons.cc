@@ -117,8 +117,10 @@ std::string RevisionPath(const std::string& space, const std::string& release, s
   return fmt::format("/api/v1/namespaces/{}/secrets/sh.helm.release.v1.{}.v{}", space, release, revision);
 }
 
-Result<std::optional<model::ObservedRelease>> ObserveRelease(clients::Kubernetes& api, const std::string& space,
-                                                             const std::string& release, const Context& context) {
+Result<std::optional<model::ObservedRelease>> ObserveRelease(clients::Kubernetes& api,
+                                                             const std::string& space,
+                                                             const std::string& release,
+                                                             const Context& context) {
   const std::string query =
       fmt::format("/api/v1/namespaces/{}/secrets?labelSelector=owner%3Dhelm%2Cname%3D{}", space, release);
   TRY_ASSIGN(const Releases found, ListReleases(api, query, context));

@@ -21,7 +21,9 @@ Result<model::AddonsView> ObserveAddons(clients::Kubernetes& api, const AddonQue
 // That of Helm's Secret for a revision.
 std::string RevisionPath(const std::string& space, const std::string& release, std::int64_t revision);
 // nullopt if there is none.
-Result<std::optional<model::ObservedRelease>> ObserveRelease(clients::Kubernetes& api, const std::string& space,
-                                                             const std::string& release, const Context& context);
+Result<std::optional<model::ObservedRelease>> ObserveRelease(clients::Kubernetes& api,
+                                                             const std::string& space,
+                                                             const std::string& release,
+                                                             const Context& context);
 
 }  // namespace slipway::observe

@@ -140,8 +140,8 @@ std::optional<model::EtcdView> ObserveEtcd(const model::Observed& observed, clie
   return std::nullopt;
 }
 
-std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& observed, bool wants_helm, clients::Fleet& fleet,
-                                                       const Context& context) {
+std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& observed, bool wants_helm,
+                                                       clients::Fleet& fleet, const Context& context) {
   std::vector<std::string> hosts = observed.HostsWithHealthy(model::kApiServer);
   // A host whose note of its API server is damaged does not know the port.
   std::erase_if(hosts, [&](const std::string& host) { return RunningApiPort(observed, host) == 0; });

@@ -128,7 +128,8 @@ class Comparison {
 
   void Explain() {
     if (change_.details.empty() && !change_.is_new) return;
-    std::vector<std::string>& keys = change_.settings = ChangedSettings(found_.note.settings, addon_.settings);
+    std::vector<std::string>& keys = change_.settings =
+        ChangedSettings(found_.note.settings, addon_.settings);
     std::erase_if(keys, [&](const std::string& key) {
       const std::string own = "addons." + addon_.name;
       return key == own + ".timeout" || key == own + ".needs";
@@ -151,7 +152,8 @@ class Comparison {
     const model::AddonNote& note = found_.note;
     if (!note.chart) {
       change_.takes_over = release != nullptr;
-      if (change_.takes_over) change_.reasons = {"Slipway takes over its release, with only the file's values"};
+      if (change_.takes_over)
+        change_.reasons = {"Slipway takes over its release, with only the file's values"};
       return;
     }
     if (release != nullptr && release->status == "deployed" && release->revision == note.revision) return;
@@ -159,9 +161,10 @@ class Comparison {
     if (release != nullptr && release->status != "deployed") {
       change_.reasons.push_back("its release is " + release->status);
     } else if (!note.unfinished) {
-      change_.drift.push_back(release == nullptr ? "its release has been uninstalled"
-                                                 : fmt::format("its release is at revision {}, and was left at {}",
-                                                               release->revision, note.revision));
+      change_.drift.push_back(release == nullptr
+                                  ? "its release has been uninstalled"
+                                  : fmt::format("its release is at revision {}, and was left at {}",
+                                                release->revision, note.revision));
     }
   }
 

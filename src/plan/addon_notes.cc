@@ -30,7 +30,8 @@ std::vector<AddonObject> ObjectsOf(const model::Addon& addon) {
   for (const doc::Value& body : addon.before) objects.push_back({TitleOf(body), body, true});
   for (const doc::Value& body : addon.after) {
     const std::string title = TitleOf(body);
-    const auto made = IsNamespace(title) ? std::ranges::find(objects, title, &AddonObject::title) : objects.end();
+    const auto made =
+        IsNamespace(title) ? std::ranges::find(objects, title, &AddonObject::title) : objects.end();
     if (made != objects.end()) {
       doc::Merge(made->body, body);
     } else {

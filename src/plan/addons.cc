@@ -53,7 +53,8 @@ bool AddonPlanner::PodsCanRun() const {
 Ids AddonPlanner::UseHelm(Step& step) {
   std::vector<const model::DesiredHost*> hosts = draft_.hosts;
   std::erase_if(hosts, [&](const model::DesiredHost* host) {
-    return host->Find(model::kHelm) == nullptr && draft_.ReportOf(host->host.name).Find(model::kHelm) == nullptr;
+    return host->Find(model::kHelm) == nullptr &&
+           draft_.ReportOf(host->host.name).Find(model::kHelm) == nullptr;
   });
   if (hosts.empty()) {
     refusals_.push_back(Refusal({}, fmt::format("no host that answers has Helm, to uninstall {0} with. Write "
@@ -84,12 +85,12 @@ void AddonPlanner::PlanOne(const model::Addon& addon, const Ids& after, bool wai
   const auto noted = view_.installed.find(addon.name);
   const model::AddonNote before = noted == view_.installed.end() ? model::AddonNote() : noted->second.note;
   if (before.chart && addon.chart && (before.space != addon.space || before.release != addon.release)) {
-    return refusals_.push_back(
-        Refusal({},
-                fmt::format("{} is installed in the namespace {}, and a release cannot move. Turn it off, apply, "
-                            "and turn it on in {}",
-                            addon.name, before.space, addon.space),
-                {"addons." + addon.name + ".namespace"}));
+    return refusals_.push_back(Refusal(
+        {},
+        fmt::format("{} is installed in the namespace {}, and a release cannot move. Turn it off, apply, "
+                    "and turn it on in {}",
+                    addon.name, before.space, addon.space),
+        {"addons." + addon.name + ".namespace"}));
   }
   AddonChange change = CompareAddon(addon, view_);
   if (draft_.observed.record && !draft_.observed.kubernetes)
@@ -144,11 +145,12 @@ void AddonPlanner::CheckObjects() {
       if (space.text().empty()) space = addon.space;
       const auto [owner, first] = owners.emplace(TitleOf(object.body), addon.name);
       if (first) continue;
-      refusals_.push_back(Refusal({},
-                                  owner->second == addon.name
-                                      ? fmt::format("{} gives {} twice", addon.name, object.title)
-                                      : fmt::format("both {} and {} give {}", owner->second, addon.name, object.title),
-                                  {"addons." + addon.name + ".manifests"}));
+      refusals_.push_back(
+          Refusal({},
+                  owner->second == addon.name
+                      ? fmt::format("{} gives {} twice", addon.name, object.title)
+                      : fmt::format("both {} and {} give {}", owner->second, addon.name, object.title),
+                  {"addons." + addon.name + ".manifests"}));
     }
   }
 }

@@ -125,7 +125,8 @@ struct Node {
 
   // Others are put after such a step to keep an order, and it is never run for their sake.
   bool optional() const {
-    return follows || Disrupts(*step) || step->action == Action::kRemoveAddon || step->action == Action::kUncordon || step->action == Action::kPause;
+    return follows || Disrupts(*step) || step->action == Action::kRemoveAddon ||
+           step->action == Action::kUncordon || step->action == Action::kPause;
   }
   // It is for its own host alone, though another's step may wait its turn behind it.
   bool takes_turns() const { return step->target == model::kBase || step->action == Action::kAwaitNode; }
@@ -198,7 +199,8 @@ void KeepWhatIsNeeded(std::vector<Node>& nodes) {
       const Step& step = *nodes[i].step;
       const bool waits_its_turn = nodes[index].takes_turns() && nodes[index].step->host != step.host &&
                                   (step.target == model::kBase || step.action == Action::kRestart);
-      nodes[index].kept |= nodes[index].possible && !WritesRecord(nodes[index]) && !waits_its_turn && !OnlyFollows(step, *nodes[index].step);
+      nodes[index].kept |= nodes[index].possible && !WritesRecord(nodes[index]) && !waits_its_turn &&
+                           !OnlyFollows(step, *nodes[index].step);
     }
   }
 }

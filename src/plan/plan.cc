@@ -315,8 +315,8 @@ Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects, c
   const std::string problem = NodeProblem(node);
   if (problem.empty()) return {};
   if (!draft.desired.pod_network) return registered;
-  return {
-      draft.plan.Add({.action = Action::kAwaitNode, .host = name, .reason = problem, .after = registered + network})};
+  return {draft.plan.Add(
+      {.action = Action::kAwaitNode, .host = name, .reason = problem, .after = registered + network})};
 }
 
 void PlanDns(Draft& draft, const Ids& after) {

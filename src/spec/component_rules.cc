@@ -172,11 +172,12 @@ Verdict ArtifactName(std::string_view text) {
     if (Verdict problem = Among(text.substr(slash + 1), "amd64 arm64", "is not an architecture"))
       return problem;
   }
+  if (text.ends_with(".tgz")) return std::nullopt;  // A chart.
   return Among(
       text.substr(0, slash),
       "kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy etcd etcdctl containerd "
       "containerd-shim-runc-v2 ctr runc bridge host-local loopback portmap node_exporter slipway pause "
-      "coredns",
+      "coredns helm",
       "is not a program or an image that Slipway installs");
 }
 

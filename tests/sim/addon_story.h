@@ -16,11 +16,13 @@ inline constexpr const char* kPurge = "{web: {enabled: false, purge: true}}";
 inline ClusterFile SmallCluster() { return {.control = 1, .workers = 1}; }
 
 inline std::string ConfigMap(const std::string& name, const std::string& text = "x") {
-  return fmt::format("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {}}}, data: {{text: {}}}}}", name, text);
+  return fmt::format("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {}}}, data: {{text: {}}}}}", name,
+                     text);
 }
 
 // The value of `addons`. The last two are more members, in flow style.
-inline std::string Web(const std::string& page, const std::string& values = "", const std::string& settings = "") {
+inline std::string Web(const std::string& page, const std::string& values = "",
+                       const std::string& settings = "") {
   return fmt::format(
       "{{web: {{chart: web, repository: 'https://charts.test', version: 1.0.0, values: {{objects: [{}, "
       "{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: data}}}}], {}}}, "

@@ -78,8 +78,8 @@ TEST_F(Addons, ComeWithANewCluster) {
 }
 
 TEST_F(Addons, ComeAfterWhatTheyNeedAndGoBeforeIt) {
-  const std::string chain = "{a: {needs: c, manifests: '" + ConfigMap("a") + "'}, b: {manifests: '" + ConfigMap("b") +
-                            "'}, c: {needs: b, manifests: '" + ConfigMap("c") + "'}}";
+  const std::string chain = "{a: {needs: c, manifests: '" + ConfigMap("a") + "'}, b: {manifests: '" +
+                            ConfigMap("b") + "'}, c: {needs: b, manifests: '" + ConfigMap("c") + "'}}";
   alice.order_seed = 3;
   EXPECT_THAT(Order(Apply(chain)),
               ElementsAre("cluster/install-addon/b", "cluster/install-addon/c", "cluster/install-addon/a"));
@@ -125,8 +125,9 @@ TEST_F(Addons, SomeoneElsesReleaseIsTakenOverOnlyAsAReplacement) {
 
 TEST_F(Addons, ASecretReachesTheChartAndNothingElse) {
   const auto with = [&](const std::string& password, const std::string& values = "") {
-    return Web("one", values, "secretValues: [{key: " + std::string(values.empty() ? "password" : "broken") +
-                                  ", value: " + SecretFile(password) + "}]");
+    return Web("one", values,
+               "secretValues: [{key: " + std::string(values.empty() ? "password" : "broken") +
+                   ", value: " + SecretFile(password) + "}]");
   };
   Reach(with("first-password\n"));
   const Report changed = Apply(with("second-password\r\n"));
@@ -139,7 +140,9 @@ TEST_F(Addons, ASecretReachesTheChartAndNothingElse) {
 TEST_F(Addons, ASecretInAManifestIsHiddenAndCompared) {
   const auto with = [&](const std::string& password) {
     return "{login: {manifests: [" +
-           SecretFile("{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: " + password + "}}") + "]}}";
+           SecretFile("{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: " + password +
+                      "}}") +
+           "]}}";
   };
   Reach(with("first-password"));
   const Report changed = Apply(with("second-password"));
@@ -171,14 +174,16 @@ TEST_F(Addons, AreRefusedWhereTheyCouldNotSettle) {
                                   ConfigMap("x") + "'}}")),
               HasSubstr("both a and b give ConfigMap x"));
   Reach(Web("one"));
-  EXPECT_THAT(RefusalOf(file.With("addons: " + Web("one", "", "namespace: other"))), HasSubstr("cannot move"));
+  EXPECT_THAT(RefusalOf(file.With("addons: " + Web("one", "", "namespace: other"))),
+              HasSubstr("cannot move"));
   At(kNote).Member("data").Set("note.json", R"({"format": 2})");
   EXPECT_THAT(RefusalOf(file), HasSubstr("web was installed by a newer Slipway"));
 }
 
 TEST_F(Addons, AKindThatTheApiLacksIsNamed) {
-  EXPECT_THAT(Apply("{a: {manifests: '{apiVersion: slipway.test/v1, kind: Gadget, metadata: {name: x}}'}}").errors,
-              HasSubstr("the API has no kind Gadget in slipway.test/v1"));
+  EXPECT_THAT(
+      Apply("{a: {manifests: '{apiVersion: slipway.test/v1, kind: Gadget, metadata: {name: x}}'}}").errors,
+      HasSubstr("the API has no kind Gadget in slipway.test/v1"));
   Reach("{}");
 }
 

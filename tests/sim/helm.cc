@@ -70,8 +70,8 @@ class Release {
 
   void Write(const std::string& status, const std::string& manifest) {
     const doc::Value stored = Object({{"info", Object({{"status", status}})}, {"manifest", manifest}});
-    const doc::Value labels =
-        Object({{"owner", "helm"}, {"name", name_}, {"status", status}, {"version", std::to_string(newest_)}});
+    const doc::Value labels = Object(
+        {{"owner", "helm"}, {"name", name_}, {"status", status}, {"version", std::to_string(newest_)}});
     storage_.objects[PathOf(newest_)] =
         Object({{"metadata", Object({{"namespace", space_}, {"labels", labels}})},
                 {"data", Object({{"release", Base64(Base64(*clients::Gzip(doc::ToJson(stored))))}})}});
@@ -79,7 +79,8 @@ class Release {
 
   void Change(const std::string& from, const std::string& to) {
     std::map<std::string, doc::Value> wanted;
-    for (const doc::Value& object : spec::ReadManifests(to).ValueOr({})) wanted[ApiPathOf(object, space_)] = object;
+    for (const doc::Value& object : spec::ReadManifests(to).ValueOr({}))
+      wanted[ApiPathOf(object, space_)] = object;
     for (const doc::Value& object : spec::ReadManifests(from).ValueOr({})) {
       if (!wanted.contains(ApiPathOf(object, space_))) storage_.objects.erase(ApiPathOf(object, space_));
     }
@@ -95,10 +96,12 @@ class Release {
 
 Result<std::string> RunHelm(World& world, const Host& host, const std::vector<std::string>& arguments,
                             const std::string& input, const std::function<Status()>& wait) {
-  for (const std::string& path : {model::In(model::kBinFolder, "helm"), std::string(model::kHelmKubeconfig)}) {
+  for (const std::string& path :
+       {model::In(model::kBinFolder, "helm"), std::string(model::kHelmKubeconfig)}) {
     if (!host.disk.Has(path)) return Refused("{} is missing", path);
   }
-  if (arguments.at(0) != "uninstall" && !host.disk.Has(arguments.at(2))) return Refused("the chart is missing");
+  if (arguments.at(0) != "uninstall" && !host.disk.Has(arguments.at(2)))
+    return Refused("the chart is missing");
   if (arguments[0] == "show") return std::string(kCrds);
   if (!world.Listening(host, model::kApiProxy) || StorageOf(world, host) == 0)
     return Refused("Kubernetes cluster unreachable");

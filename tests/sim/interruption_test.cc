@@ -121,11 +121,11 @@ TEST(AKill, AnywhereInRollingAnEtcdFlagIsFinishedByTheNextApply) { Kill(Edit(kEt
 TEST(AKill, AnywhereInARejoinIsFinishedByTheNextApply) { Kill(Rejoin(), 7); }
 TEST(AKill, AnywhereInGrowingIsFinishedByTheNextApply) { Kill(Growth(), 29); }
 
-
 Strings ObjectPaths(World& world) {
   Strings paths;
   for (const auto& [path, object] : EtcdOf(world).objects) {
-    if (path.find("sh.helm.release") == std::string::npos) paths.push_back(path + object["data"]["text"].text());
+    if (path.find("sh.helm.release") == std::string::npos)
+      paths.push_back(path + object["data"]["text"].text());
   }
   return paths;
 }
@@ -139,7 +139,8 @@ void InterruptAddon(const std::string& from, const std::string& to) {
   ASSERT_TRUE(Succeeds(Operator{back}.Apply(first)));
   for (const Kind kind : {Kind::kKillDuring, Kind::kKillAfter, Kind::kLoseReply}) {
     for (const size_t n : PointsOf(job.requests, kind, kind == Kind::kLoseReply ? 7 : 1)) {
-      SCOPED_TRACE(fmt::format("fault {} at request {}, in {}", static_cast<int>(kind), n, job.requests[n].step));
+      SCOPED_TRACE(
+          fmt::format("fault {} at request {}, in {}", static_cast<int>(kind), n, job.requests[n].step));
       World world = job.before;
       std::ignore = Operator{.world = world, .fault = Fault{kind, n}}.Apply(job.file);
       World regretted = world;

@@ -194,11 +194,13 @@ bool HasNamespace(std::string_view kind) {
 
 // Each API has all the kinds that it could have, and Gadget's is there while its CRD is.
 model::Http::Reply Discover(const EtcdCluster& storage, const std::string& path) {
-  if (path == "/apis/slipway.test/v1" && !storage.objects.contains(kGadgetCrd)) return Failure(404, "not found");
+  if (path == "/apis/slipway.test/v1" && !storage.objects.contains(kGadgetCrd))
+    return Failure(404, "not found");
   doc::Value resources;
   for (const char* kind : {"ConfigMap", "CustomResourceDefinition", "Deployment", "Gadget", "Namespace",
                            "PersistentVolumeClaim", "Secret"}) {
-    resources.Append(Object({{"kind", kind}, {"name", Lower(kind) + "s"}, {"namespaced", HasNamespace(kind)}}));
+    resources.Append(
+        Object({{"kind", kind}, {"name", Lower(kind) + "s"}, {"namespaced", HasNamespace(kind)}}));
   }
   return {200, doc::ToJson(Object({{"resources", resources}}))};
 }
@@ -231,8 +233,9 @@ model::Http::Reply Patch(EtcdCluster& storage, const std::string& path, const mo
     // With one manager, whatever it no longer says is dropped.
     object = object["status"].is_null() ? Object() : Object({{"status", object["status"]}});
     if (const size_t at = request.target.find("slipway:"); at != std::string::npos) {
-      const doc::Value owner = Object(
-          {{"manager", Split(request.target.substr(at), '&')[0]}, {"operation", "Apply"}, {"fieldsV1", Object()}});
+      const doc::Value owner = Object({{"manager", Split(request.target.substr(at), '&')[0]},
+                                       {"operation", "Apply"},
+                                       {"fieldsV1", Object()}});
       object.Member("metadata").Set("managedFields", doc::Array({owner}));
     }
   } else if (object.is_null()) {
@@ -317,7 +320,8 @@ std::string ApiPathOf(const doc::Value& object, const std::string& space) {
   const std::string& version = object["apiVersion"].text();
   const std::string& kind = object["kind"].text();
   return fmt::format("/{}/{}{}/{}s/{}", version == "v1" ? "api" : "apis", version,
-                     HasNamespace(kind) ? "/namespaces/" + space : "", Lower(kind), object["metadata"]["name"].text());
+                     HasNamespace(kind) ? "/namespaces/" + space : "", Lower(kind),
+                     object["metadata"]["name"].text());
 }
 
 model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& request) {
