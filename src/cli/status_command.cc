@@ -44,6 +44,10 @@ void Show(const Value& status) {
          or_dash(host["node"]), or_dash(host["etcd"]), Earliest(host["certificates"]), Presented(host)});
   }
   Print(Table(rows) + fmt::format("\nThe CAs last until {}.\n", Earliest(status["caExpiry"])));
+  std::vector<std::string> addons;
+  for (const auto& [name, addon] : status["addons"].map())
+    addons.emplace_back(Trim(name + " " + addon["version"].text()));
+  if (!addons.empty()) Print("Add-ons: " + Join(addons, ", ") + ".\n");
   if (const Value& backup = status["backup"]; !backup["madeAt"].is_null()) {
     Print(fmt::format("The last good backup is {} old, from {}.\n",
                       FormatDuration(std::chrono::seconds(backup["ageSeconds"].integer())),

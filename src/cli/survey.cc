@@ -5,6 +5,7 @@
 #include "doc/codec.h"
 #include "model/pki.h"
 #include "observe/observe.h"
+#include "plan/addon_change.h"
 #include "plan/nodes.h"
 #include "plan/refusals.h"
 #include "plan/skew.h"
@@ -57,6 +58,7 @@ class Survey {
     }
     const Value ca_expiry = CaExpiry();
     const Value backup = Backups(spec);
+    const Value addons = Addons();
     Value rotation;
     if (const auto& begun = record_.pki.rotation) {
       rotation = Object({{"command", begun->command}, {"stage", doc::NameOf(begun->stage)}});
@@ -69,6 +71,7 @@ class Survey {
                    {"versions", doc::Encode(record_.catalog.versions)},
                    {"healthy", problems_.empty()},
                    {"hosts", hosts},
+                   {"addons", addons},
                    {"caExpiry", ca_expiry},
                    {"rotation", rotation},
                    {"backup", backup},
@@ -209,6 +212,28 @@ class Survey {
       earliest = std::min(earliest, not_after);
     }
     latest_clock_ = std::max(latest_clock_, now);
+  }
+
+  Value Addons() {
+    Value addons = Object();
+    if (!observed_.kubernetes) return addons;
+    const model::AddonsView& view = observed_.kubernetes->addons;
+    for (const auto& [name, found] : view.installed) {
+      const model::AddonNote& note = found.note;
+      if (note.removed) continue;
+      std::vector<std::string> troubles = found.drift;
+      if (note.unfinished) troubles.emplace_back("a change has not finished");
+      const model::ObservedRelease* release = plan::FindRelease(view, note.space, note.release);
+      if (note.chart && !view.only_notes && (release == nullptr || release->status != "deployed"))
+        troubles.push_back("its release is " + (release != nullptr ? release->status : "gone"));
+      for (const std::string& trouble : troubles)
+        warnings_.push_back(fmt::format("add-on {}: {}", name, trouble));
+      if (!troubles.empty()) Advise("Run `slipway apply` to mend the add-ons.");
+      addons.Set(name, Object({{"namespace", note.space},
+                               {"version", note.chart ? note.chart->version : Value()},
+                               {"settled", troubles.empty()}}));
+    }
+    return addons;
   }
 
   // Of the oldest edition that any host has.

@@ -121,6 +121,8 @@ part_killed() {
   wait_for 60 on control-1 '! pgrep -x helm'
   expect_exit 0 slipway plan
   expect_text output "its release is pending-upgrade"
+  slipway status -o json >status.json
+  expect_json status.json '.addons | .web.version == "1.1.0" and (.web.settled | not) and .gadgets.settled'
   slipway apply --yes
   release_is deployed
   wait_for 30 page_is "third page, chart 1.1.0"
