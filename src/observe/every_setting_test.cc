@@ -9,6 +9,7 @@
 #include "observe/desire.h"
 #include "plan/plan.h"
 #include "render/render.h"
+#include "spec/addon_options.h"
 #include "spec/addons.h"
 #include "spec/catalog.h"
 #include "spec/load.h"
@@ -94,6 +95,17 @@ constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_
     {"addons.NAME.namespace",
      "addons: {own: {chart: null, repository: null, version: null, "
      "manifests: '{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}'}}"},
+    {"addons.NAME.expose", "addons: {traefik: true}"},
+    {"addons.NAME.proxyProtocolFrom", "addons: {traefik: true}"},
+    {"addons.NAME.acme", "addons: {certManager: {enabled: true}}"},
+    {"addons.NAME.addresses", "addons: {metallb: true}"},
+    {"addons.NAME.token", "addons: {hcloudCsi: true}"},
+    {"addons.NAME.cloudConfig",
+     "{kubernetes: {cloudProvider: external}, addons: {awsCcm: {cloudConfig: other}}}"},
+    {"addons.NAME.image", "{kubernetes: {cloudProvider: external}, addons: {gcpCcm: true}}"},
+    {"addons.NAME.ceph",
+     "addons: {cephRbd: {ceph: {clusterId: a, monitors: 'a:1', store: a, user: a, key: {env: A}}}}"},
+    {"addons.NAME.folder", "addons: {localVolumes: true}"},
     {"kubernetes.version", "kubernetes: {version: 1.33.4}"},
     {"etcd.version", "etcd: {version: 3.5.15}"},
     {"containerd.version", "containerd: {version: 2.0.5}"},
@@ -211,7 +223,9 @@ TEST(EverySetting, ChangesTheOutputAndCostsWhatItDeclares) {
     if (setting == &spec::kApiVersion) continue;  // It has only one value.
     std::string key(setting->path);
     if (setting->scope == spec::Scope::kPool) key = spec::PoolKey(*setting, "workers");
-    if (key.starts_with("addons.NAME.")) key = spec::AddonKey(*setting, "own");
+    const std::vector<std::string> takers = spec::AddonsTaking(*setting);
+    if (key.starts_with("addons.NAME."))
+      key = spec::AddonKey(*setting, takers.empty() ? "own" : takers.front());
     EXPECT_NO_THROW(CheckExample(*setting, key)) << setting->path;
   }
 }

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "crypto/digest.h"
 #include "render/addons/catalog_parts.h"
 #include "render/kubernetes_object.h"
 
@@ -38,7 +39,7 @@ std::string WithoutEditorsMarks(std::string_view text) {
 // The parts of a controller's pod that follow from the file.
 struct Controller {
   doc::Value arguments;
-  doc::Value annotations = Object();
+  std::string config;
   doc::Value volumes = Array();
   doc::Value mounts = Array();
 };
@@ -56,7 +57,7 @@ Controller ControllerFor(AddonDraft& draft, std::string_view provider) {
   draft.AddSecret(
       secret, Object({{"cloud.conf", config->is_inline() ? doc::Value(text) : draft.Hide(key, "", text)}}));
   controller.arguments.Append("--cloud-config=/etc/cloud-controller/cloud.conf");
-  controller.annotations = FollowingSecret(draft, key, text);
+  controller.config = text;
   controller.volumes.Append(Object({{"name", "config"}, {"secret", Object({{"secretName", secret}})}}));
   controller.mounts.Append(ConstantYaml("{name: config, mountPath: /etc/cloud-controller, readOnly: true}"));
   return controller;
@@ -106,7 +107,6 @@ void DeriveHcloudCcm(AddonDraft& draft) {
   // Under the name and the keys that the chart looks for.
   draft.AddSecret("hcloud", Object({{"token", GiveOwn(draft, spec::kAddonToken)},
                                     {"network", cloud.network->resource.name}}));
-  draft.Set("podAnnotations", FollowingToken(draft));
   draft.Set("kind", "DaemonSet");
   draft.Set("nodeSelector", OnControlPlane());
   draft.Set("additionalTolerations", ToleratingAll());
@@ -128,7 +128,6 @@ void DeriveAwsCcm(AddonDraft& draft) {
   draft.Set("hostNetworking", true);
   draft.Set("tolerations", ToleratingAll());
   draft.Set("args", controller.arguments);
-  draft.Set("podAnnotations", controller.annotations);
   draft.Set("extraVolumes", controller.volumes);
   draft.Set("extraVolumeMounts", controller.mounts);
 }
@@ -159,7 +158,10 @@ spec:
   doc::Value& pod = set.Member("spec").Member("template");
   if (!controller.volumes.list().empty()) {
     container.Set("volumeMounts", controller.mounts);
-    pod.Member("metadata").Set("annotations", controller.annotations);
+    // Only a chart's pods are restarted for a new Secret.
+    const doc::Value digest = draft.Hide(spec::AddonKey(spec::kAddonCloudConfig, "gcpCcm"), "digest",
+                                         crypto::Sha256(controller.config));
+    pod.Member("metadata").Member("annotations").Set("slipway.dev/config-digest", digest);
     pod.Member("spec").Set("volumes", controller.volumes);
   }
   pod.Member("spec").Set("containers", Array({container}));

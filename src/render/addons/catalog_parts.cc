@@ -1,6 +1,5 @@
 #include "render/addons/catalog_parts.h"
 
-#include "crypto/digest.h"
 #include "render/tolerations.h"
 
 namespace slipway::render {
@@ -30,16 +29,6 @@ int Replicas(AddonDraft& draft) {
 
 doc::Value GiveOwn(AddonDraft& draft, const spec::Setting<spec::Secret>& setting) {
   return draft.Give(spec::AddonKey(setting, draft.addon().name), "", setting, draft.Own(setting));
-}
-
-doc::Value FollowingSecret(AddonDraft& draft, const std::string& key, std::string_view text) {
-  return doc::Object({{"slipway.dev/secret-digest", draft.Hide(key, "digest", crypto::Sha256(text))}});
-}
-
-doc::Value FollowingToken(AddonDraft& draft) {
-  const spec::Secret token = draft.Own(spec::kAddonToken);
-  return FollowingSecret(draft, spec::AddonKey(spec::kAddonToken, draft.addon().name),
-                         draft.cluster().spec.Read(spec::kAddonToken, token).value_or(token.Origin()));
 }
 
 doc::Value ObjectOfKind(std::string_view api, std::string_view kind, std::string_view name, doc::Value body) {

@@ -36,9 +36,6 @@ doc::Value ToleratingAll();
 int Replicas(AddonDraft& draft);
 // The file's own secret, as a placeholder.
 doc::Value GiveOwn(AddonDraft& draft, const spec::Setting<spec::Secret>& setting);
-// Annotations for a pod that reads this text only as it starts, so that it is replaced when that changes.
-doc::Value FollowingSecret(AddonDraft& draft, const std::string& key, std::string_view text);
-doc::Value FollowingToken(AddonDraft& draft);
 // Without a namespace, unless `body` has one.
 doc::Value ObjectOfKind(std::string_view api, std::string_view kind, std::string_view name, doc::Value body);
 

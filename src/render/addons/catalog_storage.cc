@@ -63,7 +63,6 @@ void DeriveHcloudCsi(AddonDraft& draft) {
   const std::string& secret = draft.addon().release;
   draft.AddSecret(secret, Object({{"token", GiveOwn(draft, spec::kAddonToken)}}));
   draft.Set("controller.hcloudToken.existingSecret.name", secret);
-  draft.Set("controller.podAnnotations", FollowingToken(draft));
   draft.Set("node.tolerations", ToleratingAll());
   Tolerate(draft, {"controller.tolerations"});
   if (!MakesVolumes(draft)) draft.Set("storageClasses", Array());

@@ -60,14 +60,14 @@ SLIPWAY_SETTING(Secret, kAddonToken,
     .default_value = "{env: HCLOUD_TOKEN}",
     .example = "{env: HCLOUD_CLUSTER_TOKEN}",
     .check = {.holds = Holds::kWord},
-    .impact = Impact::kLive)
+    .impact = Impact::kRestart)
 
 SLIPWAY_SETTING(std::optional<Content>, kAddonCloudConfig,
     .path = "addons.NAME.cloudConfig",
     .doc = "For `awsCcm` and `gcpCcm`: the controller's own configuration file.",
     .when_unset = "it asks the metadata service",
     .example = "{file: cloud.conf}",
-    .impact = Impact::kLive)
+    .impact = Impact::kRestart)
 
 SLIPWAY_SETTING(std::optional<std::string>, kAddonImage,
     .path = "addons.NAME.image",
@@ -111,7 +111,7 @@ SLIPWAY_SETTING(std::string, kCephUser,
     .required = true,
     .example = "csi",
     .check = {.rule = &kCephName},
-    .impact = Impact::kLive)
+    .impact = Impact::kRestart)
 
 SLIPWAY_SETTING(Secret, kCephKey,
     .path = "addons.NAME.ceph.key",
@@ -119,7 +119,7 @@ SLIPWAY_SETTING(Secret, kCephKey,
     .required = true,
     .example = "{env: CEPH_KEY}",
     .check = {.holds = Holds::kWord},
-    .impact = Impact::kLive)
+    .impact = Impact::kRestart)
 
 SLIPWAY_SETTING(std::string, kAddonFolder,
     .path = "addons.NAME.folder",

@@ -9,6 +9,8 @@ NOT_SET=(
   machines.hetzner.{flatcarSnapshot,placementGroups,ingressProxyProtocol}
   # What these do needs Flatcar's own programs. `boot-configs` checks the configs that they give.
   os.flatcar.{containerd,reprovision}
+  # The lab cannot run the add-ons that take these, and `ingress` writes its own file. Unit tests hold them against the charts.
+  addons.NAME.{expose,proxyProtocolFrom,acme,addresses,token,cloudConfig,image,ceph,folder}
   # Off is what the scenario shows.
   machines.boot.podsReachMetadata
   # It needs a name server for the bucket's host name.
