@@ -10,6 +10,7 @@ BEGIN {
   }
   # Includes within a row.
   allowed["net", "crypto"] = 1
+  allowed["node", "controllers"] = 1
 }
 
 FNR == 1 {

@@ -12,6 +12,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "clients/frames.h"
+#include "controllers/daemon.h"
 #include "doc/codec.h"
 #include "model/daemon_config.h"
 #include "net/balancer.h"
@@ -156,6 +157,7 @@ Status RunNodeCommand(const std::vector<std::string>& args, const Context& conte
   if (args.size() == 1 && args[0] == "session") return RunSession(context);
   if (args.size() == 2 && args[0] == "network") return RunNetwork(args[1], context);
   if (args.size() == 2 && args[0] == "address") return RunAddress(args[1], context);
+  if (args.size() == 2 && args[0] == "projects") return controllers::RunProjects(args[1], Log, context);
   if (args.size() == 2 && args[0] == "proxy") return RunProxy(args[1], context);
   if (args.size() == 2 && args[0] == "pod") return SupervisePod(args[1], ThisPodHost(), context);
   if (args.size() == 1 && args[0] == "observe") return RunObserver(context);
@@ -168,7 +170,7 @@ Status RunNodeCommand(const std::vector<std::string>& args, const Context& conte
   if (args.size() >= 2 && args[0] == "dial") return RunDial(std::span(args).subspan(1), context);
   return Refused(
       "usage: slipway node session | observe | network FILE | address FILE | proxy FILE | pod MANIFEST | "
-      "signer ADDRESS:PORT | peer ADDRESS:PORT | renew FILE | renew-at-boot | boot | conduct | dial ADDRESS "
+      "projects FILE | signer ADDRESS:PORT | peer ADDRESS:PORT | renew FILE | renew-at-boot | boot | conduct | dial ADDRESS "
       "[NAME] [--anew]");
 }
 

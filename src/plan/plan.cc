@@ -286,6 +286,7 @@ Ids PlanNode(Draft& draft, const model::DesiredHost& host, const Ids& objects, c
   const Ids api = draft.api_ready + up[model::kApiProxy];
   PlanComponent(draft, host, model::kControllerManager, api);
   PlanComponent(draft, host, model::kScheduler, api);
+  PlanComponent(draft, host, model::kProjects, api + objects);
   PlanComponent(draft, host, model::kCni, {});
   PlanComponent(draft, host, model::kContainerd, up[model::kCni]);
   const auto& seen = draft.observed.kubernetes;

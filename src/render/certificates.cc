@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "model/projects.h"
 
 namespace slipway::render {
 namespace {
@@ -40,6 +41,7 @@ constexpr std::array kLeaves{
     Row{"kubelet-server",        Ca::kKubernetes, "system:node:",                   "system:nodes",      Usage::kServer, Names::kHost},
     Row{"kube-proxy",            Ca::kKubernetes, "system:kube-proxy",              "",                  Usage::kClient, Names::kNone},
     Row{"network",               Ca::kKubernetes, "slipway:network:",               kNetworkGroup,       Usage::kClient, Names::kNone},
+    Row{"projects",              Ca::kKubernetes, "slipway:projects:",              model::kProjectsGroup, Usage::kBoth, Names::kLoopback},
 };
 // clang-format on
 

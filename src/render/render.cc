@@ -7,6 +7,7 @@
 #include "render/cloud.h"
 #include "render/components.h"
 #include "render/objects.h"
+#include "render/projects/projects.h"
 #include "render/upkeep.h"
 #include "spec/catalog.h"
 
@@ -16,6 +17,7 @@ namespace {
 enum class On {
   kEtcdHosts,
   kControlHosts,
+  kWithProjects,
   kNodes,
   kUsingCniPlugins,
   kBuiltinNetwork,
@@ -40,6 +42,7 @@ constexpr std::array kComponents{
     Row{model::kApiProxy, On::kNodes, DescribeApiProxy},
     Row{model::kControllerManager, On::kControlHosts, DescribeControllerManager},
     Row{model::kScheduler, On::kControlHosts, DescribeScheduler},
+    Row{model::kProjects, On::kWithProjects, DescribeProjects},
     Row{model::kCni, On::kUsingCniPlugins, DescribeCni},
     Row{model::kContainerd, On::kNodes, DescribeContainerd},
     Row{model::kPodNetwork, On::kBuiltinNetwork, DescribePodNetwork},
@@ -60,6 +63,8 @@ bool Runs(const spec::Spec& spec, const model::Host& host, On hosts) {
       return host.Has(model::Role::kEtcd);
     case On::kControlHosts:
       return host.Has(model::Role::kControlPlane);
+    case On::kWithProjects:
+      return host.Has(model::Role::kControlPlane) && spec.Get(spec::kProjectsEnabled);
     case On::kNodes:
       return host.is_node();
     case On::kUsingCniPlugins:
@@ -235,6 +240,7 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
       .addons = DescribeAddons(cluster),
       .purged = PurgedAddons(spec)};
   DropUnusedCharts(desired.addons, desired.catalog);
+  std::ranges::move(DescribeProjectObjects(spec), std::back_inserter(desired.objects));
   desired.pki = DescribePki(spec, desired.supplied);
   if (!desired.backs_up) {
     desired.warnings.emplace_back(

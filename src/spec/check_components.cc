@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "model/daemon_config.h"
+#include "model/projects.h"
 #include "spec/cross_checks.h"
 #include "spec/rules.h"
 #include "spec/spec.h"
@@ -27,6 +28,7 @@ constexpr std::array kUsedPorts = std::to_array<UsedPorts>({
     {{2378, 2381}, "etcd"},
     {{kLocalProxyPort, kLocalProxyPort}, "each host's proxy to the API"},
     {{model::kSignerPort, model::kRenewerPort}, "the signer and the renewal of certificates"},
+    {{model::kProjectsPort, model::kProjectsPort}, "the webhook of projects"},
     {{10248, 10259}, "the kubelet and the other components"},
 });
 

@@ -7,6 +7,7 @@
 #include "doc/yaml_tree.h"
 #include "spec/cross_checks.h"
 #include "spec/draft.h"
+#include "spec/projects.h"
 
 namespace slipway::spec {
 namespace {
@@ -114,6 +115,7 @@ LoadResult Load(std::string_view text, const std::string& file_name,
   CheckLists(draft, out);
   std::vector<NameUse> names = CheckNames(draft, out);
   Outside outside = ReadContents(draft, known, out);
+  CheckProjects(draft, census, outside, out);
   if (!out.has_errors()) result.spec = MakeSpec(draft, std::move(names), std::move(outside), out);
   return result;
 }

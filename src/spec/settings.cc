@@ -12,6 +12,7 @@
 #include "spec/hetzner.h"
 #include "spec/host_rules.h"
 #include "spec/pki_rules.h"
+#include "spec/project_rules.h"
 #include "spec/project_settings.h"
 #include "spec/rules.h"
 #include "spec/upkeep_rules.h"
