@@ -1,5 +1,7 @@
 #include "plan/plan.h"
 
+#include <ranges>
+
 #include "base/text.h"
 #include "base/units.h"
 #include "model/pulled_image.h"
@@ -229,10 +231,16 @@ void PlanApiServers(Draft& draft) {
   }
 }
 
+bool IsPolicy(std::string_view path) { return path.starts_with("/apis/admissionregistration.k8s.io/"); }
+bool IsGrant(std::string_view path) { return path.find("/clusterrolebindings/") != std::string_view::npos; }
+
+// A right may be safe only within an admission policy. So it is given after the policies that are listed before
+// it, and taken away before any is.
 Ids PlanObjects(Draft& draft) {
   const std::optional<model::KubernetesView>& seen = draft.observed.kubernetes;
   const Ids after = draft.recorded + draft.api_ready;
   Ids steps;
+  Ids policies;
   std::set<std::string> wanted;
   for (const model::Object& object : draft.desired.objects) {
     wanted.insert(object.path);
@@ -251,16 +259,20 @@ Ids PlanObjects(Draft& draft) {
     } else {
       continue;
     }
+    if (IsGrant(object.path)) step.after = step.after + policies;
     steps.push_back(draft.plan.Add(step));
+    if (IsPolicy(object.path)) policies.push_back(steps.back());
   }
-  for (const auto& entry : draft.plan.record.objects) {
+  Ids revoked;
+  for (const auto& entry : std::views::reverse(draft.plan.record.objects)) {
     if (wanted.contains(entry.first)) continue;
-    draft.plan.Add({.action = Action::kDeleteObject,
+    std::string id = draft.plan.Add({.action = Action::kDeleteObject,
                     .target = entry.first,
                     .impact = Impact::kLive,
                     .reason = "the file no longer gives it",
                     .settings = ChangedSettings(entry.second, {}),
-                    .after = after});
+                    .after = IsPolicy(entry.first) ? after + revoked : after});
+    if (IsGrant(entry.first)) revoked.push_back(std::move(id));
   }
   return steps;
 }

@@ -1,0 +1,18 @@
+// The server that this host's API server asks for defaults, and that the agent asks for health.
+#pragma once
+
+#include "controllers/inputs.h"
+#include "controllers/mirror.h"
+
+namespace slipway::controllers {
+
+struct WebhookSources {
+  std::function<std::shared_ptr<const Inputs>()> inputs;
+  const Mirror& namespaces;
+  const Mirror& configurations;  // Of mutating webhooks.
+};
+
+// Until the context ends. It asks no client who it is: it listens on loopback, and changes nothing.
+Status ServeWebhook(const Fd& listener, const WebhookSources& sources, const Context& context);
+
+}  // namespace slipway::controllers
