@@ -2,7 +2,7 @@
 
 SLIPWAY_SECTION(.path = "",
     .doc = "The cluster file describes one cluster.",
-    .not_yet = "auth projects")
+    .not_yet = "auth")
 
 SLIPWAY_SETTING(std::string, kApiVersion,
     .path = "apiVersion",

@@ -13,6 +13,8 @@ NOT_SET=(
   addons.NAME.{expose,proxyProtocolFrom,acme,addresses,token,cloudConfig,image,ceph,folder}
   # Off is what the scenario shows.
   machines.boot.podsReachMetadata
+  # The scenario `projects` turns it off by an edit, having shown it on.
+  projects.serviceCertificates.enabled
   # It needs a name server for the bucket's host name.
   backup.s3.bucketInHost
   # The only other choice is XFS, which the lab's kernel lacks.
