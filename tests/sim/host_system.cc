@@ -6,6 +6,7 @@
 #include "crypto/digest.h"
 #include "doc/json.h"
 #include "model/daemon_config.h"
+#include "model/projects.h"
 #include "model/paths.h"
 #include "node/pki/identity.h"
 #include "node/pki/peer_service.h"
@@ -30,7 +31,8 @@ const std::map<int, std::string_view>& Listeners() {
                                                          {model::kSignerPort, model::kSigner},
                                                          {model::kPeerPort, model::kPeer},
                                                          {model::kRenewerPort, model::kRenewer},
-                                                         {10248, model::kKubelet},
+                                                         {model::kProjectsPort, model::kProjects},
+{10248, model::kKubelet},
                                                          {10250, model::kKubelet},
                                                          {10249, model::kKubeProxy},
                                                          {10256, model::kKubeProxy},

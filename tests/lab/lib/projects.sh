@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Ordinary users, and what they try in their projects.
 
+source "$ROOT/tests/lab/lib/servers.sh"
+
 # make_user NAME GROUP: NAME.conf, with a client certificate that the cluster has signed.
 make_user() {
   openssl req -new -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout "$1.key" -subj "/CN=$1/O=$2" -out "$1.csr"
@@ -65,8 +67,6 @@ leader() { kubectl -n kube-system get lease slipway-projects -o 'jsonpath={.spec
 
 # An image with Debian's openssl, since busybox can neither serve TLS nor verify it.
 build_openssl_image() {
-  source "$ROOT/scripts/lib/debian.sh"
-  source "$ROOT/scripts/lib/image.sh"
   unpack_debian_packages "$LAB_SUITE" debian openssl libssl3t64 libc6 zlib1g libzstd1
   add_program rootfs debian/usr/bin/openssl /openssl debian
   cp -L debian/usr/lib/x86_64-linux-gnu/{libz.so.1,libzstd.so.1} rootfs/lib/x86_64-linux-gnu/

@@ -175,7 +175,6 @@ verifies() {
 
 part_pods() {
   local openssl='container.image = "slipway.test/openssl:latest" | container.volumeMounts = [.spec.volumes[] | {name, mountPath: "/\(.name)"}]'
-  source "$ROOT/scripts/lib/cache.sh"
   on apps-1 'sudo /opt/slipway/bin/ctr -n k8s.io images import -' <"$(cached openssl-image "" build_openssl_image)/image.tar"
   dana patch serviceaccount deployer -p '{"secrets": [{"name": "secure-tls"}]}'
   pod server '.metadata.labels.app = "secure" | .spec.serviceAccountName = "deployer" |
