@@ -298,9 +298,9 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     const std::string_view component = Listeners().at(port);
     const Process& server = *host_.Running(component);
     const bool gateway = port == model::LocalEtcd().address.port;
-    if (request.endpoint.trust &&
-        !world_.Trusts(host_, credentials.trust,
-                       host_.disk.Text(server.Flag(gateway ? "cert-file" : "tls-cert-file")))) {
+    const std::string shown = component == model::kProjects ? model::CertificatePath("projects")
+                                                            : server.Flag(gateway ? "cert-file" : "tls-cert-file");
+    if (request.endpoint.trust && !world_.Trusts(host_, credentials.trust, host_.disk.Text(shown))) {
       return Refused("the server's certificate is not trusted");
     }
     if ((gateway || component == model::kApiServer) &&
