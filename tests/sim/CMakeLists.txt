@@ -7,4 +7,4 @@ target_link_libraries(slipway_sim PUBLIC slipway_apply slipway_node slipway_fake
 slipway_test(sim_test change_test.cc creation_test.cc interruption_test.cc repair_test.cc
              scaling_test.cc settings_test.cc access_test.cc renewal_test.cc rotation_test.cc
              upgrade_test.cc upkeep_test.cc recovery_test.cc cloud_creation_test.cc cloud_change_test.cc
-             boot_test.cc addons_test.cc SHARDS 4 USES sim)
+             boot_test.cc addons_test.cc projects_test.cc SHARDS 4 USES sim)
