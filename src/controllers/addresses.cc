@@ -54,13 +54,15 @@ Claim ClaimOf(const doc::Value& service, const std::vector<IpRange>& ranges) {
     return claim;
   }
   for (const IpRange& range : ranges) {
-    if (Contains(service["spec"]["ipFamilies"].texts(), range.is_v6() ? "IPv6" : "IPv4")) claim.ranges.push_back(range);
+    if (Contains(service["spec"]["ipFamilies"].texts(), range.is_v6() ? "IPv6" : "IPv4"))
+      claim.ranges.push_back(range);
   }
   if (claim.ranges.empty()) claim.problem = "projects.loadBalancerRange has no range of its IP family";
   const std::string& asked = service["spec"]["loadBalancerIP"].text();
   if (asked.empty()) return claim;
   const auto address = IpAddress::Parse(asked);
-  if (address.ok() && std::ranges::any_of(claim.ranges, [&](const IpRange& range) { return range.Contains(*address); })) {
+  if (address.ok() &&
+      std::ranges::any_of(claim.ranges, [&](const IpRange& range) { return range.Contains(*address); })) {
     claim.asked = *address;
   } else {
     claim.ranges.clear();
@@ -124,7 +126,8 @@ doc::Value StatusFor(const Claim& claim, std::int64_t now) {
                         {"reason", claim.problem.empty() ? "Assigned" : "NoAddress"},
                         {"message", claim.problem}});
   }
-  if (addresses == AddressesOf(*claim.service) && doc::Includes(ConditionOf(*claim.service), condition)) return {};
+  if (addresses == AddressesOf(*claim.service) && doc::Includes(ConditionOf(*claim.service), condition))
+    return {};
   doc::Value conditions;
   for (const doc::Value& other : (*claim.service)["status"]["conditions"].list()) {
     if (other["type"].text() != kCondition) conditions.Append(other);
@@ -144,8 +147,9 @@ Status WriteAddresses(const Pass& pass) {
   for (const auto& [key, status] :
        AssignAddresses(services, pass.inputs.config.balancer_ranges, pass.context.clock().UnixSeconds())) {
     const doc::Value& service = *services.at(key);
-    const Result<doc::Value> written = pass.api.Patch(CorePath(NamespaceOf(service), "services", NameOf(service)) + "/status",
-                                                      service, Object({{"status", status}}), pass.context);
+    const Result<doc::Value> written =
+        pass.api.Patch(CorePath(NamespaceOf(service), "services", NameOf(service)) + "/status", service,
+                       Object({{"status", status}}), pass.context);
     if (!written.ok() && first_failure.ok()) first_failure = written.error().Within(key);
   }
   return first_failure;
@@ -174,7 +178,8 @@ std::map<std::string, doc::Value> AssignAddresses(const Objects& services, const
   std::map<std::string, doc::Value> statuses;
   for (Claim& claim : claims) {
     pool.GiveAny(claim);
-    if (doc::Value status = StatusFor(claim, now); !status.is_null()) statuses[KeyOf(*claim.service)] = std::move(status);
+    if (doc::Value status = StatusFor(claim, now); !status.is_null())
+      statuses[KeyOf(*claim.service)] = std::move(status);
   }
   return statuses;
 }
@@ -186,8 +191,9 @@ Controller AddressAssigner(const Mirror& services) {
     for (const auto& entry : AssignAddresses(seen, pass.inputs.config.balancer_ranges, 0))
       state += VersionOf(*seen.at(entry.first)) + " ";
     if (state.empty()) return;
-    pass.tasks.Run("cannot give LoadBalancer Services their addresses", state + pass.inputs.digest,
-                   [&] { return WriteAddresses(pass); }, pass.context);
+    pass.tasks.Run(
+        "cannot give LoadBalancer Services their addresses", state + pass.inputs.digest,
+        [&] { return WriteAddresses(pass); }, pass.context);
   };
 }
 

@@ -1,5 +1,5 @@
-// A block is written to the ledger by compare-and-swap before any namespace gets it. So a leader that dies, or
-// that does not know that it has been replaced, can waste a block and cannot give one out twice.
+// A block is written to the ledger by compare-and-swap before any namespace gets it. So a leader that dies,
+// or that does not know that it has been replaced, can waste a block and cannot give one out twice.
 #include <span>
 
 #include "controllers/controllers.h"
@@ -15,7 +15,8 @@ constexpr size_t kBatchSize = 20;
 constexpr std::string_view kLedgerKey = "ledger.json";
 
 Allotment HeldBy(const doc::Value& space) {
-  return {AnnotationOf(space, model::kUidsAnnotation).text(), AnnotationOf(space, model::kLevelAnnotation).text()};
+  return {AnnotationOf(space, model::kUidsAnnotation).text(),
+          AnnotationOf(space, model::kLevelAnnotation).text()};
 }
 
 // At least one, and at most `count`.
@@ -24,7 +25,8 @@ Result<std::vector<Allotment>> Reserve(size_t count, const Objects& namespaces, 
   Result<doc::Value> found = pass.api.Get(path, pass.context);
   const bool exists = !found.Is(ErrorKind::kNotFound);
   if (exists) TRY(found);
-  doc::Value stored = std::move(found).ValueOr(Object({{"metadata", Object({{"name", model::kProjectsName}})}}));
+  doc::Value stored =
+      std::move(found).ValueOr(Object({{"metadata", Object({{"name", model::kProjectsName}})}}));
   TRY_ASSIGN(Ledger ledger, Ledger::Parse(stored["data"][kLedgerKey].text())
                                 .Within(fmt::format("the ConfigMap kube-system/{}", model::kProjectsName)));
   for (const auto& entry : namespaces) ledger.Note(HeldBy(*entry.second), pass.inputs.config);
@@ -43,8 +45,9 @@ Result<std::vector<Allotment>> Reserve(size_t count, const Objects& namespaces, 
 
 Status Give(const doc::Value& space, const Allotment& allotment, const Pass& pass) {
   doc::Value patch;
-  patch.Member("metadata").Set(
-      "annotations", Object({{model::kUidsAnnotation, allotment.uids}, {model::kLevelAnnotation, allotment.level}}));
+  patch.Member("metadata")
+      .Set("annotations",
+           Object({{model::kUidsAnnotation, allotment.uids}, {model::kLevelAnnotation, allotment.level}}));
   TRY(pass.api.Patch(NamespacePath(NameOf(space)), space, patch, pass.context));
   return {};
 }

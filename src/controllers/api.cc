@@ -46,12 +46,13 @@ Status Api::Stream(const net::HttpRequest& request, const net::BodySink& sink, i
   return Rejection(response);
 }
 
-Result<doc::Value> Api::Send(std::string method, std::string path, std::string_view type, const doc::Value& body,
-                             const Context& context) {
-  const net::HttpRequest request{.method = std::move(method),
-                                 .target = std::move(path),
-                                 .headers = {{"Accept", std::string(kJson)}, {"Content-Type", std::string(type)}},
-                                 .body = body.is_null() ? "" : doc::ToJson(body)};
+Result<doc::Value> Api::Send(std::string method, std::string path, std::string_view type,
+                             const doc::Value& body, const Context& context) {
+  const net::HttpRequest request{
+      .method = std::move(method),
+      .target = std::move(path),
+      .headers = {{"Accept", std::string(kJson)}, {"Content-Type", std::string(type)}},
+      .body = body.is_null() ? "" : doc::ToJson(body)};
   std::string answer;
   const auto collect = [&answer](std::string_view piece) -> Status {
     answer += piece;
@@ -66,7 +67,8 @@ Result<doc::Value> Api::Get(const std::string& path, const Context& context) {
   return Send("GET", path, kJson, {}, context);
 }
 
-Result<doc::Value> Api::Create(const std::string& collection, const doc::Value& object, const Context& context) {
+Result<doc::Value> Api::Create(const std::string& collection, const doc::Value& object,
+                               const Context& context) {
   return Send("POST", collection + std::string(kManager), kJson, object, context);
 }
 
@@ -96,7 +98,8 @@ Status Api::Delete(const std::string& path, const doc::Value& seen, const Contex
 std::string NamespacePath(std::string_view name) { return "/api/v1/namespaces/" + net::PercentEncode(name); }
 
 std::string CorePath(std::string_view space, std::string_view resource, std::string_view name) {
-  return fmt::format("{}/{}{}{}", NamespacePath(space), resource, name.empty() ? "" : "/", net::PercentEncode(name));
+  return fmt::format("{}/{}{}{}", NamespacePath(space), resource, name.empty() ? "" : "/",
+                     net::PercentEncode(name));
 }
 
 }  // namespace slipway::controllers

@@ -32,7 +32,8 @@ class Api {
   Status Delete(const std::string& path, const doc::Value& seen, const Context& context);
 
   // Hands a successful answer's body to `sink`. `status` gets the code, if there was an answer.
-  Status Stream(const net::HttpRequest& request, const net::BodySink& sink, int& status, const Context& context);
+  Status Stream(const net::HttpRequest& request, const net::BodySink& sink, int& status,
+                const Context& context);
 
  private:
   Result<doc::Value> Send(std::string method, std::string path, std::string_view type, const doc::Value& body,
@@ -47,7 +48,9 @@ class Api {
 };
 
 inline const std::string& NameOf(const doc::Value& object) { return object["metadata"]["name"].text(); }
-inline const std::string& NamespaceOf(const doc::Value& object) { return object["metadata"]["namespace"].text(); }
+inline const std::string& NamespaceOf(const doc::Value& object) {
+  return object["metadata"]["namespace"].text();
+}
 inline const std::string& UidOf(const doc::Value& object) { return object["metadata"]["uid"].text(); }
 inline const std::string& VersionOf(const doc::Value& object) {
   return object["metadata"]["resourceVersion"].text();
@@ -55,7 +58,9 @@ inline const std::string& VersionOf(const doc::Value& object) {
 inline const doc::Value& AnnotationOf(const doc::Value& object, std::string_view name) {
   return object["metadata"]["annotations"][name];
 }
-inline bool IsBeingDeleted(const doc::Value& object) { return !object["metadata"]["deletionTimestamp"].is_null(); }
+inline bool IsBeingDeleted(const doc::Value& object) {
+  return !object["metadata"]["deletionTimestamp"].is_null();
+}
 // "NAMESPACE/NAME", or the name alone.
 inline std::string KeyOf(const doc::Value& object) {
   return NamespaceOf(object).empty() ? NameOf(object) : NamespaceOf(object) + "/" + NameOf(object);

@@ -17,8 +17,8 @@ class Tasks {
   void Run(const std::string& title, const std::string& state, const std::function<Status()>& work,
            const Context& context);
   // The same, and a refusal also becomes an Event on that object, for `kubectl describe`.
-  void RunFor(std::string_view kind, const doc::Value& object, std::string_view what, const std::string& state,
-              const std::function<Status()>& work, const Context& context);
+  void RunFor(std::string_view kind, const doc::Value& object, std::string_view what,
+              const std::string& state, const std::function<Status()>& work, const Context& context);
   // Forgets the tasks that have not come up since the last call.
   void EndPass();
 

@@ -1,4 +1,5 @@
-// The leader's work when writes are lost or two lead at once, against a store with the API's compare-and-swap.
+// The leader's work when writes are lost or two lead at once, against a store with the API's
+// compare-and-swap.
 #include "controllers/controllers.h"
 
 #include <gmock/gmock.h>
@@ -23,7 +24,9 @@ using testing::Reply;
 class Store {
  public:
   // Gives a reply in place of the real one, after the write has been made.
-  std::function<std::optional<Reply>(const net::HttpRequest&)> spoil = [](const auto&) { return std::nullopt; };
+  std::function<std::optional<Reply>(const net::HttpRequest&)> spoil = [](const auto&) {
+    return std::nullopt;
+  };
   // Runs once, just before the next PUT.
   std::function<void()> before_put;
 
@@ -32,7 +35,8 @@ class Store {
     doc::Value& metadata = object.Member("metadata");
     metadata.Set("resourceVersion", std::to_string(++version_));
     metadata.Set("name", path.substr(path.rfind('/') + 1));
-    if (const auto parts = Split(path, '/'); parts.size() > 5) metadata.Set("namespace", parts[parts.size() - 3]);
+    if (const auto parts = Split(path, '/'); parts.size() > 5)
+      metadata.Set("namespace", parts[parts.size() - 3]);
     if (metadata["uid"].is_null()) metadata.Set("uid", fmt::format("uid-{}", version_));
     objects_[path] = std::move(object);
   }
@@ -54,7 +58,8 @@ class Store {
 
  private:
   Reply List(const std::string& resource) {
-    doc::Value list = doc::Object({{"metadata", doc::Object({{"resourceVersion", std::to_string(version_)}})}});
+    doc::Value list =
+        doc::Object({{"metadata", doc::Object({{"resourceVersion", std::to_string(version_)}})}});
     for (const auto& [path, object] : objects_) {
       if (path.substr(0, path.rfind('/')).ends_with(resource)) list.Member("items").Append(object);
     }
@@ -114,7 +119,8 @@ class Leading : public ::testing::Test, Clock {
   }
   size_t Distinct(std::string_view annotation) {
     std::set<std::string> values;
-    for (const auto& entry : Listed("namespaces").Snapshot()) values.insert(AnnotationOf(*entry.second, annotation).text());
+    for (const auto& entry : Listed("namespaces").Snapshot())
+      values.insert(AnnotationOf(*entry.second, annotation).text());
     values.erase("");
     return values.size();
   }
@@ -147,7 +153,8 @@ class Leading : public ::testing::Test, Clock {
 
 TEST_F(Leading, SystemNamespacesGetNoBlock) {
   store.Put(NamespacePath("kube-system"), {});
-  store.Put(NamespacePath("marked"), Must(doc::ParseYaml("metadata: {labels: {slipway.dev/system: 'true'}}")));
+  store.Put(NamespacePath("marked"),
+            Must(doc::ParseYaml("metadata: {labels: {slipway.dev/system: 'true'}}")));
   AddNamespaces("team", 1);
   RunOnce(Allocator(Listed("namespaces")));
   EXPECT_EQ(BlockOf("kube-system") + BlockOf("marked") + BlockOf("team0"), "100000/100");
@@ -180,7 +187,8 @@ TEST_F(Leading, BlocksStayDistinctWhicheverReplyIsLost) {
     made += 3;
     store.spoil = [seen = 0, lost](const net::HttpRequest& request) mutable {
       const bool counts = request.target.find("limit=") == std::string::npos;
-      return counts && ++seen == lost ? std::optional(Reply{.raw = "", .then = Reply::Then::kClose}) : std::nullopt;
+      return counts && ++seen == lost ? std::optional(Reply{.raw = "", .then = Reply::Then::kClose})
+                                      : std::nullopt;
     };
     const Controller allocator = Allocator(Listed("namespaces"));
     RunOnce(allocator);
@@ -256,7 +264,8 @@ TEST_F(Leading, ACertificateIsRenewedAfterTwoThirdsAndForANewCa) {
   now += 1s;
   EXPECT_NE(IssuedPem(), first);
   NewServiceCa();
-  EXPECT_TRUE(Must(crypto::Certificate::FromPem(IssuedPem())).IsSignedBy(inputs.service_ca->authority.certificate));
+  EXPECT_TRUE(
+      Must(crypto::Certificate::FromPem(IssuedPem())).IsSignedBy(inputs.service_ca->authority.certificate));
   AddService("{}");
   EXPECT_EQ(IssuedPem(), "");
   EXPECT_THAT(logged, IsEmpty());
@@ -267,18 +276,23 @@ TEST_F(Leading, SomeoneElsesSecretIsNeverOverwritten) {
   store.Put(kSecret, Must(doc::ParseYaml("data: {tls.crt: bWluZQ==}")));
   AddService("slipway.dev/serving-cert-secret-name: web-tls");
   EXPECT_EQ(IssuedPem(), "mine");
-  EXPECT_THAT(logged, ElementsAre("Service shop/web: cannot issue its certificate: the Secret web-tls exists, and was "
-                                  "not made for this Service"));
+  EXPECT_THAT(
+      logged,
+      ElementsAre("Service shop/web: cannot issue its certificate: the Secret web-tls exists, and was "
+                  "not made for this Service"));
 }
 
 TEST_F(Leading, AFailingTaskBacksOffUntilItsStateChanges) {
   Tasks tasks(api, [this](std::string_view line) { logged.emplace_back(line); });
   int tries = 0;
   const auto run = [&](const std::string& state) {
-    tasks.Run("task", state, [&] {
- ++tries;
- return Refused("no");
- }, context);
+    tasks.Run(
+        "task", state,
+        [&] {
+          ++tries;
+          return Refused("no");
+        },
+        context);
     tasks.EndPass();
   };
   for (int second = 0; second < 120; ++second, now += 1s) run("same");

@@ -48,7 +48,8 @@ class Daemon {
     for (Mirror* mirror : {&namespaces_, &configurations_})
       crew.Start([this, mirror](const Context& running) { mirror->Run(log_, running); });
     crew.Start([this, &listener](const Context& running) {
-      std::ignore = ServeWebhook(listener, {[this] { return inputs(); }, namespaces_, configurations_}, running);
+      std::ignore =
+          ServeWebhook(listener, {[this] { return inputs(); }, namespaces_, configurations_}, running);
     });
     Lease lease(api_, inputs()->config.host);
     Campaign(lease, context);
@@ -115,12 +116,14 @@ class Daemon {
     start(NamespaceKeeper, namespaces_,
           follow({.path = "/apis/rbac.authorization.k8s.io/v1/rolebindings", .selector = kManagedSelector}));
     start(CertificateIssuer, services, follow({.path = "/api/v1/secrets", .selector = kManagedSelector}));
-    start(BundleInjector, follow({.path = "/api/v1/configmaps", .only_metadata = true, .matters = AsksForBundle}));
+    start(BundleInjector,
+          follow({.path = "/api/v1/configmaps", .only_metadata = true, .matters = AsksForBundle}));
     start(AddressAssigner, services);
   }
 
   // Runs a pass whenever one of its mirrors has changed, but none before all have been listed.
-  void Drive(const Controller& controller, const std::vector<const Mirror*>& mirrors, const Context& context) {
+  void Drive(const Controller& controller, const std::vector<const Mirror*>& mirrors,
+             const Context& context) {
     Tasks tasks(api_, log_);
     std::uint64_t handled = 0;
     Duration due{};

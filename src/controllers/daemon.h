@@ -1,4 +1,5 @@
-// `slipway node projects FILE`: the webhook on every control-plane host, and the controllers on the one that leads.
+// `slipway node projects FILE`: the webhook on every control-plane host, and the controllers on the one that
+// leads.
 #pragma once
 
 #include <string>

@@ -34,7 +34,8 @@ RC_GTEST_PROP(Runs, GiveTheFirstFreeBlockHoweverTheRangeChanges, ()) {
 }
 
 TEST(Ledger, StaysSmallAndReadsBack) {
-  const model::ProjectsConfig config{.uids = {100000, 199999, 10}, .levels = {0, 2, 1024}, .levels_per_project = 5};
+  const model::ProjectsConfig config{
+      .uids = {100000, 199999, 10}, .levels = {0, 2, 1024}, .levels_per_project = 5};
   Ledger ledger;
   for (int i = 0; i < 1000; ++i) ASSERT_OK(ledger.Take(config));
   ledger.Note({"nonsense", "s0:c9999"}, config);
@@ -49,7 +50,8 @@ class Balancers {
   // Each is younger than those before.
   void Add(const std::string& name, std::string_view more = "{}") {
     doc::Value service = Yaml("spec: {type: LoadBalancer, ipFamilies: [IPv4]}");
-    service.Set("metadata", doc::Object({{"name", name}, {"creationTimestamp", fmt::format("{:04}", services.size())}}));
+    service.Set("metadata",
+                doc::Object({{"name", name}, {"creationTimestamp", fmt::format("{:04}", services.size())}}));
     doc::Merge(service, Yaml(more));
     services[name] = std::make_shared<doc::Value>(service);
   }
@@ -88,7 +90,8 @@ TEST(Addresses, GoToThoseWhoAskAndThenByAge) {
   all.Add("both", "spec: {ipFamilies: [IPv6, IPv4]}");
   all.Assign({Range("203.0.113.0/29"), Range("2001:db8::/32")});
   EXPECT_EQ(all.Of("foreign") + all.Of("classed"), "203.0.113.2;");
-  EXPECT_EQ(all.Of("asks") + all.Of("plain") + all.Of("both"), "203.0.113.1;203.0.113.3;203.0.113.4;2001:db8::1;");
+  EXPECT_EQ(all.Of("asks") + all.Of("plain") + all.Of("both"),
+            "203.0.113.1;203.0.113.3;203.0.113.4;2001:db8::1;");
   EXPECT_EQ(all.Of("asks-too"), "another Service has its loadBalancerIP");
   EXPECT_EQ(all.Of("outside"), "its loadBalancerIP is outside projects.loadBalancerRange");
 
@@ -108,23 +111,26 @@ RC_GTEST_PROP(Addresses, AreDistinctAndSettleInOneStep, ()) {
     all.Add(std::to_string(i),
             *rc::gen::element<std::string>("{}", "spec: {loadBalancerIP: " + some + "}",
                                            "status: {conditions: [{type: slipway.dev/AddressAssigned}], "
-                                           "loadBalancer: {ingress: [{ip: " + some + "}]}}"));
+                                           "loadBalancer: {ingress: [{ip: " +
+                                               some + "}]}}"));
   }
   all.Assign({range});
   std::set<std::string> seen;
   for (const auto& entry : all.services) {
     for (const doc::Value& given : (*entry.second)["status"]["loadBalancer"]["ingress"].list())
-      RC_ASSERT(seen.insert(given["ip"].text()).second && range.Contains(Must(IpAddress::Parse(given["ip"].text()))));
+      RC_ASSERT(seen.insert(given["ip"].text()).second &&
+                range.Contains(Must(IpAddress::Parse(given["ip"].text()))));
   }
   RC_ASSERT(all.Assign({range}) == 0U);
 }
 
 // From each path to what is put there.
 doc::Value Defaults(std::string_view request, std::string_view annotations = "{}") {
-  doc::Value space = Yaml("metadata: {annotations: {slipway.dev/uid-range: 70000/10, slipway.dev/mcs: 's0:c1,c0'}}");
+  doc::Value space =
+      Yaml("metadata: {annotations: {slipway.dev/uid-range: 70000/10, slipway.dev/mcs: 's0:c1,c0'}}");
   doc::Merge(space.Member("metadata").Member("annotations"), Yaml(annotations));
-  const doc::Value patch =
-      DefaultsFor(Yaml(request), space, {.node_selector = {{"tier", "apps"}}, .routing_subdomain = "apps.test"});
+  const doc::Value patch = DefaultsFor(
+      Yaml(request), space, {.node_selector = {{"tier", "apps"}}, .routing_subdomain = "apps.test"});
   doc::Value added = doc::Object();
   for (const doc::Value& operation : patch.list()) added.Set(operation["path"].text(), operation["value"]);
   return added;
@@ -149,7 +155,8 @@ object:
 
 TEST(Defaults, ANamespacesOwnSelectorTakesThePlaceOfTheClusters) {
   const auto selector = [](std::string_view annotations) {
-    return doc::ToJson(Defaults("{kind: {kind: Pod}, object: {spec: {}}}", annotations)["/spec/nodeSelector"]);
+    return doc::ToJson(
+        Defaults("{kind: {kind: Pod}, object: {spec: {}}}", annotations)["/spec/nodeSelector"]);
   };
   EXPECT_EQ(selector("slipway.dev/node-selector: 'a=b, c='"), R"({"a":"b","c":""})");
   EXPECT_EQ(selector("slipway.dev/node-selector: ''"), "null");
@@ -170,8 +177,9 @@ TEST(Defaults, AHostIsOneLabelUnderTheSubdomain) {
                                  "spec: {rules: [{host: own.test}, {}], tls: [{secretName: s}]}}}")),
             R"({"/spec/rules/1/host":"a-b-shop.apps.test","/spec/tls/0/hosts":["a-b-shop.apps.test"]})");
   const auto host = [](std::string_view space) {
-    return Defaults(fmt::format("{{kind: {{kind: HTTPRoute}}, namespace: {}, object: {{metadata: {{name: {}}}, spec: {{}}}}}}",
-                                space, std::string(70, 'a')))["/spec/hostnames"]
+    return Defaults(fmt::format(
+        "{{kind: {{kind: HTTPRoute}}, namespace: {}, object: {{metadata: {{name: {}}}, spec: {{}}}}}}", space,
+        std::string(70, 'a')))["/spec/hostnames"]
         .texts()
         .at(0);
   };

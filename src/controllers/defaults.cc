@@ -13,7 +13,8 @@ class Patch {
  public:
   // `path` names a member of a map, whose parent exists.
   void Set(const std::string& path, const doc::Value& before, doc::Value after) {
-    if (after != before) operations_.Append(doc::Object({{"op", "add"}, {"path", path}, {"value", std::move(after)}}));
+    if (after != before)
+      operations_.Append(doc::Object({{"op", "add"}, {"path", path}, {"value", std::move(after)}}));
   }
   doc::Value Finish() && { return std::move(operations_); }
 
@@ -29,13 +30,15 @@ doc::Value Confined(doc::Value context, const std::string& level) {
   // With these, the API server would refuse it for a contradiction before the policy could say what is wrong.
   if (!context["privileged"].flag() && !Contains(context["capabilities"]["add"].texts(), "CAP_SYS_ADMIN"))
     SetIfMissing(context, "allowPrivilegeEscalation", false);
-  if (!Contains(context["capabilities"]["drop"].texts(), "ALL")) context.Member("capabilities").Member("drop").Append("ALL");
+  if (!Contains(context["capabilities"]["drop"].texts(), "ALL"))
+    context.Member("capabilities").Member("drop").Append("ALL");
   // A container's options take the place of all of the pod's.
   if (!context["seLinuxOptions"].is_null()) SetIfMissing(context.Member("seLinuxOptions"), "level", level);
   return context;
 }
 
-std::map<std::string, std::string> NodeSelectorOf(const doc::Value& space, const model::ProjectsConfig& config) {
+std::map<std::string, std::string> NodeSelectorOf(const doc::Value& space,
+                                                  const model::ProjectsConfig& config) {
   const doc::Value& own = AnnotationOf(space, model::kNodeSelectorAnnotation);
   if (own.is_null()) return config.node_selector;
   std::map<std::string, std::string> selector;
@@ -76,13 +79,14 @@ void DefaultPod(const doc::Value& request, const doc::Value& space, const model:
 // One label, so that a wildcard's record and certificate cover it.
 std::string DefaultHost(const doc::Value& request, const std::string& subdomain) {
   const doc::Value& object = request["object"];
-  const std::string name = NameOf(object).empty()
-                               ? object["metadata"]["generateName"].text() + request["uid"].text().substr(0, 5)
-                               : NameOf(object);
+  const std::string name =
+      NameOf(object).empty() ? object["metadata"]["generateName"].text() + request["uid"].text().substr(0, 5)
+                             : NameOf(object);
   const std::string whole = name + "-" + request["namespace"].text();
   std::string label = whole;
   std::ranges::replace(label, '.', '-');
-  if (label.size() > kMaxDnsLabel) label = label.substr(0, kMaxDnsLabel - 9) + "-" + crypto::Sha256(whole).substr(0, 8);
+  if (label.size() > kMaxDnsLabel)
+    label = label.substr(0, kMaxDnsLabel - 9) + "-" + crypto::Sha256(whole).substr(0, 8);
   return label + "." + subdomain;
 }
 
@@ -101,7 +105,8 @@ void DefaultIngress(const doc::Value& spec, const std::string& host, Patch& patc
 
 }  // namespace
 
-doc::Value DefaultsFor(const doc::Value& request, const doc::Value& space, const model::ProjectsConfig& config) {
+doc::Value DefaultsFor(const doc::Value& request, const doc::Value& space,
+                       const model::ProjectsConfig& config) {
   const std::string& kind = request["kind"]["kind"].text();
   const doc::Value& object = request["object"];
   Patch patch;

@@ -9,7 +9,9 @@
 namespace slipway::controllers {
 namespace {
 
-Result<std::string> ReadIfNamed(const std::string& path) { return path.empty() ? std::string() : ReadFile(path); }
+Result<std::string> ReadIfNamed(const std::string& path) {
+  return path.empty() ? std::string() : ReadFile(path);
+}
 
 Result<ServiceCa> ParseSigner(const std::string& pem, std::string bundle) {
   ServiceCa ca{.bundle = std::move(bundle)};
@@ -42,8 +44,8 @@ Result<std::shared_ptr<const Inputs>> ReadInputs(const std::string& config_file,
   TRY_ASSIGN(client.ca_pem, ReadFile(config.trust_file));
   TRY_ASSIGN(client.certificate_pem, ReadFile(config.certificate_file));
   TRY_ASSIGN(client.key_pem, ReadFile(config.key_file));
-  inputs->digest =
-      crypto::Sha256(text + lists + signer + bundle + client.ca_pem + client.certificate_pem + client.key_pem);
+  inputs->digest = crypto::Sha256(text + lists + signer + bundle + client.ca_pem + client.certificate_pem +
+                                  client.key_pem);
   if (last && last->digest == inputs->digest) return last;
 
   TRY_ASSIGN(const doc::Value parsed, doc::ParseJson(lists).Within(config.template_file));

@@ -14,13 +14,17 @@ doc::Value ManagedLabels() { return Object({{kManagedLabel, "true"}}); }
 // The binding belongs to the role, so that it goes when projects are turned off.
 Status Share(const std::string& space, const Pass& pass) {
   const std::string_view name = model::kSharedReaderRole;
-  TRY_ASSIGN(const doc::Value role,
-             pass.api.Get(fmt::format("/apis/rbac.authorization.k8s.io/v1/clusterroles/{}", name), pass.context));
+  TRY_ASSIGN(
+      const doc::Value role,
+      pass.api.Get(fmt::format("/apis/rbac.authorization.k8s.io/v1/clusterroles/{}", name), pass.context));
   doc::Value binding = RoleBinding(name, name, "Group", "system:authenticated");
   binding.Member("metadata").Set("labels", ManagedLabels());
   binding.Member("metadata")
       .Member("ownerReferences")
-      .Append(Object({{"apiVersion", role["apiVersion"]}, {"kind", role["kind"]}, {"name", name}, {"uid", UidOf(role)}}));
+      .Append(Object({{"apiVersion", role["apiVersion"]},
+                      {"kind", role["kind"]},
+                      {"name", name},
+                      {"uid", UidOf(role)}}));
   return Outcome(pass.api.Apply(RoleBindingPath(space, name), binding, pass.context));
 }
 
@@ -37,10 +41,12 @@ Controller AccountKeeper(const Mirror& namespaces, const Mirror& accounts) {
         // That one is the controller manager's.
         if (name == "default" || existing.contains(NameOf(space) + "/" + name)) continue;
         const auto make = [&] {
-          const doc::Value account = Object({{"metadata", Object({{"name", name}, {"labels", ManagedLabels()}})}});
+          const doc::Value account =
+              Object({{"metadata", Object({{"name", name}, {"labels", ManagedLabels()}})}});
           return Outcome(pass.api.Create(CorePath(NameOf(space), "serviceaccounts"), account, pass.context));
         };
-        pass.tasks.RunFor("Namespace", space, "make the service account " + name, UidOf(space), make, pass.context);
+        pass.tasks.RunFor("Namespace", space, "make the service account " + name, UidOf(space), make,
+                          pass.context);
       }
     }
     for (const auto& entry : existing) {
@@ -50,8 +56,9 @@ Controller AccountKeeper(const Mirror& namespaces, const Mirror& accounts) {
         continue;
       }
       const std::string path = CorePath(NamespaceOf(account), "serviceaccounts", NameOf(account));
-      pass.tasks.RunFor("ServiceAccount", account, "delete it", UidOf(account),
-                        [&] { return pass.api.Delete(path, account, pass.context); }, pass.context);
+      pass.tasks.RunFor(
+          "ServiceAccount", account, "delete it", UidOf(account),
+          [&] { return pass.api.Delete(path, account, pass.context); }, pass.context);
     }
   };
 }
@@ -63,23 +70,29 @@ Controller NamespaceKeeper(const Mirror& namespaces, const Mirror& bindings) {
       for (const std::string& name : *names) {
         if (namespaces.Find(name)) continue;
         const doc::Value space = Object({{"metadata", Object({{"name", name}})}});
-        pass.tasks.Run("cannot make the namespace " + name, "",
-                       [&] { return Outcome(pass.api.Create("/api/v1/namespaces", space, pass.context)); }, pass.context);
+        pass.tasks.Run(
+            "cannot make the namespace " + name, "",
+            [&] { return Outcome(pass.api.Create("/api/v1/namespaces", space, pass.context)); },
+            pass.context);
       }
     }
     for (const std::string& name : config.shared_namespaces) {
       const auto space = namespaces.Find(name);
-      if (!space || IsBeingDeleted(*space) || bindings.Find(fmt::format("{}/{}", name, model::kSharedReaderRole)))
+      if (!space || IsBeingDeleted(*space) ||
+          bindings.Find(fmt::format("{}/{}", name, model::kSharedReaderRole)))
         continue;
-      pass.tasks.RunFor("Namespace", *space, "share it", UidOf(*space), [&] { return Share(name, pass); }, pass.context);
+      pass.tasks.RunFor(
+          "Namespace", *space, "share it", UidOf(*space), [&] { return Share(name, pass); }, pass.context);
     }
     for (const auto& entry : bindings.Snapshot()) {
       const doc::Value& binding = *entry.second;
-      if (NameOf(binding) != model::kSharedReaderRole || Contains(config.shared_namespaces, NamespaceOf(binding)))
+      if (NameOf(binding) != model::kSharedReaderRole ||
+          Contains(config.shared_namespaces, NamespaceOf(binding)))
         continue;
       const std::string path = RoleBindingPath(NamespaceOf(binding), NameOf(binding));
-      pass.tasks.Run("cannot stop sharing the namespace " + NamespaceOf(binding), UidOf(binding),
-                     [&] { return pass.api.Delete(path, binding, pass.context); }, pass.context);
+      pass.tasks.Run(
+          "cannot stop sharing the namespace " + NamespaceOf(binding), UidOf(binding),
+          [&] { return pass.api.Delete(path, binding, pass.context); }, pass.context);
     }
   };
 }
@@ -95,10 +108,12 @@ Controller WebhookKeeper(const Mirror& configurations) {
     }
     if (webhooks == (*found)["webhooks"]) return;
     const auto publish = [&] {
-      return Outcome(pass.api.Patch("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/" + NameOf(*found),
-                                    *found, Object({{"webhooks", webhooks}}), pass.context));
+      return Outcome(pass.api.Patch(
+          "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/" + NameOf(*found), *found,
+          Object({{"webhooks", webhooks}}), pass.context));
     };
-    pass.tasks.Run("cannot give the webhook's CA to the API servers", VersionOf(*found), publish, pass.context);
+    pass.tasks.Run("cannot give the webhook's CA to the API servers", VersionOf(*found), publish,
+                   pass.context);
   };
 }
 

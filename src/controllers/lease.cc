@@ -21,7 +21,8 @@ Result<bool> Lease::Claim(const Context& context) {
   Result<doc::Value> stored = api_.Get(LeasePath(), context);
   const bool exists = !stored.Is(ErrorKind::kNotFound);
   if (exists) TRY(stored);
-  doc::Value lease = std::move(stored).ValueOr(doc::Object({{"metadata", doc::Object({{"name", model::kProjectsName}})}}));
+  doc::Value lease =
+      std::move(stored).ValueOr(doc::Object({{"metadata", doc::Object({{"name", model::kProjectsName}})}}));
   doc::Value& spec = lease.Member("spec");
   const Duration now = context.clock().Monotonic();
   // One that was deleted may still have a holder at work.

@@ -45,7 +45,8 @@ Result<Ledger> Ledger::Parse(std::string_view text) {
   Ledger ledger;
   if (text.empty()) return ledger;
   TRY_ASSIGN(const doc::Value stored, doc::ParseJson(text));
-  if (stored["format"].integer() != kFormat) return Refused("it has the unknown format {}", stored["format"].integer());
+  if (stored["format"].integer() != kFormat)
+    return Refused("it has the unknown format {}", stored["format"].integer());
   for (const auto& [series, runs] : stored["used"].map()) {
     for (const doc::Value& run : runs.list()) {
       if (run.list().size() != 2 || !IsRun(run.list()[0].integer(), run.list()[1].integer()))
@@ -68,8 +69,10 @@ void Ledger::Note(const Allotment& held, const model::ProjectsConfig& config) {
   const std::vector<std::string> parts = Split(held.uids, '/');
   const std::int64_t first = ParseInteger(parts.front()).value_or(-1);
   const std::int64_t count = ParseInteger(parts.back()).value_or(0);
-  if (IsRun(0, first) && IsRun(1, count) && IsRun(0, first + count)) used_[kUids].Add(first, first + count - 1);
-  if (const auto number = config.levels.NumberOf(held.level)) used_[SeriesOf(config.levels)].Add(*number, *number);
+  if (IsRun(0, first) && IsRun(1, count) && IsRun(0, first + count))
+    used_[kUids].Add(first, first + count - 1);
+  if (const auto number = config.levels.NumberOf(held.level))
+    used_[SeriesOf(config.levels)].Add(*number, *number);
 }
 
 Result<Allotment> Ledger::Take(const model::ProjectsConfig& config) {
@@ -77,7 +80,8 @@ Result<Allotment> Ledger::Take(const model::ProjectsConfig& config) {
   Runs uids = used_[kUids];
   const auto first = uids.Take(config.uids.first, config.uids.last, config.uids.block);
   if (!first) return Refused("projects.uidRange, {}, is used up", config.uids.ToString());
-  const auto level = used_[SeriesOf(config.levels)].Take(0, config.levels.size() - 1, config.levels_per_project);
+  const auto level =
+      used_[SeriesOf(config.levels)].Take(0, config.levels.size() - 1, config.levels_per_project);
   if (!level) return Refused("projects.mcsRange, {}, is used up", config.levels.ToString());
   used_[kUids] = std::move(uids);
   return Allotment{fmt::format("{}/{}", *first, config.uids.block), config.levels.Level(*level)};

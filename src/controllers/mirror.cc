@@ -18,7 +18,8 @@ constexpr Duration kPatience = 15s;
 constexpr Duration kShortestWatch = 1s;
 constexpr size_t kMaxEventSize = size_t{16} << 20;
 
-net::HttpRequest RequestFor(const Collection& collection, const std::string& query, std::string_view partial) {
+net::HttpRequest RequestFor(const Collection& collection, const std::string& query,
+                            std::string_view partial) {
   return {.target = fmt::format("{}?{}{}{}", collection.path, collection.selector,
                                 collection.selector.empty() ? "" : "&", query),
           .headers = {{"Accept", collection.only_metadata
@@ -36,7 +37,8 @@ std::shared_ptr<const doc::Value> Kept(const Collection& collection, const doc::
 
 }  // namespace
 
-Result<Objects> ListAll(Api& api, const Collection& collection, std::string& version, const Context& context) {
+Result<Objects> ListAll(Api& api, const Collection& collection, std::string& version,
+                        const Context& context) {
   Objects objects;
   // With no resourceVersion, since an API server's cache may be behind what an earlier leader wrote.
   for (std::string position;;) {
@@ -46,8 +48,9 @@ Result<Objects> ListAll(Api& api, const Collection& collection, std::string& ver
       return {};
     };
     int status = 0;
-    TRY(api.Stream(RequestFor(collection, fmt::format("limit={}{}", kPageSize, position), "PartialObjectMetadataList"),
-                   collect, status, context.WithTimeout(kPageTimeout)));
+    TRY(api.Stream(
+        RequestFor(collection, fmt::format("limit={}{}", kPageSize, position), "PartialObjectMetadataList"),
+        collect, status, context.WithTimeout(kPageTimeout)));
     TRY_ASSIGN(const doc::Value page, doc::ParseJson(body));
     if (VersionOf(page).empty()) return Unavailable("the answer is not a list");
     for (const doc::Value& item : page["items"].list()) {
@@ -104,12 +107,14 @@ Status Mirror::List(const Context& context) {
 }
 
 Status Mirror::Watch(Duration period, const Context& context) {
-  const std::string query = fmt::format("watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
-                                        std::max<std::int64_t>(period / 1s, 1), net::PercentEncode(version_));
+  const std::string query =
+      fmt::format("watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
+                  std::max<std::int64_t>(period / 1s, 1), net::PercentEncode(version_));
   std::string pending;
   const auto take = [&](std::string_view piece) { return TakeEvents(pending.append(piece)); };
   int status = 0;
-  Status watched = api_.Stream(RequestFor(collection_, query, "PartialObjectMetadata"), take, status, context);
+  Status watched =
+      api_.Stream(RequestFor(collection_, query, "PartialObjectMetadata"), take, status, context);
   // Our version is too old or, after a restore, too new.
   if (status == kGone || status == kGatewayTimeout) version_.clear();
   return watched;
@@ -118,7 +123,8 @@ Status Mirror::Watch(Duration period, const Context& context) {
 // Takes the whole lines of `pending`, each of which is an event.
 Status Mirror::TakeEvents(std::string& pending) {
   const size_t end = pending.rfind('\n');
-  if (end == std::string::npos) return pending.size() > kMaxEventSize ? Unavailable("an event has no end") : Status();
+  if (end == std::string::npos)
+    return pending.size() > kMaxEventSize ? Unavailable("an event has no end") : Status();
   const std::vector<std::string> lines = Lines(std::string_view(pending).substr(0, end));
   pending.erase(0, end + 1);
   for (const std::string& line : lines) {

@@ -21,8 +21,9 @@ std::string Item(std::string_view name, int version) {
 }
 
 Reply Page(int version, const std::vector<std::string>& items, std::string_view next = "") {
-  return {.body = fmt::format(R"({{"metadata": {{"resourceVersion": "{}", "continue": "{}"}}, "items": [{}]}})",
-                              version, next, Join(items, ","))};
+  return {.body =
+              fmt::format(R"({{"metadata": {{"resourceVersion": "{}", "continue": "{}"}}, "items": [{}]}})",
+                          version, next, Join(items, ","))};
 }
 
 std::string Event(std::string_view type, const std::string& object) {
@@ -31,7 +32,8 @@ std::string Event(std::string_view type, const std::string& object) {
 
 // The connection breaks after these bytes of a body that has no end.
 Reply Dropped(const std::string& bytes) {
-  return {.raw = fmt::format("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n{:x}\r\n{}\r\n", bytes.size(), bytes),
+  return {.raw = fmt::format("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n{:x}\r\n{}\r\n",
+                             bytes.size(), bytes),
           .then = Reply::Then::kClose};
 }
 
@@ -75,7 +77,8 @@ class Mirroring : public ::testing::Test {
     return reply;
   }};
   Api api{server.where(), [] { return std::nullopt; }};
-  Mirror mirror{api, {.path = "/things", .matters = [](const doc::Value& thing) { return VersionOf(thing) != "99"; }}};
+  Mirror mirror{
+      api, {.path = "/things", .matters = [](const doc::Value& thing) { return VersionOf(thing) != "99"; }}};
 };
 
 TEST_F(Mirroring, ListsInPagesAndWatchesFromTheListsVersion) {

@@ -14,7 +14,8 @@ std::string Filled(std::string_view text, const Arguments& arguments) {
   std::string filled;
   while (!text.empty()) {
     const auto& names = model::kTemplateParameters;
-    const auto* name = std::ranges::find_if(names, [&](std::string_view each) { return text.starts_with(each); });
+    const auto* name =
+        std::ranges::find_if(names, [&](std::string_view each) { return text.starts_with(each); });
     filled += name == names.end() ? text.substr(0, 1) : arguments.at(name - names.begin());
     text.remove_prefix(name == names.end() ? 1 : name->size());
   }
@@ -39,7 +40,8 @@ Result<std::string> PathIn(const std::string& space, const doc::Value& object, c
   for (const doc::Value& resource : (*served)["resources"].list()) {
     if (resource["kind"] != object["kind"] || Contains(resource["name"].text(), '/')) continue;
     if (!resource["namespaced"].flag()) return Refused("that kind belongs to no namespace");
-    return fmt::format("{}/namespaces/{}/{}/{}", api, space, resource["name"].text(), net::PercentEncode(NameOf(object)));
+    return fmt::format("{}/namespaces/{}/{}/{}", api, space, resource["name"].text(),
+                       net::PercentEncode(NameOf(object)));
   }
   return Refused("{} has no such kind", version);
 }
@@ -70,9 +72,11 @@ Status Provision(const doc::Value& seen, const Pass& pass) {
             .Within(fmt::format("the template's {} {}", object["kind"].text(), NameOf(object))));
   }
   // Last, so that quotas and network policies are there before the requester can do anything.
-  for (const auto& [binding, role] : {std::pair<std::string_view, std::string_view>{"slipway-project-admin", "admin"},
-                                      {model::kOwnerRole, model::kOwnerRole}}) {
-    TRY(pass.api.Apply(RoleBindingPath(name, binding), RoleBinding(binding, role, "User", user), pass.context));
+  for (const auto& [binding, role] :
+       {std::pair<std::string_view, std::string_view>{"slipway-project-admin", "admin"},
+        {model::kOwnerRole, model::kOwnerRole}}) {
+    TRY(pass.api.Apply(RoleBindingPath(name, binding), RoleBinding(binding, role, "User", user),
+                       pass.context));
   }
   TRY_ASSIGN(const doc::Value filled, pass.api.Get(NamespacePath(name), pass.context));
   if (UidOf(filled) != UidOf(seen)) return {};
@@ -88,13 +92,16 @@ Controller Provisioner(const Mirror& namespaces) {
   return [&namespaces](const Pass& pass) {
     for (const auto& entry : namespaces.Snapshot()) {
       const doc::Value& space = *entry.second;
-      const auto has = [&](std::string_view annotation) { return !AnnotationOf(space, annotation).text().empty(); };
-      if (!has(model::kRequesterAnnotation) || !has(model::kUidsAnnotation) || has(model::kProvisionedAnnotation) ||
-          IsBeingDeleted(space) || !pass.inputs.IsTenant(space)) {
+      const auto has = [&](std::string_view annotation) {
+        return !AnnotationOf(space, annotation).text().empty();
+      };
+      if (!has(model::kRequesterAnnotation) || !has(model::kUidsAnnotation) ||
+          has(model::kProvisionedAnnotation) || IsBeingDeleted(space) || !pass.inputs.IsTenant(space)) {
         continue;
       }
-      pass.tasks.RunFor("Namespace", space, "make it a project", UidOf(space) + pass.inputs.digest,
-                        [&] { return Provision(space, pass); }, pass.context);
+      pass.tasks.RunFor(
+          "Namespace", space, "make it a project", UidOf(space) + pass.inputs.digest,
+          [&] { return Provision(space, pass); }, pass.context);
     }
   };
 }

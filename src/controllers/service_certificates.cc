@@ -35,11 +35,13 @@ std::string OwnerOf(const doc::Value& secret) {
   return "";
 }
 
-// Those of an ExternalName Service too are all in its own namespace, so no one gets a name that is not theirs.
+// Those of an ExternalName Service too are all in its own namespace, so no one gets a name that is not
+// theirs.
 crypto::CertificateSpec SpecFor(const doc::Value& service, const std::string& domain) {
   const std::string name = fmt::format("{}.{}.svc", NameOf(service), NamespaceOf(service));
-  crypto::CertificateSpec spec{
-      .common_name = name.substr(0, kMaxCommonName), .dns_names = {name, name + "." + domain}, .server = true};
+  crypto::CertificateSpec spec{.common_name = name.substr(0, kMaxCommonName),
+                               .dns_names = {name, name + "." + domain},
+                               .server = true};
   // Each pod of a StatefulSet has a name under it.
   if (service["spec"]["clusterIP"].text() == "None")
     spec.dns_names.insert(spec.dns_names.end(), {"*." + name, "*." + name + "." + domain});
@@ -63,7 +65,8 @@ std::int64_t RenewalTime(const doc::Value& secret, const doc::Value& service, co
     return 0;
   }
   const std::int64_t issued = certificate->validity().not_before + model::kBackdateSeconds;
-  return issued + std::min(certificate->validity().not_after - issued, inputs.config.certificate_seconds) * 2 / 3;
+  return issued +
+         std::min(certificate->validity().not_after - issued, inputs.config.certificate_seconds) * 2 / 3;
 }
 
 Status Issue(const doc::Value& service, const Pass& pass) {
@@ -79,11 +82,13 @@ Status Issue(const doc::Value& service, const Pass& pass) {
   const model::ProjectsConfig& config = pass.inputs.config;
   const std::int64_t now = pass.context.clock().UnixSeconds();
   TRY_ASSIGN(const auto key, crypto::PrivateKey::Generate(config.algorithm));
-  TRY_ASSIGN(const auto certificate, crypto::Issue(ca.authority, SpecFor(service, config.dns_domain), key.public_key(),
-                                                   {now - model::kBackdateSeconds, now + config.certificate_seconds}));
+  TRY_ASSIGN(const auto certificate,
+             crypto::Issue(ca.authority, SpecFor(service, config.dns_domain), key.public_key(),
+                           {now - model::kBackdateSeconds, now + config.certificate_seconds}));
   doc::Value secret = std::move(found).ValueOr({});
   secret.Set("type", "kubernetes.io/tls");
-  secret.Set("data", Object({{"tls.crt", Base64(certificate.ToPem() + ca.chain)}, {"tls.key", Base64(key.ToPem())}}));
+  secret.Set("data",
+             Object({{"tls.crt", Base64(certificate.ToPem() + ca.chain)}, {"tls.key", Base64(key.ToPem())}}));
   doc::Value& metadata = secret.Member("metadata");
   metadata.Set("name", name);
   metadata.Member("labels").Set(kManagedLabel, "true");
@@ -103,11 +108,13 @@ void DeleteUnwanted(const Objects& services, const Objects& secrets, const Pass&
   for (const auto& entry : secrets) {
     const doc::Value& secret = *entry.second;
     const auto service = services.find(NamespaceOf(secret) + "/" + OwnerOf(secret));
-    if (service == services.end() || SecretNameOf(*service->second) == NameOf(secret) || IsBeingDeleted(secret))
+    if (service == services.end() || SecretNameOf(*service->second) == NameOf(secret) ||
+        IsBeingDeleted(secret))
       continue;
     const std::string path = CorePath(NamespaceOf(secret), "secrets", NameOf(secret));
-    pass.tasks.RunFor("Secret", secret, "delete it", UidOf(secret),
-                      [&] { return pass.api.Delete(path, secret, pass.context); }, pass.context);
+    pass.tasks.RunFor(
+        "Secret", secret, "delete it", UidOf(secret),
+        [&] { return pass.api.Delete(path, secret, pass.context); }, pass.context);
   }
 }
 
@@ -125,26 +132,34 @@ Controller CertificateIssuer(const Mirror& services, const Mirror& secrets) {
       const std::string name = SecretNameOf(service);
       if (name.empty() || IsBeingDeleted(service)) continue;
       const auto secret = issued.find(NamespaceOf(service) + "/" + name);
-      const std::string state = fmt::format("{} {} {}", VersionOf(service),
-                                            secret == issued.end() ? "" : VersionOf(*secret->second), pass.inputs.digest);
+      const std::string state =
+          fmt::format("{} {} {}", VersionOf(service),
+                      secret == issued.end() ? "" : VersionOf(*secret->second), pass.inputs.digest);
       if (secret != issued.end()) {
-        renewals[state] = known.contains(state) ? known.at(state) : RenewalTime(*secret->second, service, pass.inputs);
+        renewals[state] =
+            known.contains(state) ? known.at(state) : RenewalTime(*secret->second, service, pass.inputs);
         if (pass.context.clock().UnixSeconds() < renewals[state]) continue;
       }
-      pass.tasks.RunFor("Service", service, "issue its certificate", state, [&] { return Issue(service, pass); },
-                        pass.context);
+      pass.tasks.RunFor(
+          "Service", service, "issue its certificate", state, [&] { return Issue(service, pass); },
+          pass.context);
     }
     DeleteUnwanted(asking, issued, pass);
   };
 }
 
-bool AsksForBundle(const doc::Value& config_map) { return Lower(Asked(config_map, "inject-cabundle")) == "true"; }
+bool AsksForBundle(const doc::Value& config_map) {
+  return Lower(Asked(config_map, "inject-cabundle")) == "true";
+}
 
 Controller BundleInjector(const Mirror& config_maps) {
-  // The mirror has no data, so each new version is patched. If it had the bundle, the API server writes nothing.
+  // The mirror has no data, so each new version is patched. If it had the bundle, the API server writes
+  // nothing.
   return [&config_maps, current = std::set<std::string>()](const Pass& pass) mutable {
     if (!pass.inputs.service_ca) return;
-    const auto state_of = [&](const doc::Value& object) { return VersionOf(object) + " " + pass.inputs.digest; };
+    const auto state_of = [&](const doc::Value& object) {
+      return VersionOf(object) + " " + pass.inputs.digest;
+    };
     const std::set<std::string> known = std::exchange(current, {});
     for (const auto& entry : config_maps.Snapshot()) {
       const doc::Value& config_map = *entry.second;
@@ -155,12 +170,13 @@ Controller BundleInjector(const Mirror& config_maps) {
       const auto inject = [&]() -> Status {
         const doc::Value patch = Object({{"data", Object({{kBundleKey, pass.inputs.service_ca->bundle}})}});
         TRY_ASSIGN(const doc::Value patched,
-                   pass.api.Patch(CorePath(NamespaceOf(config_map), "configmaps", NameOf(config_map)), config_map, patch,
-                                  pass.context));
+                   pass.api.Patch(CorePath(NamespaceOf(config_map), "configmaps", NameOf(config_map)),
+                                  config_map, patch, pass.context));
         current.insert(state_of(patched));
         return {};
       };
-      pass.tasks.RunFor("ConfigMap", config_map, "give it the service CA", state_of(config_map), inject, pass.context);
+      pass.tasks.RunFor("ConfigMap", config_map, "give it the service CA", state_of(config_map), inject,
+                        pass.context);
     }
   };
 }

@@ -40,12 +40,15 @@ Result<net::HttpRequest> ReadRequest(net::Stream& stream, const Context& context
   std::int64_t length = 0;
   for (const std::string& line : lines) {
     constexpr std::string_view kLength = "content-length:";
-    if (Lower(line).starts_with(kLength)) length = ParseInteger(Trim(line.substr(kLength.size()))).value_or(-1);
+    if (Lower(line).starts_with(kLength))
+      length = ParseInteger(Trim(line.substr(kLength.size()))).value_or(-1);
   }
-  if (start.size() != 3 || length < 0 || length > kMaxBody) return Refused("the request is malformed, or too long");
+  if (start.size() != 3 || length < 0 || length > kMaxBody)
+    return Refused("the request is malformed, or too long");
   bytes.erase(0, end + 4);
   while (std::cmp_less(bytes.size(), length)) TRY(read_more());
-  return net::HttpRequest{.method = start[0], .target = start[1].substr(0, start[1].find('?')), .body = std::move(bytes)};
+  return net::HttpRequest{
+      .method = start[0], .target = start[1].substr(0, start[1].find('?')), .body = std::move(bytes)};
 }
 
 Answer Readiness(const WebhookSources& sources) {
@@ -53,7 +56,8 @@ Answer Readiness(const WebhookSources& sources) {
   const auto configuration = sources.configurations.Find(std::string(model::kProjectsName));
   if (!configuration) return {503, "the API has no MutatingWebhookConfiguration for it"};
   for (const doc::Value& webhook : (*configuration)["webhooks"].list()) {
-    if (webhook["clientConfig"]["caBundle"].is_null()) return {503, "no leader has published the webhook's CA yet"};
+    if (webhook["clientConfig"]["caBundle"].is_null())
+      return {503, "no leader has published the webhook's CA yet"};
   }
   return {200, "ok"};
 }
@@ -70,7 +74,8 @@ doc::Value AllottedNamespace(const Mirror& namespaces, const std::string& name, 
   return allotted;
 }
 
-Answer Review(const std::string& body, const Inputs& inputs, const Mirror& namespaces, const Context& context) {
+Answer Review(const std::string& body, const Inputs& inputs, const Mirror& namespaces,
+              const Context& context) {
   const doc::Value review = doc::ParseJson(body).ValueOr({});
   const doc::Value& request = review["request"];
   if (request["uid"].text().empty()) return {400, "that is no AdmissionReview"};
@@ -82,8 +87,9 @@ Answer Review(const std::string& body, const Inputs& inputs, const Mirror& names
     response.Set("patchType", "JSONPatch");
     response.Set("patch", Base64(doc::ToJson(patch)));
   }
-  return {200, doc::ToJson(doc::Object(
-                   {{"apiVersion", "admission.k8s.io/v1"}, {"kind", "AdmissionReview"}, {"response", response}}))};
+  return {200,
+          doc::ToJson(doc::Object(
+              {{"apiVersion", "admission.k8s.io/v1"}, {"kind", "AdmissionReview"}, {"response", response}}))};
 }
 
 // One request on each connection: an idle one that we closed could lose the API server a POST.
@@ -92,13 +98,14 @@ Status Exchange(Fd socket, const WebhookSources& sources, const Context& context
   TRY_ASSIGN(const auto stream, inputs->server->Handshake(std::move(socket), context));
   TRY_ASSIGN(const net::HttpRequest request, ReadRequest(*stream, context));
   const bool reviews = request.method == "POST" && request.target == "/defaults";
-  const Answer answer = reviews                       ? Review(request.body, *inputs, sources.namespaces, context)
+  const Answer answer = reviews ? Review(request.body, *inputs, sources.namespaces, context)
                         : request.target == "/readyz" ? Readiness(sources)
                                                       : Answer{404, "not found"};
   return stream->Write(
       fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{}",
                   answer.status, answer.status == 200 ? "OK" : "Error",
-                  reviews && answer.status == 200 ? "application/json" : "text/plain", answer.body.size(), answer.body),
+                  reviews && answer.status == 200 ? "application/json" : "text/plain", answer.body.size(),
+                  answer.body),
       context);
 }
 

@@ -61,7 +61,9 @@ Result<McsRange> McsRange::Parse(std::string_view text) {
   return McsRange{*sensitivity, *per_level, *categories};
 }
 
-std::string McsRange::ToString() const { return fmt::format("s{}:/{},{}", sensitivity, per_level, categories); }
+std::string McsRange::ToString() const {
+  return fmt::format("s{}:/{},{}", sensitivity, per_level, categories);
+}
 
 std::int64_t McsRange::size() const { return Choices(categories, per_level); }
 

@@ -39,7 +39,8 @@ RC_GTEST_PROP(McsRange, EachNumberHasALevelOfItsOwn, ()) {
 
 RC_GTEST_PROP(ProjectRanges, WhateverIsAcceptedHoldsSomething, ()) {
   const auto text = *rc::gen::container<std::string>(rc::gen::elementOf(std::string("s0129:/,-")));
-  if (const auto uids = UidRange::Parse(text); uids.ok()) RC_ASSERT(uids->first + uids->block - 1 <= uids->last);
+  if (const auto uids = UidRange::Parse(text); uids.ok())
+    RC_ASSERT(uids->first + uids->block - 1 <= uids->last);
   if (const auto levels = McsRange::Parse(text); levels.ok()) RC_ASSERT(levels->size() > 0);
 }
 

@@ -170,7 +170,8 @@ Status RunNodeCommand(const std::vector<std::string>& args, const Context& conte
   if (args.size() >= 2 && args[0] == "dial") return RunDial(std::span(args).subspan(1), context);
   return Refused(
       "usage: slipway node session | observe | network FILE | address FILE | proxy FILE | pod MANIFEST | "
-      "projects FILE | signer ADDRESS:PORT | peer ADDRESS:PORT | renew FILE | renew-at-boot | boot | conduct | dial ADDRESS "
+      "projects FILE | signer ADDRESS:PORT | peer ADDRESS:PORT | renew FILE | renew-at-boot | boot | conduct "
+      "| dial ADDRESS "
       "[NAME] [--anew]");
 }
 

@@ -128,8 +128,9 @@ Status CheckHealth(const System& system, const model::CheckHealth& request, cons
     TRY_ASSIGN(names, store.ComponentNames());
     // The cluster does not depend on these, so they must not hold up its permit.
     std::erase_if(names, [](const std::string& name) {
-      return model::IsUsersUnit(name) ||
-             Contains(std::array{model::kNodeExporter, model::kSigner, model::kPeer, model::kRenewer, model::kProjects}, name);
+      return model::IsUsersUnit(name) || Contains(std::array{model::kNodeExporter, model::kSigner,
+                                                             model::kPeer, model::kRenewer, model::kProjects},
+                                                  name);
     });
   }
   for (const std::string& name : names) {

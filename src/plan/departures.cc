@@ -13,7 +13,8 @@ using model::Role;
 using model::Step;
 
 constexpr std::array kControlPlaneInStoppingOrder{model::kVirtualAddress, model::kScheduler,
-                                                  model::kControllerManager, model::kApiServer, model::kProjects};
+                                                  model::kControllerManager, model::kApiServer,
+                                                  model::kProjects};
 
 // Adds one host's steps. Each method adds one if it is needed, and returns what the next waits for.
 class Departure {

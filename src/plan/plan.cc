@@ -234,8 +234,8 @@ void PlanApiServers(Draft& draft) {
 bool IsPolicy(std::string_view path) { return path.starts_with("/apis/admissionregistration.k8s.io/"); }
 bool IsGrant(std::string_view path) { return path.find("/clusterrolebindings/") != std::string_view::npos; }
 
-// A right may be safe only within an admission policy. So it is given after the policies that are listed before
-// it, and taken away before any is.
+// A right may be safe only within an admission policy. So it is given after the policies that are listed
+// before it, and taken away before any is.
 Ids PlanObjects(Draft& draft) {
   const std::optional<model::KubernetesView>& seen = draft.observed.kubernetes;
   const Ids after = draft.recorded + draft.api_ready;
@@ -267,11 +267,11 @@ Ids PlanObjects(Draft& draft) {
   for (const auto& entry : std::views::reverse(draft.plan.record.objects)) {
     if (wanted.contains(entry.first)) continue;
     std::string id = draft.plan.Add({.action = Action::kDeleteObject,
-                    .target = entry.first,
-                    .impact = Impact::kLive,
-                    .reason = "the file no longer gives it",
-                    .settings = ChangedSettings(entry.second, {}),
-                    .after = IsPolicy(entry.first) ? after + revoked : after});
+                                     .target = entry.first,
+                                     .impact = Impact::kLive,
+                                     .reason = "the file no longer gives it",
+                                     .settings = ChangedSettings(entry.second, {}),
+                                     .after = IsPolicy(entry.first) ? after + revoked : after});
     if (IsGrant(entry.first)) revoked.push_back(std::move(id));
   }
   return steps;

@@ -33,11 +33,12 @@ class ProjectChecker {
     if (!issues || !issues->value) return;
     for (const Use* roles : draft_.UsesOf(kPoolRoles)) {
       if (!Contains(roles->given.Canonical().texts(), "ca")) continue;
-      out_.AddError(issues->where().value_or(enabled_at_),
-                    fmt::format("the control plane cannot issue Services' certificates, since the pool {} keeps "
-                                "the CAs' keys apart",
-                                Quoted(roles->pool)),
-                    "set projects.serviceCertificates.enabled to false");
+      out_.AddError(
+          issues->where().value_or(enabled_at_),
+          fmt::format("the control plane cannot issue Services' certificates, since the pool {} keeps "
+                      "the CAs' keys apart",
+                      Quoted(roles->pool)),
+          "set projects.serviceCertificates.enabled to false");
       return;
     }
   }
@@ -54,7 +55,8 @@ class ProjectChecker {
     for (const Use* shared : draft_.UsesOf(kProjectsSharedNamespaces)) {
       for (const Given& name : shared->given.children) {
         if (!name.leaf.text().starts_with("kube-")) continue;
-        out_.AddError(name.where, fmt::format("{}: {} is Kubernetes' own", shared->key, Quoted(name.leaf.text())),
+        out_.AddError(name.where,
+                      fmt::format("{}: {} is Kubernetes' own", shared->key, Quoted(name.leaf.text())),
                       "choose a name that does not start with kube-");
       }
     }
@@ -65,12 +67,14 @@ class ProjectChecker {
     if (!ranges || ranges->value.empty()) return;
     for (const IpRange& range : ranges->value) {
       if (const std::string clash = ClashOf(range, census); !clash.empty()) {
-        out_.AddError(ranges->where(), fmt::format("projects.loadBalancerRange {} {}", range.ToString(), clash),
+        out_.AddError(ranges->where(),
+                      fmt::format("projects.loadBalancerRange {} {}", range.ToString(), clash),
                       "choose addresses that nothing else uses, in a family of network.services");
       }
     }
     if (Contains(EnabledAddons(GivenIn(draft_)), "metallb")) {
-      out_.AddError(ranges->where(), "projects.loadBalancerRange and addons.metallb would serve the same Services",
+      out_.AddError(ranges->where(),
+                    "projects.loadBalancerRange and addons.metallb would serve the same Services",
                     "keep one of them");
     }
   }
@@ -99,11 +103,13 @@ class ProjectChecker {
       if (!object["metadata"]["namespace"].is_null())
         return Problem{"names a namespace", "remove that: it is made in each new project"};
       if (object["kind"].text().starts_with("Cluster"))
-        return Problem{"belongs to no namespace", "put roles for the whole cluster in projects.bootstrapRoles"};
+        return Problem{"belongs to no namespace",
+                       "put roles for the whole cluster in projects.bootstrapRoles"};
       if (!object["metadata"]["labels"][model::kExemptLabel].is_null())
         return Problem{"would exempt projects from every rule", "remove the label slipway.dev/system"};
       const std::string text = doc::ToJson(object);
-      for (size_t at = text.find("${PROJECT_"); at != std::string::npos; at = text.find("${PROJECT_", at + 1)) {
+      for (size_t at = text.find("${PROJECT_"); at != std::string::npos;
+           at = text.find("${PROJECT_", at + 1)) {
         const std::string name = text.substr(at, std::min<size_t>(text.find('}', at) - at, 40) + 1);
         if (!Contains(model::kTemplateParameters, name)) {
           return Problem{"has the unknown parameter " + Quoted(name),
@@ -127,11 +133,13 @@ class ProjectChecker {
     }
     for (const ListedHost& host : census.listed) {
       for (const Given& address : host.addresses->children) {
-        if (range.Contains(*IpAddress::Parse(address.leaf.text()))) return "holds the address of " + host.label;
+        if (range.Contains(*IpAddress::Parse(address.leaf.text())))
+          return "holds the address of " + host.label;
       }
     }
     const auto floating = draft_.Get(kApiServerVirtualAddress);
-    if (floating && floating->value && range.Contains(*floating->value)) return "holds apiServer.virtualAddress";
+    if (floating && floating->value && range.Contains(*floating->value))
+      return "holds apiServer.virtualAddress";
     return "";
   }
 
@@ -140,8 +148,8 @@ class ProjectChecker {
     for (const Use* use : draft_.UsesOf(setting)) {
       for (const Given& item : use->given.children) {
         const Content content = doc::Decode<Content>(item.leaf).ValueOr({});
-        const auto text =
-            outside_.texts.find({Holds::kManifests, content.is_inline() ? "=" + content.text : content.Origin()});
+        const auto text = outside_.texts.find(
+            {Holds::kManifests, content.is_inline() ? "=" + content.text : content.Origin()});
         if (text == outside_.texts.end()) continue;
         for (const doc::Value& object : ObjectsOfList(text->second)) {
           const std::string title = object["kind"].text() + " " + Quoted(object["metadata"]["name"].text());

@@ -35,6 +35,7 @@ constinit const Rule kUidBlocks{"FIRST-LAST/BLOCK", CheckUidBlocks};
 constinit const Rule kMcsLevels{"a sensitivity and a number of categories", CheckMcsLevels};
 constinit const Rule kRegistryOrPath{"a registry, with or without a path", CheckRegistryOrPath};
 // Unlike a pool's own labels, it may be one of Kubernetes'.
-constinit const Rule kSelectorKey{"a label's key", [](std::string_view text) { return kTaintKey.apply(text); }};
+constinit const Rule kSelectorKey{"a label's key",
+                                  [](std::string_view text) { return kTaintKey.apply(text); }};
 
 }  // namespace slipway::spec

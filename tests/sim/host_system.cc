@@ -6,8 +6,8 @@
 #include "crypto/digest.h"
 #include "doc/json.h"
 #include "model/daemon_config.h"
-#include "model/projects.h"
 #include "model/paths.h"
+#include "model/projects.h"
 #include "node/pki/identity.h"
 #include "node/pki/peer_service.h"
 #include "node/pki/wire.h"
@@ -32,7 +32,7 @@ const std::map<int, std::string_view>& Listeners() {
                                                          {model::kPeerPort, model::kPeer},
                                                          {model::kRenewerPort, model::kRenewer},
                                                          {model::kProjectsPort, model::kProjects},
-{10248, model::kKubelet},
+                                                         {10248, model::kKubelet},
                                                          {10250, model::kKubelet},
                                                          {10249, model::kKubeProxy},
                                                          {10256, model::kKubeProxy},
@@ -298,8 +298,9 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     const std::string_view component = Listeners().at(port);
     const Process& server = *host_.Running(component);
     const bool gateway = port == model::LocalEtcd().address.port;
-    const std::string shown = component == model::kProjects ? model::CertificatePath("projects")
-                                                            : server.Flag(gateway ? "cert-file" : "tls-cert-file");
+    const std::string shown = component == model::kProjects
+                                  ? model::CertificatePath("projects")
+                                  : server.Flag(gateway ? "cert-file" : "tls-cert-file");
     if (request.endpoint.trust && !world_.Trusts(host_, credentials.trust, host_.disk.Text(shown))) {
       return Refused("the server's certificate is not trusted");
     }

@@ -18,8 +18,8 @@ model::Object Role(std::string_view name, std::string_view rules, const spec::Re
 void AddOwnRoles(const spec::Spec& spec, std::vector<model::Object>& objects) {
   const spec::Reader reader = ProjectsReader(spec);
   // A template may hold any kind of object and bind any role, so no smaller role would withhold anything.
-  objects.push_back(
-      MakeBinding(model::kProjectsName, "cluster-admin", Array({GroupSubject(model::kProjectsGroup)}), &reader));
+  objects.push_back(MakeBinding(model::kProjectsName, "cluster-admin",
+                                Array({GroupSubject(model::kProjectsGroup)}), &reader));
   objects.push_back(
       Role(model::kOwnerRole, "[{apiGroups: [''], resources: [namespaces], verbs: [get, delete]}]", reader));
   objects.push_back(Role(model::kSharedReaderRole,
@@ -36,7 +36,8 @@ void AddRequesters(const spec::Spec& spec, std::vector<model::Object>& objects) 
 )",
                          reader));
   doc::Value subjects;
-  for (const std::string& group : reader.Get(spec::kProjectsRequestGroups)) subjects.Append(GroupSubject(group));
+  for (const std::string& group : reader.Get(spec::kProjectsRequestGroups))
+    subjects.Append(GroupSubject(group));
   for (const std::string& user : reader.Get(spec::kProjectsRequestUsers))
     subjects.Append(Object({{"kind", "User"}, {"name", user}}));
   if (!subjects.is_null()) objects.push_back(MakeBinding(kRequester, kRequester, subjects, &reader));
@@ -47,8 +48,10 @@ void AddApplicants(const spec::Spec& spec, std::vector<model::Object>& objects) 
   constexpr std::string_view kApplicant = "slipway-project-applicant";
   spec::Reader reader = ProjectsReader(spec);
   if (!reader.Get(spec::kProjectsRequestMessage)) return;
-  objects.push_back(Role(kApplicant, "[{apiGroups: [''], resources: [namespaces], verbs: [create]}]", reader));
-  objects.push_back(MakeBinding(kApplicant, kApplicant, Array({GroupSubject("system:authenticated")}), &reader));
+  objects.push_back(
+      Role(kApplicant, "[{apiGroups: [''], resources: [namespaces], verbs: [create]}]", reader));
+  objects.push_back(
+      MakeBinding(kApplicant, kApplicant, Array({GroupSubject("system:authenticated")}), &reader));
 }
 
 // The API server leaves out what is empty, which every plan would take for a difference.
@@ -99,11 +102,12 @@ model::Object Webhooks(const spec::Spec& spec) {
   spec::Reader reader = ProjectsReader(spec);
   doc::Value pods = Webhook("pods", PodRules(), "");
   // With no rules and not left out: an entry that has the leader's CA in it cannot be applied away.
-  doc::Value routes =
-      Webhook("routes", reader.Get(spec::kProjectsRoutingSubdomain) ? RouteRules() : doc::Value(), kSpecIsNew);
+  doc::Value routes = Webhook(
+      "routes", reader.Get(spec::kProjectsRoutingSubdomain) ? RouteRules() : doc::Value(), kSpecIsNew);
   for (doc::Value* webhook : {&pods, &routes}) webhook->Set("namespaceSelector", TenantSelector(reader));
   const doc::Value requests = Webhook(
-      "requests", ConstantYaml("[{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [namespaces]}]"),
+      "requests",
+      ConstantYaml("[{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [namespaces]}]"),
       fmt::format("!{}", kIsAdministrator));
   return MakeObject(kAdmissionApi, "MutatingWebhookConfiguration", model::kProjectsName,
                     Object({{"webhooks", Array({pods, requests, routes})}}), &reader);

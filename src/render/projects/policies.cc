@@ -34,7 +34,9 @@ class Policy {
 
   spec::Reader& reader() { return reader_; }
   void ForTenants() { body_.Member("matchConstraints").Set("namespaceSelector", TenantSelector(reader_)); }
-  void OnlyIf(std::string_view name, std::string_view condition) { AddNamed("matchConditions", name, condition); }
+  void OnlyIf(std::string_view name, std::string_view condition) {
+    AddNamed("matchConditions", name, condition);
+  }
   void Let(std::string_view name, std::string_view expression) { AddNamed("variables", name, expression); }
   void Require(std::string_view expression, std::string_view message) {
     AddValidation(expression, "message", message);
@@ -89,12 +91,13 @@ void RequireIdentity(Policy& policy) {
   policy.Let("last", "variables.first + int(variables.block[1]) - 1");
   policy.Let("level", AnnotationOf("namespaceObject", model::kLevelAnnotation) + ".orValue('')");
   const auto in_block = [](std::string_view what) {
-    return fmt::format("'{} between ' + string(variables.first) + ' and ' + string(variables.last) + '.{}'", what,
-                       kDefaultsHint);
+    return fmt::format("'{} between ' + string(variables.first) + ' and ' + string(variables.last) + '.{}'",
+                       what, kDefaultsHint);
   };
-  policy.Require("variables.first > 0 && variables.level != ''",
-                 "this namespace has no block of user IDs yet. Either slipway-projects is down on the control "
-                 "plane, or projects.uidRange or projects.mcsRange is used up");
+  policy.Require(
+      "variables.first > 0 && variables.level != ''",
+      "this namespace has no block of user IDs yet. Either slipway-projects is down on the control "
+      "plane, or projects.uidRange or projects.mcsRange is used up");
   policy.RequireSaying(R"(
 variables.containers.all(c,
   [c.?securityContext.?runAsUser.orValue(object.spec.?securityContext.?runAsUser.orValue(0))].all(id,
@@ -109,14 +112,15 @@ variables.containers.all(c,
  dyn(object.spec.?securityContext.?supplementalGroups.orValue([]))).all(id,
   id >= variables.first && id <= variables.last))",
                        in_block("runAsGroup, fsGroup and supplementalGroups must be"));
-  policy.RequireSaying(R"(
+  policy.RequireSaying(
+      R"(
 variables.containers.all(c, c.?securityContext.?seLinuxOptions.hasValue() ||
   object.spec.?securityContext.?seLinuxOptions.hasValue()) &&
 variables.contexts.filter(s, has(s.seLinuxOptions)).map(s, s.seLinuxOptions).all(o,
   o.?level.orValue('') == variables.level && !has(o.user) && !has(o.role) &&
   o.?type.orValue('container_t') == 'container_t'))",
-                       fmt::format("'seLinuxOptions must give the level ' + variables.level + ' and no more.{}'",
-                                   kDefaultsHint));
+      fmt::format("'seLinuxOptions must give the level ' + variables.level + ' and no more.{}'",
+                  kDefaultsHint));
 }
 
 // Each of these would let a process become another user.
@@ -125,11 +129,12 @@ void RequireNoPrivilege(Policy& policy) {
 !object.spec.?hostNetwork.orValue(false) && !object.spec.?hostPID.orValue(false) &&
 !object.spec.?hostIPC.orValue(false))",
                  "a project's pod cannot use hostNetwork, hostPID or hostIPC");
-  policy.Require(R"(
+  policy.Require(
+      R"(
 object.spec.?volumes.orValue([]).all(v, has(v.configMap) || has(v.csi) || has(v.downwardAPI) || has(v.emptyDir) ||
   has(v.ephemeral) || has(v.image) || has(v.persistentVolumeClaim) || has(v.projected) || has(v.secret)))",
-                 "a project's pod can have only the volumes configMap, csi, downwardAPI, emptyDir, ephemeral, "
-                 "image, persistentVolumeClaim, projected and secret");
+      "a project's pod can have only the volumes configMap, csi, downwardAPI, emptyDir, ephemeral, "
+      "image, persistentVolumeClaim, projected and secret");
   policy.Require("variables.containers.all(c, !c.?securityContext.?privileged.orValue(false))",
                  "a project's container cannot be privileged");
   policy.Require(R"(
@@ -159,8 +164,9 @@ Policy PodPlacement(const spec::Spec& spec) {
   std::vector<std::string> pairs;
   for (const auto& [key, value] : policy.reader().Get(spec::kProjectsNodeSelector))
     pairs.push_back(key + "=" + value);
-  policy.Let("selector", fmt::format("{}.orValue({})", AnnotationOf("namespaceObject", model::kNodeSelectorAnnotation),
-                                     Literal(Join(pairs, ","))));
+  policy.Let("selector",
+             fmt::format("{}.orValue({})", AnnotationOf("namespaceObject", model::kNodeSelectorAnnotation),
+                         Literal(Join(pairs, ","))));
   policy.RequireSaying(R"(
 variables.selector.split(',').map(pair, pair.trim()).all(pair, pair == '' ||
   object.spec.?nodeSelector.orValue({}).exists(key, key + '=' + object.spec.nodeSelector[key] == pair)))",
@@ -214,11 +220,12 @@ Policy PodSecrets(const spec::Spec& spec) {
                   unlisted("s.?secret.?name"), unlisted("e.?valueFrom.?secretKeyRef.?name"),
                   unlisted("e.?secretRef.?name")),
       "'the pod uses a Secret that is not among the secrets of the service account ' + params.metadata.name");
-  policy.RequireSaying(R"(
+  policy.RequireSaying(
+      R"(
 object.spec.?imagePullSecrets.orValue([]).all(used,
   params.?imagePullSecrets.orValue([]).exists(s, s.?name == used.?name)))",
-                       "'the pod uses a Secret that is not among the imagePullSecrets of the service account ' + "
-                       "params.metadata.name");
+      "'the pod uses a Secret that is not among the imagePullSecrets of the service account ' + "
+      "params.metadata.name");
   return policy;
 }
 
@@ -267,24 +274,25 @@ Policy Requests(const spec::Spec& spec) {
   const std::string message =
       policy.reader().Get(spec::kProjectsRequestMessage).value_or("you may not request a project");
   policy.Require("authorizer.group('slipway.dev').resource('projects').check('create').allowed()", message);
-  policy.Require(fmt::format("!object.metadata.name.matches('^(kube|slipway)-') && !(object.metadata.name in {})",
-                             Literal(ReservedNames(policy.reader()))),
-                 "that name is kept for the system");
+  policy.Require(
+      fmt::format("!object.metadata.name.matches('^(kube|slipway)-') && !(object.metadata.name in {})",
+                  Literal(ReservedNames(policy.reader()))),
+      "that name is kept for the system");
   policy.Require(
       AnnotationOf("object", model::kRequesterAnnotation) + ".orValue('') == request.userInfo.username",
       fmt::format("the annotation {} must be your user name.{}", model::kRequesterAnnotation, kDefaultsHint));
   // Network policies and admission go by a namespace's labels. Helm adds `name`.
-  policy.Require(
-      fmt::format(R"(
+  policy.Require(fmt::format(R"(
 object.metadata.?labels.orValue({{}}).all(key,
   key in ['kubernetes.io/metadata.name', 'name'] && object.metadata.labels[key] == object.metadata.name) &&
 object.metadata.annotations.all(key, key in {}) &&
 !has(object.metadata.finalizers) && !has(object.metadata.ownerReferences) &&
 object.?spec.?finalizers.orValue([]).all(name, name == 'kubernetes'))",
-                  Literal(Array({model::kRequesterAnnotation, model::kDisplayNameAnnotation,
-                                 model::kDescriptionAnnotation, "kubectl.kubernetes.io/last-applied-configuration"}))),
-      fmt::format("a request gives only a name, and the annotations {} and {}", model::kDisplayNameAnnotation,
-                  model::kDescriptionAnnotation));
+                             Literal(Array({model::kRequesterAnnotation, model::kDisplayNameAnnotation,
+                                            model::kDescriptionAnnotation,
+                                            "kubectl.kubernetes.io/last-applied-configuration"}))),
+                 fmt::format("a request gives only a name, and the annotations {} and {}",
+                             model::kDisplayNameAnnotation, model::kDescriptionAnnotation));
   return policy;
 }
 
@@ -299,20 +307,25 @@ Policy NamespaceMarks(const spec::Spec& spec) {
   const auto label_of = [](std::string_view object, std::string_view name) {
     return fmt::format("{}.metadata.?labels[?'{}']", object, name);
   };
-  policy.Require(fmt::format("'{}' in request.userInfo.groups || ({} && {})", model::kProjectsGroup,
-                             keeps(AnnotationOf, model::kUidsAnnotation), keeps(AnnotationOf, model::kLevelAnnotation)),
-                 fmt::format("only slipway-projects sets {} and {}, so that no two namespaces share one",
-                             model::kUidsAnnotation, model::kLevelAnnotation));
+  policy.Require(
+      fmt::format("'{}' in request.userInfo.groups || ({} && {})", model::kProjectsGroup,
+                  keeps(AnnotationOf, model::kUidsAnnotation), keeps(AnnotationOf, model::kLevelAnnotation)),
+      fmt::format("only slipway-projects sets {} and {}, so that no two namespaces share one",
+                  model::kUidsAnnotation, model::kLevelAnnotation));
   policy.Require(
       fmt::format("oldObject == null || ({} && {} && {} && {}) || {}", keeps(label_of, model::kExemptLabel),
-                  keeps(AnnotationOf, model::kNodeSelectorAnnotation), keeps(AnnotationOf, model::kRequesterAnnotation),
+                  keeps(AnnotationOf, model::kNodeSelectorAnnotation),
+                  keeps(AnnotationOf, model::kRequesterAnnotation),
                   keeps(AnnotationOf, model::kProvisionedAnnotation), kIsAdministrator),
-      "only those who may change every namespace can change what one is exempt from, its nodes or its requester");
-  policy.Require(fmt::format("!{}.hasValue() || {}.orValue('') != 'true'",
-                             AnnotationOf("object", model::kRequesterAnnotation), label_of("object", model::kExemptLabel)),
-                 fmt::format("this is someone's project, and cannot become a system namespace while it has the "
-                             "annotation {}",
-                             model::kRequesterAnnotation));
+      "only those who may change every namespace can change what one is exempt from, its nodes or its "
+      "requester");
+  policy.Require(
+      fmt::format("!{}.hasValue() || {}.orValue('') != 'true'",
+                  AnnotationOf("object", model::kRequesterAnnotation),
+                  label_of("object", model::kExemptLabel)),
+      fmt::format("this is someone's project, and cannot become a system namespace while it has the "
+                  "annotation {}",
+                  model::kRequesterAnnotation));
   return policy;
 }
 
@@ -320,7 +333,8 @@ Policy NamespaceMarks(const spec::Spec& spec) {
 
 std::vector<model::Object> DescribeProjectPolicies(const spec::Spec& spec) {
   std::vector<model::Object> objects;
-  for (const auto describe : {Requests, NamespaceMarks, PodIdentity, PodPlacement}) describe(spec).AddTo(objects);
+  for (const auto describe : {Requests, NamespaceMarks, PodIdentity, PodPlacement})
+    describe(spec).AddTo(objects);
   if (!spec.Get(spec::kProjectsAllowedRegistries).empty()) PodImages(spec).AddTo(objects);
   if (spec.Get(spec::kProjectsLimitSecretReferences)) PodSecrets(spec).AddTo(objects);
   if (spec.Get(spec::kProjectsRoutingSubdomain)) RouteHosts(spec).AddTo(objects);

@@ -44,24 +44,23 @@ void AddServiceCa(Builder& builder, model::ProjectsConfig& config) {
 void DescribeProjects(Builder& builder) {
   builder.Get(spec::kProjectsEnabled);
   const std::string leaf = builder.AddLeaf("projects");
-  model::ProjectsConfig config{
-      .host = builder.host().name,
-      .listen = {"127.0.0.1", model::kProjectsPort},
-      .api = {"127.0.0.1", model::kApiProxyPort},
-      .trust_file =
-          AddLiveFile(builder, "kubernetes-ca.crt", {{.reference = TrustValue(Ca::kKubernetes)}}, 0644),
-      .certificate_file = model::CertificatePath(leaf),
-      .key_file = model::KeyPath(leaf),
-      .system_namespaces = SystemNamespaces(builder.reader()),
-      .shared_namespaces = builder.Get(spec::kProjectsSharedNamespaces),
-      .template_file = AddTemplate(builder),
-      .uids = *model::UidRange::Parse(builder.Get(spec::kProjectsUidRange)),
-      .levels = *model::McsRange::Parse(builder.Get(spec::kProjectsMcsRange)),
-      .levels_per_project = builder.Get(spec::kProjectsMcsLabelsPerProject),
-      .node_selector = builder.Get(spec::kProjectsNodeSelector),
-      .service_accounts = builder.Get(spec::kProjectsServiceAccounts),
-      .routing_subdomain = builder.Get(spec::kProjectsRoutingSubdomain).value_or(""),
-      .balancer_ranges = builder.Get(spec::kProjectsLoadBalancerRange)};
+  model::ProjectsConfig config{.host = builder.host().name,
+                               .listen = {"127.0.0.1", model::kProjectsPort},
+                               .api = {"127.0.0.1", model::kApiProxyPort},
+                               .trust_file = AddLiveFile(builder, "kubernetes-ca.crt",
+                                                         {{.reference = TrustValue(Ca::kKubernetes)}}, 0644),
+                               .certificate_file = model::CertificatePath(leaf),
+                               .key_file = model::KeyPath(leaf),
+                               .system_namespaces = SystemNamespaces(builder.reader()),
+                               .shared_namespaces = builder.Get(spec::kProjectsSharedNamespaces),
+                               .template_file = AddTemplate(builder),
+                               .uids = *model::UidRange::Parse(builder.Get(spec::kProjectsUidRange)),
+                               .levels = *model::McsRange::Parse(builder.Get(spec::kProjectsMcsRange)),
+                               .levels_per_project = builder.Get(spec::kProjectsMcsLabelsPerProject),
+                               .node_selector = builder.Get(spec::kProjectsNodeSelector),
+                               .service_accounts = builder.Get(spec::kProjectsServiceAccounts),
+                               .routing_subdomain = builder.Get(spec::kProjectsRoutingSubdomain).value_or(""),
+                               .balancer_ranges = builder.Get(spec::kProjectsLoadBalancerRange)};
   if (builder.Get(spec::kProjectsCertificatesEnabled)) AddServiceCa(builder, config);
   const std::string file =
       builder.AddFile("config.json", doc::ToPrettyJson(doc::Encode(config)), Builder::kWhileRunning);

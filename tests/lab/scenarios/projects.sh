@@ -18,7 +18,7 @@ part_create() {
 
 part_requests() {
   local shop="{apiVersion: v1, kind: Namespace, metadata: {name: shop, annotations: {slipway.dev/display-name: 'The \"shop\"'}}}"
-  dana apply -f - <<<"$shop"
+  dana create --save-config -f - <<<"$shop"
   as robin create namespace blog
   wait_for 60 mark_of shop provisioned
   wait_for 60 mark_of blog provisioned
