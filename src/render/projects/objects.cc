@@ -123,6 +123,9 @@ spec::Reader ProjectsReader(const spec::Spec& spec) {
 
 std::vector<std::string> SystemNamespaces(spec::Reader& reader) {
   std::vector<std::string> names{"kube-node-lease", "kube-public", "kube-system"};
+  // Calico's operator makes these itself, and no node has a network without their privileged pods.
+  if (reader.spec().Get(spec::kNetworkPlugin) == "calico")
+    names.insert(names.end(), {"calico-apiserver", "calico-system"});
   for (const std::string& name : reader.Get(spec::kProjectsSystemNamespaces)) {
     if (!Contains(names, name)) names.push_back(name);
   }

@@ -259,9 +259,8 @@ object.spec.?externalIPs.orValue([]).all(a, !{}.exists(range, cidr(range).contai
 // Whoever had a namespace before the system did would be the admin of what is put there.
 std::vector<std::string> ReservedNames(spec::Reader& reader) {
   std::set<std::string> names;
-  for (const auto* setting : {&spec::kProjectsSystemNamespaces, &spec::kProjectsSharedNamespaces}) {
-    for (const std::string& name : reader.Get(*setting)) names.insert(name);
-  }
+  for (const auto& listed : {SystemNamespaces(reader), reader.Get(spec::kProjectsSharedNamespaces)})
+    names.insert(listed.begin(), listed.end());
   for (const spec::CatalogEntry& entry : spec::AddonCatalog()) {
     if (!entry.space.empty()) names.emplace(entry.space);
   }

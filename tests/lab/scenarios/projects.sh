@@ -14,6 +14,8 @@ part_create() {
   make_user robin guests
   make_user kim guests
   expect_converged
+  kubectl get validatingadmissionpolicies -o json >policies.json
+  expect_json policies.json '.items | length == 9' 'all(.items[]; .status.typeChecking == {})'
 }
 
 part_requests() {
