@@ -35,6 +35,14 @@ void BindAddresses(const std::map<IpAddress, std::optional<IpAddress>>& real,
   }
 }
 
+doc::Value WithAddresses(const std::map<IpAddress, std::optional<IpAddress>>& addresses, doc::Value values) {
+  for (const auto& [key, member] : values.map()) values.Set(key, WithAddresses(addresses, member));
+  const Result<IpAddress> address = IpAddress::Parse(values.text());
+  const auto bound = address.ok() ? addresses.find(*address) : addresses.end();
+  return bound != addresses.end() && bound->second && bound->second != *address ? bound->second->ToString()
+                                                                                : values;
+}
+
 }  // namespace
 
 void BindMade(const model::Cloud& made, Prepared& prepared) {
@@ -56,6 +64,7 @@ void BindMade(const model::Cloud& made, Prepared& prepared) {
     for (auto& entry : host.interim) BindAddresses(addresses, entry.second);
     if (record.hosts.contains(name)) record.hosts.at(name).leaves = host.Leaves();
   }
+  for (model::Addon& addon : desired.addons) addon.values = WithAddresses(addresses, addon.values);
   if (record.stamp.cluster_id.empty()) record.stamp.cluster_id = made.id;
 }
 

@@ -36,6 +36,15 @@ Strings Essence(fake::Hetzner& api) {
   return lines;
 }
 
+TEST_F(CloudCreation, TellsTheIngressControllerTheAddressThatItsLoadBalancerGot) {
+  Reach(CloudFile({"addons: {traefik: true}"}));
+  const std::string address = Named("load_balancers", "web")["public_net"]["ipv4"]["ip"].text();
+  ASSERT_FALSE(address.empty());
+  const doc::Value& note =
+      EtcdOf(world).objects.at("/api/v1/namespaces/kube-system/configmaps/slipway-addon-traefik");
+  EXPECT_THAT(doc::ToJson(note), ::testing::HasSubstr(address));
+}
+
 TEST_F(CloudCreation, GoesFromAnEmptyProjectToReadyNodes) {
   const Report report = Reach(CloudFile({kWithEverything}));
   EXPECT_THAT(All("servers"), SizeIs(5));

@@ -14,7 +14,7 @@ using doc::Object;
 struct Entrance {
   bool host_ports = false;
   std::vector<std::string> proxies;    // Ranges that speak the PROXY protocol.
-  std::vector<std::string> addresses;  // Of the load balancers in front of the host ports.
+  std::optional<std::string> address;  // Of the first load balancer in front of the host ports.
 };
 
 Entrance EntranceOf(AddonDraft& draft) {
@@ -22,12 +22,12 @@ Entrance EntranceOf(AddonDraft& draft) {
                     .proxies = Spelt(draft.Own(spec::kAddonProxyProtocolFrom))};
   const std::optional<model::Cloud>& cloud = draft.cluster().layout.cloud;
   if (!cloud || !entrance.host_ports) return entrance;
-  for (const doc::Value& record : draft.Get(spec::kHetznerIngressBalancers)) {
-    const model::LoadBalancer& balancer = cloud->balancers.at(spec::BalancerNamedBy(record, false).Key());
-    entrance.addresses.push_back(
-        (balancer.is_public ? balancer.public_addresses.at(0) : balancer.address).ToString());
-  }
-  if (!entrance.addresses.empty() && draft.Get(spec::kHetznerProxyProtocol)) {
+  const spec::Records balancers = draft.Get(spec::kHetznerIngressBalancers);
+  if (balancers.empty()) return entrance;
+  const model::LoadBalancer& first =
+      cloud->balancers.at(spec::BalancerNamedBy(balancers.front(), false).Key());
+  entrance.address = (first.is_public ? first.public_addresses.at(0) : first.address).ToString();
+  if (draft.Get(spec::kHetznerProxyProtocol)) {
     const std::optional<IpRange> given = draft.Get(spec::kHetznerIngressSubnet);
     const IpRange network = draft.Get(spec::kHetznerNetworkRange);
     entrance.proxies.push_back(
@@ -79,8 +79,7 @@ void DeriveTraefik(AddonDraft& draft) {
   // A new pod cannot start beside the one that has the ports.
   draft.Set("updateStrategy.rollingUpdate", Object({{"maxUnavailable", 1}, {"maxSurge", 0}}));
   draft.Set("providers.kubernetesIngress.publishedService.enabled", false);
-  if (!entrance.addresses.empty())
-    draft.Set("providers.kubernetesIngress.ingressEndpoint.ip", entrance.addresses.front());
+  if (entrance.address) draft.Set("providers.kubernetesIngress.ingressEndpoint.ip", *entrance.address);
 }
 
 void DeriveIngressNginx(AddonDraft& draft) {
@@ -101,8 +100,7 @@ void DeriveIngressNginx(AddonDraft& draft) {
   draft.Set("controller.kind", "DaemonSet");
   draft.Set("controller.hostPort.enabled", true);
   draft.Set("controller.publishService.enabled", false);
-  if (!entrance.addresses.empty())
-    draft.Set("controller.extraArgs.publish-status-address", Join(entrance.addresses, ","));
+  if (entrance.address) draft.Set("controller.extraArgs.publish-status-address", *entrance.address);
 }
 
 void DeriveCertManager(AddonDraft& draft) {
