@@ -72,10 +72,12 @@ class ProjectChecker {
                       "choose addresses that nothing else uses, in a family of network.services");
       }
     }
-    if (Contains(EnabledAddons(GivenIn(draft_)), "metallb")) {
-      out_.AddError(ranges->where(),
-                    "projects.loadBalancerRange and addons.metallb would serve the same Services",
-                    "keep one of them");
+    for (const std::string& addon : EnabledAddons(GivenIn(draft_))) {
+      // A cloud controller's values can turn that part of it off.
+      if (addon != "metallb" && !Contains(std::array{"awsCcm", "gcpCcm", "hcloudCcm"}, addon)) continue;
+      out_.Add({addon == "metallb" ? Severity::kError : Severity::kWarning, ranges->where(),
+                fmt::format("projects.loadBalancerRange and addons.{} would serve the same Services", addon),
+                "keep one of them"});
     }
   }
 

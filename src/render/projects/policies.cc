@@ -123,12 +123,13 @@ variables.contexts.filter(s, has(s.seLinuxOptions)).map(s, s.seLinuxOptions).all
                   kDefaultsHint));
 }
 
-// Each of these would let a process become another user.
+// Each of these would let a process become another user, or stand in for a service of the host.
 void RequireNoPrivilege(Policy& policy) {
   policy.Require(R"(
 !object.spec.?hostNetwork.orValue(false) && !object.spec.?hostPID.orValue(false) &&
-!object.spec.?hostIPC.orValue(false))",
-                 "a project's pod cannot use hostNetwork, hostPID or hostIPC");
+!object.spec.?hostIPC.orValue(false) &&
+variables.containers.all(c, c.?ports.orValue([]).all(port, port.?hostPort.orValue(0) == 0)))",
+                 "a project's pod cannot use hostNetwork, hostPID, hostIPC or a hostPort");
   policy.Require(
       R"(
 object.spec.?volumes.orValue([]).all(v, has(v.configMap) || has(v.csi) || has(v.downwardAPI) || has(v.emptyDir) ||
@@ -319,9 +320,10 @@ Policy NamespaceMarks(const spec::Spec& spec) {
       "only those who may change every namespace can change what one is exempt from, its nodes or its "
       "requester");
   policy.Require(
-      fmt::format("!{}.hasValue() || {}.orValue('') != 'true'",
+      fmt::format("!{}.hasValue() || {}.orValue('') != 'true' || ({} && {})",
                   AnnotationOf("object", model::kRequesterAnnotation),
-                  label_of("object", model::kExemptLabel)),
+                  label_of("object", model::kExemptLabel), keeps(AnnotationOf, model::kRequesterAnnotation),
+                  keeps(label_of, model::kExemptLabel)),
       fmt::format("this is someone's project, and cannot become a system namespace while it has the "
                   "annotation {}",
                   model::kRequesterAnnotation));

@@ -4,6 +4,7 @@
 
 source "$ROOT/tests/lab/lib/projects.sh"
 HOSTS=(apps-1 infra-1)
+ROUTE='{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: web}, spec: {parentRefs: [{name: front}]}}'
 
 part_create() {
   no_cluster
@@ -59,6 +60,7 @@ part_identity() {
   refused "cannot be privileged" try_pod 'container.securityContext.privileged = true'
   refused "add none but" try_pod 'container.securityContext.capabilities.add = ["SETUID"]'
   refused "only the volumes" try_pod '.spec.volumes = [{name: "root", hostPath: {path: "/"}}]'
+  refused hostPort try_pod 'container.ports = [{containerPort: 80, hostPort: 8080}]'
   refused hostPID try_pod '.spec.hostPID = true'
   refused "only slipway-projects sets" kubectl annotate --overwrite namespace shop "slipway.dev/uid-range=$(mark_of default uid-range)"
 
@@ -143,6 +145,12 @@ part_routes() {
   try "$(ingress shop.example.com)" >route.json
   expect_json route.json '.spec.rules[0].host == "shop.example.com"'
   refused "would take requests for every host" dana create ingress all --default-backend web:80
+
+  step "an HTTPRoute, of a CRD that stands in for the Gateway API's"
+  kubectl apply -f "$ROOT/tests/lab/fixtures/httproutes.yaml"
+  wait_for 60 try "$ROUTE"
+  try "$ROUTE" >route.json
+  expect_json route.json '.spec.hostnames == ["web-shop.apps.lab.test"]'
 }
 
 issued() { dana get secret "$1" -o 'jsonpath={.data.tls\.crt}' | base64 -d; }
@@ -244,6 +252,7 @@ part_down() {
   refused "allowed registry" try_pod "$whole | container.image = \"quay.io/a\""
   refused "of the service account" try_pod "$whole | container.envFrom = [{secretRef: {name: \"key\"}}]"
   refused "must name its hosts" try "$(ingress "")"
+  refused "must name its hosts" try "$ROUTE"
   refused "Ask the platform team" as kim create namespace mine
   dana create -f - <<<"{apiVersion: v1, kind: Namespace, metadata: {name: later, annotations: {slipway.dev/requester: dana}}}"
 
@@ -253,6 +262,19 @@ part_down() {
   slipway apply --yes
   wait_for 120 mark_of later provisioned
   try_pod . >/dev/null
+}
+
+is_issued_by() { issued secure-tls | openssl x509 | openssl verify -CAfile "$1"; }
+has_one_ca() { bundle >new-ca.crt && [[ $(grep -c BEGIN new-ca.crt) == 1 ]]; }
+
+part_rotation() {
+  bundle >old-ca.crt
+  is_issued_by old-ca.crt
+  slipway rotate ca services --yes
+  expect_json applied.json 'all(.steps[]; .action != "restart")'
+  wait_for 60 has_one_ca
+  is_issued_by new-ca.crt
+  fails is_issued_by old-ca.crt
 }
 
 is_renewed() { [[ $(issued secure-tls) != "$1" ]]; }
@@ -293,4 +315,4 @@ part_off() {
 }
 
 vital_parts create requests
-parts identity placement roles secrets images addresses routes certificates pods down edits leader_killed off
+parts identity placement roles secrets images addresses routes certificates pods down rotation edits leader_killed off
