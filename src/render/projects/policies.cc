@@ -320,7 +320,7 @@ Policy NamespaceMarks(const spec::Spec& spec) {
       "only those who may change every namespace can change what one is exempt from, its nodes or its "
       "requester");
   policy.Require(
-      fmt::format("!{}.hasValue() || {}.orValue('') != 'true' || ({} && {})",
+      fmt::format("oldObject == null || !{}.hasValue() || {}.orValue('') != 'true' || ({} && {})",
                   AnnotationOf("object", model::kRequesterAnnotation),
                   label_of("object", model::kExemptLabel), keeps(AnnotationOf, model::kRequesterAnnotation),
                   keeps(label_of, model::kExemptLabel)),
