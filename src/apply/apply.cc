@@ -134,6 +134,18 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
   return Refused("unknown action");
 }
 
+// Only once every step has ended, since a new generation would shut out those under way. If this fails, the
+// next apply sees that they are gone, and writes the record then.
+void ForgetDeletedObjects(Run& run, const std::vector<model::Step>& steps, const Context& context) {
+  const auto first = std::ranges::find(steps, model::Action::kDeleteObject, &model::Step::action);
+  if (first == steps.end()) return;
+  std::ignore = run.Amend(*first, context, [&](model::Record& record) {
+    for (const model::Step& step : steps) {
+      if (step.action == model::Action::kDeleteObject) record.objects.erase(*step.target);
+    }
+  });
+}
+
 rollout::Outcome RunPart(const Prepared& prepared, const std::vector<model::Step>& steps,
                          const observe::World& world, const std::string& who, rollout::Progress& progress,
                          const Context& context) {
@@ -143,6 +155,7 @@ rollout::Outcome RunPart(const Prepared& prepared, const std::vector<model::Step
   rollout::Outcome outcome = RunSteps(
       steps, world.fleet.width(), [&](const model::Step& step) { return Perform(run, step, running); },
       progress, running);
+  if (outcome.ok()) ForgetDeletedObjects(run, steps, running);
   outcome.results = run.results();
   return outcome;
 }

@@ -68,8 +68,9 @@ void ReadNamedFiles(const Disk& disk, const std::string& text, Process& process)
 void Launch(World& world, Host& host, std::string_view component, Unit& unit) {
   Process process{.id = ++world.last_id, .started = world.now, .files = {{UnitPath(component), unit.loaded}}};
   const std::vector<std::string> command = ReadUnit(host.disk, unit.loaded, process);
-  // The proxy reads its files as it runs.
-  if (component != model::kApiProxy) ReadNamedFiles(host.disk, unit.loaded, process);
+  // These read their files as they run.
+  if (component != model::kApiProxy && component != model::kProjects)
+    ReadNamedFiles(host.disk, unit.loaded, process);
   const Disk::Entry* program = command.empty() ? nullptr : host.disk.Find(command[0]);
   if (program == nullptr ||
       !program->info.link_target.ends_with(crypto::Sha256(host.disk.Text(command[0])))) {
