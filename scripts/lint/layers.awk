@@ -2,7 +2,7 @@
 # Tests may include anything.
 
 BEGIN {
-  count = split("base;doc net crypto;model;spec;render;plan;clients;lab backup;machines bundle;" \
+  count = split("base;doc net crypto;model;spec;render;plan;clients;lab login backup;machines bundle;" \
                 "observe rollout;apply;node controllers import;cli", rows, ";")
   for (i = 1; i <= count; i++) {
     split(rows[i], folders, " ")

@@ -1,9 +1,9 @@
 #include "net/url.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/text.h"
+#include "net/form.h"
 
 namespace slipway::net {
 namespace {
@@ -13,22 +13,6 @@ constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kReserved = "!$%&'()*+,/:;=?@[]";
 
 int DefaultPort(bool https) { return https ? 443 : 80; }
-
-std::string PercentDecode(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + i + 1;
-    if (text[i] == '%' && i + 2 < text.size() &&
-        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
-      plain += static_cast<char>(byte);
-      i += 2;
-    } else {
-      plain += text[i];
-    }
-  }
-  return plain;
-}
 
 std::string_view PathOf(std::string_view target) { return target.substr(0, target.find('?')); }
 
