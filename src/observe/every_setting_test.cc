@@ -46,6 +46,22 @@ constexpr std::string_view kOpenPool =
     "{machines: {provider: boot}, pools: {workers: {hosts: null, maxCount: 7}}}";
 constexpr std::string_view kWithChart =
     "addons: {own: {chart: other, repository: 'https://charts.example.com', version: 1.0.0}}";
+constexpr std::string_view kWithDex =
+    "auth: {issuer: 'https://other.example.com', providers: [{name: other, type: github, clientId: other, "
+    "clientSecret: {env: OTHER}, url: 'https://other.example.com'}]}";
+constexpr std::string_view kWithLdap =
+    "auth: {providers: [{name: other, type: ldap, url: 'ldaps://other.example.com', userBase: dc=other, "
+    "groupBase: dc=other, bindUser: cn=other, bindPassword: {env: OTHER}}]}";
+constexpr std::string_view kWithOpenId =
+    "auth: {providers: [{name: other, type: openId, url: 'https://other.example.com', clientId: other, "
+    "clientSecret: {env: OTHER}}]}";
+constexpr std::string_view kWithGoogle =
+    "auth: {providers: [{name: other, type: google, clientId: other, clientSecret: {env: OTHER}}]}";
+constexpr std::string_view kWithHeader =
+    "{network: {plugin: none}, auth: {providers: [{name: other, type: requestHeader, proxyNamespace: "
+    "other}]}}";
+constexpr std::string_view kWithOwnCertificate =
+    "auth: {ingress: {certificate: {file: b.crt}, key: {file: b.key}}}";
 
 // What the file must say beforehand, for the settings whose paths start so. It is merged into the base.
 constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -106,6 +122,24 @@ constexpr auto kGrounds = std::to_array<std::pair<std::string_view, std::string_
     {"addons.NAME.ceph",
      "addons: {cephRbd: {ceph: {clusterId: a, monitors: 'a:1', store: a, user: a, key: {env: A}}}}"},
     {"addons.NAME.folder", "addons: {localVolumes: true}"},
+    {"auth.", kWithDex},
+    {"auth.ingress.certificate", kWithOwnCertificate},
+    {"auth.ingress.key", kWithOwnCertificate},
+    {"auth.providers[].type", kWithGoogle},
+    {"auth.providers[].allowedDomains", kWithGoogle},
+    {"auth.providers[].bind", kWithLdap},
+    {"auth.providers[].user", kWithLdap},
+    {"auth.providers[].group", kWithLdap},
+    {"auth.providers[].scopes", kWithOpenId},
+    {"auth.providers[].usernameClaim", kWithOpenId},
+    {"auth.providers[].groupsClaim", kWithOpenId},
+    {"auth.providers[].proxyNamespace", kWithHeader},
+    {"auth.providers[].userHeader", kWithHeader},
+    {"auth.providers[].groupHeader", kWithHeader},
+    {"auth.providers[].users", "auth: {providers: [{name: other, type: htpasswd, users: {file: other}}]}"},
+    {"auth.providers[].domain",
+     "auth: {providers: [{name: other, type: keystone, url: 'https://other.example.com', bindUser: other, "
+     "bindPassword: {env: OTHER}}]}"},
     {"kubernetes.version", "kubernetes: {version: 1.33.4}"},
     {"etcd.version", "etcd: {version: 3.5.15}"},
     {"containerd.version", "containerd: {version: 2.0.5}"},

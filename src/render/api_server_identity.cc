@@ -1,7 +1,10 @@
 #include "base/text.h"
+#include "crypto/key.h"
 #include "model/traits.h"
 #include "render/api_server_parts.h"
 #include "render/certificates.h"
+#include "render/logins.h"
+#include "spec/auth_settings.h"
 
 namespace slipway::render {
 namespace {
@@ -42,6 +45,25 @@ doc::Value JwtAuthenticator(Builder& builder, const doc::Value& provider) {
   return authenticator;
 }
 
+// However its file was saved. One that is absent stays as it is.
+std::string PlainPublicKey(std::string_view text) {
+  const auto key = crypto::PublicKey::FromPem(text);
+  return key.ok() ? key->ToPem() : std::string(text);
+}
+
+// The cluster's own keys, and then the user's.
+std::string AddVerifyingKeys(Builder& builder) {
+  const auto& setting = spec::kApiServerServiceAccountAcceptedKeys;
+  const std::vector<spec::Content> keys = builder.Get(setting);
+  if (keys.empty()) return builder.AddValue("service-account.pub", model::kServiceAccountPublicValue, 0644);
+  model::File file{.path = "service-account.pub",
+                   .content = {{.reference = std::string(model::kServiceAccountPublicValue)}}};
+  for (size_t i = 0; i < keys.size(); ++i)
+    file.content.push_back(
+        builder.Give(std::string(setting.path), std::to_string(i), setting, keys[i], PlainPublicKey));
+  return builder.AddFile(std::move(file));
+}
+
 void SetTrait(Builder& builder, std::string_view trait, const std::string& value) {
   if (!value.empty()) builder.component().traits.emplace(trait, value);
 }
@@ -61,6 +83,7 @@ void AddAuthentication(Builder& builder, ApiServerFlags& api) {
                     [](const doc::Value& provider) { return MemberOf(provider, spec::kOidcIssuer); });
   for (const doc::Value& provider : providers)
     config.Member("jwt").Append(JwtAuthenticator(builder, provider));
+  if (doc::Value dex = DexAuthenticator(builder); !dex.is_null()) config.Member("jwt").Append(std::move(dex));
   api.flags["authentication-config"] = builder.AddYaml("authentication.yaml", config);
   api.flags["client-ca-file"] = builder.AddTrust(model::Ca::kKubernetes);
 }
@@ -79,8 +102,7 @@ void AddServiceAccounts(Builder& builder, ApiServerFlags& api) {
   if (const auto audiences = builder.Get(spec::kApiServerServiceAccountAudiences); !audiences.empty()) {
     api.flags["api-audiences"] = CommaList(issuers, audiences);
   }
-  api.flags["service-account-key-file"] =
-      builder.AddValue("service-account.pub", model::kServiceAccountPublicValue, 0644);
+  api.flags["service-account-key-file"] = AddVerifyingKeys(builder);
   api.flags["service-account-signing-key-file"] =
       builder.AddValue("service-account.key", model::kServiceAccountKeyValue, 0600);
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "render/certificates.h"
 #include "render/kubernetes_object.h"
+#include "render/logins.h"
 #include "render/tolerations.h"
 
 namespace slipway::render {
@@ -157,6 +158,7 @@ rules:
       MakeObject("policy/v1", "PodDisruptionBudget", "coredns",
                  ConstantYaml("spec: {maxUnavailable: 1, selector: {matchLabels: {k8s-app: kube-dns}}}")),
   };
+  std::ranges::move(RoleBindings(cluster), std::back_inserter(objects));
   AddExternalIpPolicy(cluster, objects);
   return objects;
 }

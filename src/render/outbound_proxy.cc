@@ -30,15 +30,24 @@ std::vector<model::Piece> ProxyUrl(Builder& builder, const spec::PlainUrl& url) 
   return pieces;
 }
 
+}  // namespace
+
 // The hosts' addresses are not among these, or adding a host would restart every other.
-std::string NoProxy(Builder& builder, const std::vector<std::string>& direct) {
-  std::string list = "localhost,127.0.0.1,::1,.svc,." + builder.Get(spec::kNetworkDnsDomain);
-  list = CommaList(list, Spelt(builder.Get(spec::kNetworkPods)));
-  list = CommaList(list, Spelt(builder.Get(spec::kNetworkServices)));
-  return CommaList(CommaList(list, direct), builder.reader().Union(spec::kProxyNoProxy));
+std::string NoProxy(spec::Reader& reader, const std::vector<std::string>& direct) {
+  std::string list = "localhost,127.0.0.1,::1,.svc,." + reader.Get(spec::kNetworkDnsDomain);
+  list = CommaList(list, Spelt(reader.Get(spec::kNetworkPods)));
+  list = CommaList(list, Spelt(reader.Get(spec::kNetworkServices)));
+  return CommaList(CommaList(list, direct), reader.Union(spec::kProxyNoProxy));
 }
 
-}  // namespace
+std::string ProxyUrlInFull(spec::Reader& reader, const std::string& proxy) {
+  const spec::PlainUrl url = *spec::PlainUrl::Parse(proxy);
+  std::string login = PercentEncoded(reader.Get(spec::kProxyUsername).value_or(""));
+  if (const auto password = reader.Get(spec::kProxyPassword))
+    login += ":" +
+             PercentEncoded(reader.spec().Read(spec::kProxyPassword, *password).value_or(password->Origin()));
+  return fmt::format("{}://{}{}{}", url.scheme(), login, login.empty() ? "" : "@", url.authority);
+}
 
 std::vector<model::Piece> ProxyEnvironment(Builder& builder, const std::vector<std::string>& direct) {
   std::vector<model::Piece> lines;
@@ -54,7 +63,7 @@ std::vector<model::Piece> ProxyEnvironment(Builder& builder, const std::vector<s
     add("HTTP_PROXY", ProxyUrl(builder, *spec::PlainUrl::Parse(*url)));
   if (const auto url = builder.Get(spec::kProxyHttps))
     add("HTTPS_PROXY", ProxyUrl(builder, *spec::PlainUrl::Parse(*url)));
-  if (!lines.empty()) add("NO_PROXY", {{.text = NoProxy(builder, direct)}});
+  if (!lines.empty()) add("NO_PROXY", {{.text = NoProxy(builder.reader(), direct)}});
   return lines;
 }
 

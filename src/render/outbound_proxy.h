@@ -5,6 +5,11 @@
 
 namespace slipway::render {
 
+// The value of NO_PROXY: the cluster itself, `direct`, and what the file lists.
+std::string NoProxy(spec::Reader& reader, const std::vector<std::string>& direct);
+// That proxy's URL with the file's login in it, and so as secret as the password.
+std::string ProxyUrlInFull(spec::Reader& reader, const std::string& proxy);
+
 // Lines of NAME=VALUE, or nothing without a proxy. `direct` is reached without it, besides the cluster
 // itself.
 std::vector<model::Piece> ProxyEnvironment(Builder& builder, const std::vector<std::string>& direct);

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "spec/addons.h"
+#include "spec/auth_settings.h"
 
 namespace slipway::spec {
 namespace {
@@ -143,6 +144,13 @@ constexpr auto kCatalog = std::to_array<CatalogEntry>({
      .version = "3.0.0",
      .space = "registry",
      .needs = "hcloudCsi cephRbd cephFs localVolumes"},
+    {.name = "dex",
+     .doc = "The login server, which `auth.providers` turns on.",
+     .repository = "https://charts.dexidp.io",
+     .chart = "dex",
+     .version = "0.24.0",
+     .space = "dex",
+     .needs = "traefik ingressNginx certManager"},
 });
 
 }  // namespace
@@ -150,6 +158,7 @@ constexpr auto kCatalog = std::to_array<CatalogEntry>({
 std::span<const CatalogEntry> AddonCatalog() { return kCatalog; }
 
 std::string TurnedOnBy(std::string_view addon, const GivenAt& given) {
+  if (addon == "dex") return given(kAuthProviders.path).is_null() ? "" : std::string(kAuthProviders.path);
   const std::string_view plugin = addon == "calicoCrds" ? "calico" : addon;
   if (FindInCatalog(addon) != nullptr && given(kNetworkPlugin.path).text() == plugin)
     return std::string(kNetworkPlugin.path);

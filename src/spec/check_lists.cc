@@ -15,7 +15,7 @@ namespace {
 constexpr auto kIdentifying = std::to_array<std::string_view>(
     {"files[].path", "units[].name", "disks[].folder", "oidc[].issuer", "credentials[].host",
      "credentialProviders[].name", "LoadBalancers[].name", "volumes[].name", "volumes[].folder",
-     "namedCertificates[].names"});
+     "namedCertificates[].names", "auth.providers[].name", "auth.roles[].role", "auth.clients[].id"});
 
 void CheckRepeats(const Draft& draft, Diagnostics& out) {
   std::map<std::string, SourceRange> first_uses;

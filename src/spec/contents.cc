@@ -7,8 +7,10 @@
 #include "doc/yaml.h"
 #include "spec/addon_options.h"
 #include "spec/addons.h"
+#include "spec/auth_settings.h"
 #include "spec/component_rules.h"
 #include "spec/cross_checks.h"
+#include "spec/htpasswd.h"
 #include "spec/manifests.h"
 #include "spec/parse_setting.h"
 
@@ -55,6 +57,7 @@ Result<std::string> Clean(Holds holds, std::string_view text) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   if (holds == Holds::kWord) return CleanWord(text);
+  if (holds == Holds::kHtpasswd) return CleanHtpasswd(text);
   if (holds == Holds::kHexKey) {
     // The record shows its digest.
     if (DecodeHex(Trim(text)).value_or("").size() < 16)
@@ -140,6 +143,16 @@ class ContentReader {
     spec::CheckOwnCa(use, *read_.at(&use.given), read_.contains(key) ? *read_.at(key) : "", out_);
   }
 
+  void CheckPublicKeys(const Use& use) {
+    for (const Given& item : use.given.children) {
+      if (!read_.contains(&item)) continue;
+      const std::string& pem = *read_.at(&item);
+      if (crypto::PublicKey::FromPem(pem).ok() && pem.find("-----BEGIN") == pem.rfind("-----BEGIN")) continue;
+      out_.AddError(item.where, use.key + ": this is not one public key in PEM, and nothing else",
+                    "`openssl pkey -pubout` makes one from a private key");
+    }
+  }
+
   void CheckCovered(const Use& names) {
     const auto chain = read_.find(names.parent.Child("certificate"));
     if (chain == read_.end()) return;
@@ -183,6 +196,7 @@ Outside ReadContents(const Draft& draft, const KnownTexts* known, Diagnostics& o
   for (const Use& use : draft.uses()) {
     if (use.setting.check.holds == Holds::kKey && &use.setting != &kPkiCaKey) reader.CheckPair(use);
     if (&use.setting == &kPkiCaCertificate) reader.CheckOwnCa(use);
+    if (&use.setting == &kApiServerServiceAccountAcceptedKeys) reader.CheckPublicKeys(use);
     if (&use.setting == &kNamedCertificateNames) reader.CheckCovered(use);
   }
   return std::move(reader).Finish();

@@ -44,6 +44,7 @@ void CheckOwnCa(const Use& use, const std::string& certificates, const std::stri
 void CheckUpkeep(const Draft& draft, Diagnostics& out);
 void CheckAddons(const Draft& draft, Diagnostics& out);
 void CheckCatalog(const Draft& draft, const Census& census, Diagnostics& out);
+void CheckAuth(const Draft& draft, Diagnostics& out);
 void CheckPolicies(const Draft& draft, Diagnostics& out);
 // Settings that would have no effect, for want of another or because `extraArgs` or `config` sets the same.
 void CheckOverlaps(const Draft& draft, Diagnostics& out);

@@ -193,11 +193,12 @@ Reading ReadItem(const Declaration& setting, std::string_view text) {
     return Problem{fmt::format("{} is out of range", Quoted(text)), "it must fit in 32 bits"};
   }
   if (auto problem = CheckWhole(setting, *value, text)) return *problem;
-  if (!check.one_of.empty()) {
-    if (auto problem = Choose(text, check.one_of, check.not_yet)) return *problem;
-  }
+  // A rule can say more of a word than that it is not among the choices.
   if (check.rule != nullptr) {
     if (auto problem = check.rule->apply(text)) return *problem;
+  }
+  if (!check.one_of.empty()) {
+    if (auto problem = Choose(text, check.one_of, check.not_yet)) return *problem;
   }
   return reading;
 }

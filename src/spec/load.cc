@@ -110,6 +110,7 @@ LoadResult Load(std::string_view text, const std::string& file_name,
   CheckUpkeep(draft, out);
   CheckAddons(draft, out);
   CheckCatalog(draft, census, out);
+  CheckAuth(draft, out);
   CheckPolicies(draft, out);
   CheckOverlaps(draft, out);
   CheckLists(draft, out);

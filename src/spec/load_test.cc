@@ -66,7 +66,7 @@ TEST_P(Cases, GiveTheirReports) {
 
 INSTANTIATE_TEST_SUITE_P(Load, Cases,
                          ::testing::Values("keys", "values", "pools", "network", "components", "names",
-                                           "features", "hetzner", "boot", "catalog", "projects"),
+                                           "features", "hetzner", "boot", "catalog", "auth", "projects"),
                          [](const auto& named) { return std::string(named.param); });
 
 // The secret that `bytes` in a file gives, or the error.

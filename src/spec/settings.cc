@@ -6,6 +6,7 @@
 #include "spec/addon_options.h"
 #include "spec/addon_rules.h"
 #include "spec/addon_settings.h"
+#include "spec/auth_rules.h"
 #include "spec/auth_settings.h"
 #include "spec/catalog.h"
 #include "spec/component_rules.h"

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "render/addons/catalog_parts.h"
+#include "render/addons/dex.h"
 
 namespace slipway::render {
 namespace {
@@ -31,6 +32,7 @@ constexpr std::array kRows{
     Row{"cephFs", DeriveCephFs},
     Row{"localVolumes", DeriveLocalVolumes},
     Row{"registry", DeriveRegistry},
+    Row{"dex", DeriveDex},
 };
 
 }  // namespace

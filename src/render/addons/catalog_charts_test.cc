@@ -114,14 +114,14 @@ std::vector<model::Desired> Examples() {
     }
   }
   examples.push_back(DesireExample("hetzner", "addons: {traefik: false, ingressNginx: {expose: hostPorts}}"));
+  examples.push_back(DesireExample("logins"));
   return examples;
 }
 
 TEST_F(Charts, KnowEveryDerivedValue) {
   const std::vector<model::Desired> examples = Examples();
   for (const spec::CatalogEntry& entry : spec::AddonCatalog()) {
-    // Dex's values come from `auth`, and are checked with it.
-    if (entry.chart.empty() || entry.name == "dex") continue;
+    if (entry.chart.empty()) continue;
     const Chart chart(entry);
     EXPECT_NE(chart.is_there(), Contains(Words(kNotThere), entry.name)) << entry.name;
     if (!chart.is_there()) continue;

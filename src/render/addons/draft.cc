@@ -168,7 +168,8 @@ model::Addon AddonDraft::Finish() {
     Set(path, Hide(spec::AddonKey(spec::kAddonSecretValues, addon_.name), path, AsOneLineIfItIs(text)));
   }
   AddManifests();
-  addon_.settings.merge(SettingDigests(reader_));
+  // The key that turns it on may have been read too, and then its whole value counts.
+  for (const auto& [key, digest] : SettingDigests(reader_)) addon_.settings[key] = digest;
   return std::move(addon_);
 }
 

@@ -1,8 +1,7 @@
 // The cluster's identity, its version and where its binaries come from.
 
 SLIPWAY_SECTION(.path = "",
-    .doc = "The cluster file describes one cluster.",
-    .not_yet = "auth")
+    .doc = "The cluster file describes one cluster.")
 
 SLIPWAY_SETTING(std::string, kApiVersion,
     .path = "apiVersion",
