@@ -46,6 +46,9 @@ Result<int> ShowStatus(const Options& options, const Context& context);
 Result<int> Ssh(const Options& options, const Context& context);
 Result<int> Logs(const Options& options, const Context& context);
 
+// login_command.cc
+Result<int> Login(const Options& options, const Context& context);
+
 // kubeconfig_command.cc
 Result<int> Kubeconfig(const Options& options, const Context& context);
 

@@ -7,6 +7,7 @@
 #include "cli/cluster.h"
 #include "cli/commands.h"
 #include "cli/kubeconfig_file.h"
+#include "cli/login_entry.h"
 #include "cli/terminal.h"
 #include "crypto/digest.h"
 #include "doc/yaml.h"
@@ -20,6 +21,9 @@ namespace {
 using doc::Object;
 
 constexpr std::string_view kAdminUser = "slipway-admin";
+// A kubeconfig for logins needs only the CAs, which come with a certificate. That is this user's, and is
+// dropped.
+constexpr std::string_view kNobody = "slipway-nobody";
 // kubectl asks at every start. A rotation waits longer than this before it drops the old CA.
 constexpr std::int64_t kReuseSeconds = 300;
 
@@ -104,7 +108,9 @@ Result<model::SignUser> ReadRequest(const Options& options) {
   model::SignUser request{.user = options.user.value_or(std::string(kAdminUser)),
                           .groups = options.groups,
                           .lifetime_seconds = ttl / 1s};
-  if (!options.user && options.groups.empty()) request.groups.emplace_back(model::kAdminGroup);
+  if (options.with_login) request.user = kNobody;
+  if (!options.user && !options.with_login && options.groups.empty())
+    request.groups.emplace_back(model::kAdminGroup);
   std::vector<std::string> names = request.groups;
   names.push_back(request.user);
   for (const std::string& name : names) {
@@ -132,7 +138,7 @@ Result<doc::Value> ExecEntry(const Options& options, const model::SignUser& requ
                                      "--file=" + std::filesystem::absolute(options.file, ignored).string(),
                                      "--ttl=" + options.ttl, "--user=" + request.user};
   for (const std::string& group : request.groups) arguments.push_back("--group=" + group);
-  return Object({{"exec", Object({{"apiVersion", "client.authentication.k8s.io/v1"},
+  return Object({{"exec", Object({{"apiVersion", kCredentialApi},
                                   {"command", program},
                                   {"args", arguments},
                                   {"interactiveMode", "Never"}})}});
@@ -157,7 +163,7 @@ Status PrintCredential(const spec::Spec& spec, const model::SignUser& request, c
     TRY_ASSIGN(const auto found, FindServer(placed, cluster, context));
     TRY_ASSIGN(const Issued issued, Issue(placed, cluster, found.first, found.second, request, context));
     const std::int64_t until = now + std::min(kReuseSeconds, (issued.not_after - now) / 2);
-    credential = Object({{"apiVersion", "client.authentication.k8s.io/v1"},
+    credential = Object({{"apiVersion", kCredentialApi},
                          {"kind", "ExecCredential"},
                          {"status", Object({{"expirationTimestamp", FormatTime(until)},
                                             {"clientCertificateData", issued.certificate},
@@ -177,20 +183,24 @@ Result<int> Kubeconfig(const Options& options, const Context& context) {
     TRY(PrintCredential(file, request, context));
     return 0;
   }
+  TRY_ASSIGN(const LoginOptions login,
+             options.with_login ? ChooseLogin(file, options.login) : LoginOptions());
   TRY_ASSIGN(const spec::Spec spec, Placed(file, context));
   const Cluster cluster(spec);
   TRY_ASSIGN(const auto found, FindServer(spec, cluster, context));
   TRY_ASSIGN(const HostPort server, ChooseServer(options, spec, cluster, found.first, context));
   TRY_ASSIGN(const Issued issued, Issue(spec, cluster, found.first, found.second, request, context));
-  WarnOf(request, issued, context);
-  doc::Value user = render::EmbeddedUser(issued.certificate, issued.key);
+  if (!options.with_login) WarnOf(request, issued, context);
+  doc::Value user =
+      options.with_login ? LoginUser(login) : render::EmbeddedUser(issued.certificate, issued.key);
   if (options.exec) {
     TRY_ASSIGN(user, ExecEntry(options, request));
   }
   const std::string name = spec.Get(spec::kName);
-  const doc::Value config = render::Kubeconfig(name, name + "-" + options.user.value_or("admin"),
+  const std::optional<std::string> who = options.with_login ? "login" : options.user;
+  const doc::Value config = render::Kubeconfig(name, name + "-" + who.value_or("admin"),
                                                render::EmbeddedCluster(spec, server, issued.trust), user,
-                                               options.user ? name + "-" + *options.user : name);
+                                               who ? name + "-" + *who : name);
   if (!options.merge) {
     Print(doc::ToYaml(config));
     return 0;

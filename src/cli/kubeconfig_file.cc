@@ -14,20 +14,6 @@ namespace {
 
 constexpr size_t kMaxKubeconfigBytes = size_t{16} << 20;
 
-Result<doc::Value> ReadExisting(const std::string& path) {
-  const Result<std::string> text = ReadFile(path, kMaxKubeconfigBytes);
-  if (text.Is(ErrorKind::kNotFound)) return doc::Value();
-  TRY(text);
-  TRY_ASSIGN(doc::Value existing, doc::ParseYaml(*text).Within(path));
-  if (existing.is_null()) return existing;
-  bool fits =
-      existing["kind"].text() == "Config" || (existing["kind"].is_null() && existing["clusters"].is_list());
-  for (const char* list : {"clusters", "users", "contexts"})
-    fits &= existing[list].is_null() || existing[list].is_list();
-  if (!fits) return Refused("{} is not a kubeconfig, and is left as it is", path);
-  return existing;
-}
-
 // What a person has added to an entry of ours stays. After a rotation the CA is another, and after a move the
 // server.
 Status CarryOver(const doc::Value& old, doc::Value& entry) {
@@ -44,7 +30,7 @@ Status CarryOver(const doc::Value& old, doc::Value& entry) {
 }
 
 Status Rewrite(const doc::Value& config, const std::string& path) {
-  TRY_ASSIGN(doc::Value merged, ReadExisting(path));
+  TRY_ASSIGN(doc::Value merged, ReadKubeconfig(path));
   for (const auto& [key, ours] : config.map()) {
     if (!ours.is_list()) {
       merged.Set(key, ours);
@@ -64,13 +50,32 @@ Status Rewrite(const doc::Value& config, const std::string& path) {
 
 }  // namespace
 
-Result<std::string> UsualKubeconfig() {
-  for (const std::string& path : Split(EnvironmentVariable("KUBECONFIG").value_or(""), ':')) {
-    if (!path.empty()) return path;
-  }
+Result<std::vector<std::string>> UsualKubeconfigs() {
+  std::vector<std::string> paths = Split(EnvironmentVariable("KUBECONFIG").value_or(""), ':');
+  std::erase(paths, "");
+  if (!paths.empty()) return paths;
   const std::optional<std::string> home = EnvironmentVariable("HOME");
-  if (!home) return Refused("neither KUBECONFIG nor HOME is set\nhint: give --merge=FILE");
-  return *home + "/.kube/config";
+  if (!home) return Refused("neither KUBECONFIG nor HOME is set\nhint: name the kubeconfig's file");
+  return std::vector{*home + "/.kube/config"};
+}
+
+Result<std::string> UsualKubeconfig() {
+  TRY_ASSIGN(const std::vector<std::string> paths, UsualKubeconfigs());
+  return paths.front();
+}
+
+Result<doc::Value> ReadKubeconfig(const std::string& path) {
+  const Result<std::string> text = ReadFile(path, kMaxKubeconfigBytes);
+  if (text.Is(ErrorKind::kNotFound)) return doc::Value();
+  TRY(text);
+  TRY_ASSIGN(doc::Value existing, doc::ParseYaml(*text).Within(path));
+  if (existing.is_null()) return existing;
+  bool fits =
+      existing["kind"].text() == "Config" || (existing["kind"].is_null() && existing["clusters"].is_list());
+  for (const char* list : {"clusters", "users", "contexts"})
+    fits &= existing[list].is_null() || existing[list].is_list();
+  if (!fits) return Refused("{} is not a kubeconfig, and is left as it is", path);
+  return existing;
 }
 
 Status MergeIntoFile(const doc::Value& config, const std::string& path) {

@@ -32,6 +32,44 @@ void DeclareBundle(CLI::App& command, Options& options) {
       ->allow_extra_args(false);
 }
 
+struct IssuerOptions {
+  CLI::Option *issuer, *client_id, *scope, *port, *device;
+};
+
+IssuerOptions DeclareIssuer(CLI::App& command, LoginOptions& login) {
+  return {
+      command.add_option("--issuer", login.issuer, "The URL of the OpenID Connect issuer"),
+      command.add_option("--client-id", login.client_id, "The ID under which the issuer knows kubectl"),
+      command
+          .add_option("--scope", login.scopes,
+                      "A scope to ask for, in place of the usual ones; may be repeated")
+          ->allow_extra_args(false),
+      command
+          .add_option("--port", login.port, "The browser comes back to this port of 127.0.0.1 (default any)")
+          ->check(CLI::Range(1, 65535)),
+      command.add_flag("--device", login.device, "Show a code, for a browser on any computer")};
+}
+
+void DeclareLogin(CLI::App& command, Options& options) {
+  const IssuerOptions named = DeclareIssuer(command, options.login);
+  named.issuer->needs(named.client_id);
+  named.client_id->needs(named.issuer);
+  named.scope->needs(named.issuer);
+  named.port->excludes(named.device);
+  command
+      .add_option("--ca-data", options.login.ca_data, "The CA of the issuer's certificate: PEM, in base64")
+      ->needs(named.issuer);
+  command.add_option("--kubeconfig", options.kubeconfig, "Find the issuer in this file (default kubectl's)")
+      ->check(NamesAFile())
+      ->excludes(named.issuer);
+  command.add_option("--context", options.context, "Of this context (default the current one)")
+      ->excludes(named.issuer);
+  CLI::Option* logout = command.add_flag("--logout", options.logout, "Forget the login on this computer");
+  command.add_flag("--credential", options.credential, "Print a token as kubectl asks for it")
+      ->needs(named.issuer)
+      ->excludes(logout);
+}
+
 void DeclareKubeconfig(CLI::App& command, Options& options) {
   command.add_option("--ttl", options.ttl, "How long they last (default 24h)");
   command.add_option("--server", options.server, "The API's HOST[:PORT], if not the usual one");
@@ -49,6 +87,13 @@ void DeclareKubeconfig(CLI::App& command, Options& options) {
       command.add_flag("--exec", options.exec, "Hold no key, and have kubectl ask Slipway for one");
   command.add_flag("--credential", options.credential, "Print what kubectl asks for through --exec")
       ->excludes(merge, exec);
+  CLI::Option* login = command.add_flag("--login", options.with_login,
+                                        "Hold no secret, and have each person log in: one to hand out");
+  for (const char* other : {"--user", "--group", "--exec", "--credential"}) login->excludes(other);
+  const IssuerOptions named = DeclareIssuer(command, options.login);
+  for (CLI::Option* option : {named.issuer, named.client_id, named.scope, named.port, named.device})
+    option->needs(login);
+  named.port->excludes(named.device);
 }
 
 void Declare(CLI::App& app, Options& options) {
@@ -198,6 +243,8 @@ void Declare(CLI::App& app, Options& options) {
       ->add_option("HOST", options.subject, "The host's name")
       ->required();
   DeclareKubeconfig(*command("kubeconfig", "Print short-lived credentials for kubectl"), options);
+  DeclareLogin(*app.add_subcommand("login", "Log in to a cluster with a browser. It needs only a kubeconfig"),
+               options);
   command("lab", "Power, wipe, partition and inspect local machines")->prefix_command()->set_help_flag();
   report("version", "Print the version, and those of the libraries inside");
   app.require_subcommand(0, 1);

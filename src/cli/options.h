@@ -8,6 +8,16 @@
 
 namespace slipway::cli {
 
+// Where and how a person logs in.
+struct LoginOptions {
+  std::string issuer;
+  std::string client_id;
+  std::vector<std::string> scopes;
+  std::string ca_data;  // PEM, in base64.
+  int port = 0;
+  bool device = false;
+};
+
 struct Options {
   std::string command;
   std::string file = "cluster.yaml";
@@ -43,6 +53,11 @@ struct Options {
   bool assets = false;
   bool exec = false;
   bool credential = false;
+  bool with_login = false;
+  bool logout = false;
+  LoginOptions login;
+  std::string kubeconfig;
+  std::string context;
   bool drop_old = false;
   bool plan_only = false;
   bool stepwise = false;
