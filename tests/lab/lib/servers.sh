@@ -112,24 +112,29 @@ make_packages() {
 
 npm_package_recipe() { npm install --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel=error "$2"; }
 
+# npm_package NAME@VERSION: the prefix that it is installed under.
+npm_package() {
+  command -v npm >/dev/null || need_packages nodejs npm
+  cached "${1%@*}" "" npm_package_recipe "$1"
+}
+
 # The proxy, the audit webhook and two OIDC providers: see fixtures/servers.mjs.
 start_node_servers() {
   local modules
-  command -v npm >/dev/null || need_packages nodejs npm
-  modules=$(cached oidc-provider "" npm_package_recipe "oidc-provider@$OIDC_PROVIDER_VERSION")
+  modules=$(npm_package "oidc-provider@$OIDC_PROVIDER_VERSION")
   [[ -f oidc.key ]] || openssl genpkey -quiet -algorithm RSA -out oidc.key
   serve servers node "$FIXTURES/servers.mjs" "$BRIDGE" "$modules"
   wait_for 60 lab_curl --fail --cacert ca.crt "https://$BRIDGE:9444/jwks"
 }
 
-# id_token ISSUER CLIENT USER: logs in as a browser would, by the authorization code flow with PKCE.
+# id_token ISSUER CLIENT USER [SCOPE+SCOPE...]: logs in as a browser would, by the authorization code flow with PKCE.
 id_token() {
   local issuer=$1 client=$2 user=$3 callback=http://127.0.0.1/callback verifier challenge url form
   local browser=(lab_curl --fail-with-body --cacert ca.crt --connect-to "::$BRIDGE:" -b cookies -c cookies)
   rm -f cookies
   verifier=$(new_secret)$(new_secret)
   challenge=$(printf %s "$verifier" | openssl dgst -sha256 -binary | basenc --base64url | tr -d =)
-  url="$issuer/auth?client_id=$client&response_type=code&scope=openid+profile&redirect_uri=$callback"
+  url="$issuer/auth?client_id=$client&response_type=code&scope=${4:-openid+profile}&redirect_uri=$callback"
   url+="&code_challenge=$challenge&code_challenge_method=S256"
   for form in "" "prompt=login&login=$user&password=any" "" prompt=consent ""; do
     url=$("${browser[@]}" -o page -w '%{redirect_url}' ${form:+-d "$form"} "$url")

@@ -11,6 +11,8 @@ NOT_SET=(
   os.flatcar.{containerd,reprovision}
   # The lab cannot run the add-ons that take these, and `ingress` writes its own file. Unit tests hold them against the charts.
   addons.NAME.{expose,proxyProtocolFrom,acme,addresses,token,cloudConfig,image,ceph,folder}
+  # They need a pod network that enforces NetworkPolicy, or cert-manager. render's tests have them.
+  'auth.providers[].'{proxyNamespace,userHeader,groupHeader} auth.ingress.clusterIssuer
   # Off is what the scenario shows.
   machines.boot.podsReachMetadata
   # The scenario `projects` turns it off by an edit, having shown it on.
