@@ -159,7 +159,7 @@ RC_GTEST_PROP(ChartIndex, GivesTheUrlAsItWasWritten, ()) {
   // Cut short anywhere, it gives an error or a beginning of the truth.
   const auto cut =
       clients::FindInChartIndex(index.substr(0, *rc::gen::inRange<size_t>(0, index.size())), name, "1.0.0");
-  RC_ASSERT(!cut.ok() || url.starts_with(cut->url));
+  if (cut.ok()) RC_ASSERT(url.starts_with(cut->url));
 }
 
 }  // namespace

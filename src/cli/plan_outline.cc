@@ -246,7 +246,12 @@ std::string CountRestarts(const model::Plan& plan) {
     counts[step.target.value_or("")].insert(step.host.value_or(""));
     ++total;
   }
-  if (total == 0) return plan.impact() < Impact::kRestart ? "Nothing restarts." : "";
+  if (total == 0 && plan.impact() >= Impact::kRestart) return "";
+  if (total == 0) {
+    return std::ranges::count(plan.steps, Action::kUpdateAddon, &Step::action) == 0
+               ? "Nothing restarts."
+               : "Nothing on the hosts restarts, but an add-on that changes may replace its pods.";
+  }
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [component, hosts] : counts)

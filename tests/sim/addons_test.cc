@@ -152,11 +152,11 @@ TEST_F(Addons, ASecretInAManifestIsHiddenAndCompared) {
 }
 
 TEST_F(Addons, AnObjectThatLeavesIsDeletedUnlessAnotherAddonTakesIt) {
-  Reach("{a: {manifests: ['" + ConfigMap("x") + "', '" + ConfigMap("y") + "']}}");
+  Reach("{a: {manifests: ['" + ConfigMap("x") + "', '" + ConfigMap("z") + "']}}");
   At("/api/v1/namespaces/default/configmaps/x").Set("status", "the first");
   Reach("{b: {manifests: '" + ConfigMap("x") + "'}}");
   EXPECT_EQ(At("/api/v1/namespaces/default/configmaps/x")["status"].text(), "the first");
-  EXPECT_FALSE(Has("/api/v1/namespaces/default/configmaps/y"));
+  EXPECT_FALSE(Has("/api/v1/namespaces/default/configmaps/z"));
   Reach("{b: {namespace: other, manifests: '" + ConfigMap("x") + "'}}");
   EXPECT_FALSE(Has("/api/v1/namespaces/default/configmaps/x"));
   EXPECT_TRUE(Has("/api/v1/namespaces/other/configmaps/x"));

@@ -138,7 +138,7 @@ void InterruptAddon(const std::string& from, const std::string& to) {
   World back = job.after;
   ASSERT_TRUE(Succeeds(Operator{back}.Apply(first)));
   for (const Kind kind : {Kind::kKillDuring, Kind::kKillAfter, Kind::kLoseReply}) {
-    for (const size_t n : PointsOf(job.requests, kind, kind == Kind::kLoseReply ? 7 : 1)) {
+    for (const size_t n : PointsOf(job.requests, kind, kind == Kind::kLoseReply ? 11 : 2)) {
       SCOPED_TRACE(
           fmt::format("fault {} at request {}, in {}", static_cast<int>(kind), n, job.requests[n].step));
       World world = job.before;

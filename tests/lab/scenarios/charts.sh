@@ -66,17 +66,15 @@ part_change() {
   edit 's/first page/second page/; s/version: 1.0.0/version: 1.1.0/'
   echo second-password >web-password
   write_gadgets two blue
-  expect_exit 0 slipway plan --out change.plan
+  expect_exit 0 slipway plan
   expect_text output '- page: "first page"' '+ page: "second page"' "+ web 1.1.0" "(hidden)" "delete Gadget.slipway.test one"
   expect_no_text output second-password secret-of
-  slipway apply --yes --only gadgets
-  page_is "first page, chart 1.0.0"
+  slipway apply --yes --only web --max-impact live
+  wait_for 30 page_is "second page, chart 1.1.0"
+  in_shop get gadget/one
+  slipway apply --yes
   is_gone gadget/one
   expect_equal "the Secret's keys" "$(in_shop get secret/gadgets -o json | jq -c '.data | keys')" '["two"]'
-  SECONDS=0
-  slipway apply --yes --max-impact live
-  figure "a new version of the chart was serving after $SECONDS s"
-  wait_for 30 page_is "second page, chart 1.1.0"
   expect_equal "the CRD" "$(kubectl get crd/gadgets.slipway.test -o 'jsonpath={.metadata.labels.edition}')" second
   expect_converged
 }
