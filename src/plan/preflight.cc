@@ -72,10 +72,13 @@ class HostChecks {
   void CheckSystem() {
     if (!facts_.systemd) Block("it does not run systemd");
     if (!facts_.firewall.empty() && IsNew(model::kBase)) {
+      const bool own_network = wanted_.Find(model::kPodNetwork) != nullptr;
       Warn(fmt::format(
           "{} is on, and Slipway does not open it. It must forward pods' traffic, and let the other hosts "
-          "reach {}/tcp, 2379/tcp, 2380/tcp, 7447/tcp, 7448/tcp, 10250/tcp and {}/udp{}",
-          facts_.firewall, desired_.api_port, desired_.wireguard ? model::kWireGuardPort : model::kVxlanPort,
+          "reach {}/tcp, 2379/tcp, 2380/tcp, 7447/tcp, 7448/tcp, 10250/tcp and {}{}",
+          facts_.firewall, desired_.api_port,
+          own_network ? fmt::format("{}/udp", desired_.wireguard ? model::kWireGuardPort : model::kVxlanPort)
+                      : "the pod network's ports",
           desired_.virtual_address
               ? fmt::format(", and {}/udp for the virtual address", model::kVirtualAddressPort)
               : ""));
