@@ -7,10 +7,10 @@ entrypoint_image_recipe() {
   local out=$1 program=$2 libc=$3 name=${2##*/}
   add_program rootfs "$program" "/$name" "$libc"
   strip "rootfs/$name"
-  make_image "$out/image.tar" rootfs "{\"Entrypoint\":[\"/$name\"]}" "slipway.test/$name:latest"
+  make_image "$out/image.tar" rootfs "{\"Entrypoint\":[\"/$name\"]}" "slipway.test/$name:lab"
 }
 
-# load_program PROGRAM HOST...: those hosts get the image slipway.test/NAME:latest, which runs it.
+# load_program PROGRAM HOST...: those hosts get the image slipway.test/NAME:lab, which runs it.
 load_program() {
   local program=$1 libc folder host
   shift

@@ -23,7 +23,7 @@ YAML
 addons:
   traefik:
     chart: ${SLIPWAY_TRAEFIK_CHART:-$FIXTURES/catalogue/traefik}
-    values: {image: {registry: slipway.test, repository: traefik, tag: latest}, versionOverride: v$TRAEFIK_VERSION}
+    values: {image: {registry: slipway.test, repository: traefik, tag: lab}, versionOverride: v$TRAEFIK_VERSION}
     timeout: 3m
     $1
 YAML
