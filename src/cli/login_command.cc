@@ -20,7 +20,9 @@ constexpr Duration kPatience = 10min;
 
 Result<LoginOptions> ChooseIssuer(const Options& options) {
   const LoginOptions& given = options.login;
-  if (!given.issuer.empty()) return given;
+  if (!given.issuer.empty() && !given.client_id.empty()) return given;
+  if (!given.issuer.empty() || !given.client_id.empty())
+    return Refused("--issuer and --client-id cannot be empty");
   std::vector<std::string> kubeconfigs{options.kubeconfig};
   if (options.kubeconfig.empty()) {
     TRY_ASSIGN(kubeconfigs, UsualKubeconfigs());
