@@ -72,13 +72,18 @@ Result<std::string> AddonLedger::PathOf(const doc::Value& object, const std::str
   return path;
 }
 
+bool AddonLedger::IsInNote(const std::string& path) const {
+  return std::ranges::any_of(note_.objects, [&](const auto& kept) {
+    return WithoutVersion(kept.second.path) == WithoutVersion(path);
+  });
+}
+
 bool AddonLedger::IsWantedElsewhere(const std::string& title, const std::string& path) {
   const auto is_it = [place = WithoutVersion(path)](const std::string& other) {
     return WithoutVersion(other) == place;
   };
   if (std::ranges::any_of(run_.desired.objects, is_it, &model::Object::path)) return true;
-  if (std::ranges::any_of(note_.objects, [&](const auto& kept) { return is_it(kept.second.path); }))
-    return true;
+  if (IsInNote(path)) return true;
   for (const model::Addon& other : run_.desired.addons) {
     if (other.name == note_.name) continue;
     for (const plan::AddonObject& object : plan::ObjectsOf(other)) {
@@ -102,23 +107,53 @@ Status AddonLedger::Delete(const std::string& title, const std::string& path) {
   return Retry([&] { return run_.api().Delete(path, context_); }).Within("cannot delete " + title);
 }
 
+Result<doc::Value> AddonLedger::MetadataAt(const std::string& path) {
+  doc::Value metadata;
+  TRY(Retry([&]() -> Status {
+    TRY_ASSIGN(metadata, run_.api().GetMetadata(path, context_));
+    return {};
+  }));
+  return metadata;
+}
+
+Status AddonLedger::TakeFieldsOff(const std::string& path) {
+  return Retry([&]() -> Status {
+    TRY_ASSIGN(const doc::Value object, run_.api().Get(path, context_));
+    if (object.is_null()) return {};
+    const doc::Value nothing =
+        doc::Object({{"apiVersion", object["apiVersion"]},
+                     {"kind", object["kind"]},
+                     {"metadata", doc::Object({{"name", object["metadata"]["name"]}})}});
+    const auto applied = run_.api().ApplyAs(plan::ManagerOf(note_.name), path, nothing, context_);
+    // It keeps those without which it would be invalid.
+    if (!applied.Is(ErrorKind::kRefused)) TRY(applied);
+    return {};
+  });
+}
+
 Status AddonLedger::Drop(const std::string& title) {
   const std::string path = note_.objects.extract(title).mapped().path;
+  if (plan::IsNamespace(title)) return {};
+  TRY_ASSIGN(const doc::Value metadata, MetadataAt(path).Within(title));
+  if (metadata["annotations"][kMadeAnnotation].is_null())
+    return plan::Lasts(title) || IsInNote(path) ? Status() : TakeFieldsOff(path).Within(title);
   if (!plan::Lasts(title)) return Delete(title, path);
-  if (!plan::IsNamespace(title)) note_.lasting[title] = path;
+  note_.lasting[title] = path;
   return {};
 }
 
-Status AddonLedger::NoteWhatOutlastsChart() {
+Result<std::vector<std::string>> AddonLedger::NoteWhatOutlastsChart() {
+  std::vector<std::string> paths;
   TRY_ASSIGN(const std::vector<doc::Value> objects, release().Objects());
   for (const doc::Value& object : objects) {
     const std::string title = plan::TitleOf(object);
-    if (!plan::Lasts(title) || plan::IsNamespace(title)) continue;
-    TRY_ASSIGN(note_.lasting[title], PathOf(object, note_.space));
+    if (!plan::Lasts(title)) continue;
+    TRY_ASSIGN(paths.emplace_back(), PathOf(object, note_.space));
+    if (!plan::IsNamespace(title)) note_.lasting[title] = paths.back();
   }
   // Those of a StatefulSet are in no manifest.
   const std::string claims = fmt::format("/api/v1/namespaces/{}/persistentvolumeclaims", note_.space);
-  return Retry([&]() -> Status {
+  TRY(Retry([&]() -> Status {
     TRY_ASSIGN(const auto found,
                run_.api().List(claims + "?labelSelector=app.kubernetes.io%2Finstance%3D" + note_.release,
                                context_, clients::Kubernetes::kMetadata));
@@ -129,14 +164,27 @@ Status AddonLedger::NoteWhatOutlastsChart() {
         note_.lasting[fmt::format("PersistentVolumeClaim {}/{}", note_.space, name)] = path;
     }
     return {};
-  });
+  }));
+  TRY(Save());
+  return paths;
+}
+
+Status AddonLedger::ProtectCrdsAndVolumes() {
+  TRY_ASSIGN(const std::vector<std::string> paths, NoteWhatOutlastsChart());
+  // An upgrade looks for this on the object itself, and an uninstall only in the manifest.
+  doc::Value patch;
+  patch.Member("metadata").Member("annotations").Set("helm.sh/resource-policy", "keep");
+  for (const std::string& path : paths) {
+    const Status patched = Retry([&] { return run_.api().MergePatch(path, patch, context_); });
+    if (!patched.Is(ErrorKind::kNotFound)) TRY(patched);
+  }
+  return {};
 }
 
 Status AddonLedger::UninstallChart() {
   if (!note_.chart) return {};
   if (step_.items.empty()) return Refused("it has a chart, which the plan could not see. Apply again");
   TRY(NoteWhatOutlastsChart());
-  TRY(Save());
   TRY(release().Uninstall());
   std::erase_if(note_.objects, [](const auto& kept) { return plan::IsOfChart(kept.second); });
   note_.chart.reset();

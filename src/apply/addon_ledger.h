@@ -11,6 +11,9 @@
 
 namespace slipway::apply {
 
+// On an object that did not exist before an add-on's manifest gave it.
+inline constexpr std::string_view kMadeAnnotation = "slipway.dev/made-by-addon";
+
 class AddonLedger {
  public:
   AddonLedger(Run& run, const model::Step& step, const Context& context)
@@ -28,16 +31,24 @@ class AddonLedger {
   Result<std::string> PathOf(const doc::Value& object, const std::string& space);
   Release release() const { return {run_, step_, note_.space, note_.release, context_}; }
 
-  // Takes the object out of the note. It is deleted unless it lasts, or someone else has come to want it.
+  // Null if it does not exist.
+  Result<doc::Value> MetadataAt(const std::string& path);
+  // Takes the object out of the note. It is deleted unless it lasts, someone else has come to want it, or it
+  // was there before the add-on.
   Status Drop(const std::string& title);
   // Deletes the object unless someone else wants it.
   Status Delete(const std::string& title, const std::string& path);
+  // So that no new version or values make Helm delete them.
+  Status ProtectCrdsAndVolumes();
   // What the release leaves behind goes to the note's `lasting`.
   Status UninstallChart();
 
  private:
+  bool IsInNote(const std::string& path) const;
   bool IsWantedElsewhere(const std::string& title, const std::string& path);
-  Status NoteWhatOutlastsChart();
+  Status TakeFieldsOff(const std::string& path);
+  // Gives the paths of those that are in its manifest.
+  Result<std::vector<std::string>> NoteWhatOutlastsChart();
   Status Put(std::string_view kind, const doc::Value& data);
   std::string PathOfNote(std::string_view kind) const;
 

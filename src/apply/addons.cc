@@ -2,6 +2,7 @@
 #include "apply/addon_ledger.h"
 #include "apply/effects.h"
 #include "base/text.h"
+#include "model/projects.h"
 #include "plan/addon_change.h"
 #include "plan/addon_notes.h"
 
@@ -38,6 +39,7 @@ class Installation {
     }
     if (change.takes_over && step_.impact < model::Impact::kReplace)
       return Refused("someone else has made its release, which the plan could not see. Apply again");
+    TRY(CheckNamespace());
     TRY(Begin());
     if (!addon_.chart) TRY(ledger_.UninstallChart());
     TRY(ApplyObjects(/*before_chart=*/true));
@@ -49,6 +51,16 @@ class Installation {
   }
 
  private:
+  // Its admin could read the add-on's secrets, and have Helm act for them.
+  Status CheckNamespace() {
+    if (!addon_.chart) return {};
+    TRY_ASSIGN(const doc::Value metadata, ledger_.MetadataAt("/api/v1/namespaces/" + addon_.space));
+    const std::string& requester = metadata["annotations"][model::kRequesterAnnotation].text();
+    if (requester.empty()) return {};
+    return Refused("the namespace {} is a project that {} requested. Give the add-on another `namespace`",
+                   addon_.space, Printable(requester));
+  }
+
   // What is about to change is noted as unknown, so that going back to the old file is a change too.
   Status Begin() {
     if (note_.chart && addon_.chart && (note_.space != addon_.space || note_.release != addon_.release))
@@ -107,7 +119,11 @@ class Installation {
     if (news) TRY(ledger_.Save());
     for (const AddonObject& object : objects) {
       model::KeptObject& kept = wanted_.note.objects.at(object.title);
-      TRY_ASSIGN(const doc::Value applied, Apply(object.title, kept.path, object.body));
+      TRY_ASSIGN(const doc::Value found, ledger_.MetadataAt(kept.path).Within(object.title));
+      doc::Value body = object.body;
+      if (found.is_null() || !found["annotations"][kMadeAnnotation].is_null())
+        body.Member("metadata").Member("annotations").Set(kMadeAnnotation, "true");
+      TRY_ASSIGN(const doc::Value applied, Apply(object.title, kept.path, body));
       if (!IsPassing(object.title))
         kept.fields = plan::OwnedFields(applied["metadata"], plan::ManagerOf(addon_.name));
     }
@@ -146,13 +162,8 @@ class Installation {
     for (const auto& [name, found] : ledger_.view().installed) {
       if ((name == addon_.name || found.note.removed) && found.note.lasting.contains(title)) return true;
     }
-    bool absent = false;
-    TRY(ledger_.Retry([&]() -> Status {
-      TRY_ASSIGN(const doc::Value metadata, run_.api().GetMetadata(path, context_));
-      absent = metadata.is_null();
-      return {};
-    }));
-    return absent;
+    TRY_ASSIGN(const doc::Value metadata, ledger_.MetadataAt(path));
+    return metadata.is_null();
   }
 
   Status ApplyCrds(const std::vector<doc::Value>& crds) {
@@ -197,6 +208,7 @@ class Installation {
     Release release = ledger_.release();
     TRY_ASSIGN(const auto crds, release.Crds(*addon_.chart));
     if (crds) TRY(ApplyCrds(*crds));
+    TRY(ledger_.ProtectCrdsAndVolumes());
     model::Addon bound = addon_;
     bound.values = WithSecrets(addon_.values, addon_);
     TRY_ASSIGN(note_.revision, release.Install(bound, /*with_crds=*/!crds));
@@ -227,11 +239,8 @@ class Installation {
       }
       // Only now, since the user's manifests may have taken some of its fields.
       if (plan::IsWorkload(title)) {
-        TRY(ledger_.Retry([&, &noted = kept]() -> Status {
-          TRY_ASSIGN(const doc::Value metadata, run_.api().GetMetadata(noted.path, context_));
-          noted.fields = plan::OwnedFields(metadata, "helm");
-          return {};
-        }));
+        TRY_ASSIGN(const doc::Value metadata, ledger_.MetadataAt(kept.path));
+        kept.fields = plan::OwnedFields(metadata, "helm");
       }
       wanted_.note.objects.emplace(title, kept);
     }

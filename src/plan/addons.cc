@@ -138,11 +138,14 @@ Ids AddonPlanner::PlanRemoval(const model::AddonNote& note, const Ids& after) {
 // Two owners would take an object from each other at every apply.
 void AddonPlanner::CheckObjects() {
   std::map<std::string, std::string> owners;
+  for (const model::Object& object : draft_.desired.objects) owners[TitleOf(object.body)] = "Slipway itself";
   for (const model::Addon& addon : draft_.desired.addons) {
     for (AddonObject& object : ObjectsOf(addon)) {
       if (IsNamespace(object.title)) continue;
+      // Only the API knows whether its kind has a namespace.
       doc::Value& space = object.body.Member("metadata").Member("namespace");
-      if (space.text().empty()) space = addon.space;
+      const std::string given = std::exchange(space, {}).text();
+      if (!owners.contains(TitleOf(object.body))) space = given.empty() ? addon.space : given;
       const auto [owner, first] = owners.emplace(TitleOf(object.body), addon.name);
       if (first) continue;
       refusals_.push_back(

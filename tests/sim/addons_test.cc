@@ -1,6 +1,7 @@
 // Add-ons, against a stand-in for Helm. The lab scenario `charts` runs the real one.
 #include "base/files.h"
 #include "model/helm.h"
+#include "model/projects.h"
 #include "sim/addon_story.h"
 
 namespace slipway::sim {
@@ -167,6 +168,42 @@ TEST_F(Addons, SomeoneElsesCrdIsNeitherChangedNorPurged) {
   Reach(Web("one"));
   Reach(kPurge);
   EXPECT_EQ(At(kGadgetCrd)["metadata"]["name"].text(), "theirs");
+}
+
+TEST_F(Addons, SomeoneElsesObjectIsNeverDeleted) {
+  const std::string path = "/api/v1/namespaces/default/configmaps/x";
+  EtcdOf(world).objects[path] = doc::Object({{"metadata", doc::Object({{"name", "x"}})}});
+  Reach("{a: {manifests: '" + ConfigMap("x") + "'}}");
+  EXPECT_FALSE(At(path)["data"].is_null());
+  Reach("{}");
+  EXPECT_TRUE(At(path)["data"].is_null());
+}
+
+TEST_F(Addons, AVolumeThatTheChartNoLongerMakesStaysUntilAPurge) {
+  Reach(Web("one"));
+  Reach("{web: {chart: web, repository: 'https://charts.test', version: 1.0.0}}");
+  EXPECT_TRUE(Has(kClaim) && !Has(kPage));
+  Reach(kPurge);
+  EXPECT_FALSE(Has(kClaim));
+}
+
+TEST_F(Addons, AChartStaysOutOfSomeonesProject) {
+  EtcdOf(world)
+      .objects["/api/v1/namespaces/web"]
+      .Member("metadata")
+      .Member("annotations")
+      .Set(model::kRequesterAnnotation, "dana");
+  EXPECT_THAT(Apply(Web("one")).errors, HasSubstr("a project that dana requested"));
+  EXPECT_FALSE(Has(kPage) || Has(kNote));
+}
+
+TEST_F(Addons, CannotGiveWhatSlipwayKeeps) {
+  const std::string binding =
+      "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: "
+      "slipway-admins}}";
+  EXPECT_THAT(RefusalOf(file.With("addons: {a: {namespace: kube-system, manifests: ['" +
+                                  ConfigMap("coredns") + "', '" + binding + "']}}")),
+              AllOf(HasSubstr("Slipway itself and a give ConfigMap coredns"), HasSubstr("slipway-admins")));
 }
 
 TEST_F(Addons, AreRefusedWhereTheyCouldNotSettle) {

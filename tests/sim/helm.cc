@@ -37,12 +37,12 @@ class Release {
     for (const doc::Value& object : values["objects"].list()) manifest += "---\n" + doc::ToYaml(object);
     ++newest_;
     Write(newest_ == 1 ? "pending-install" : "pending-upgrade", manifest);
-    Change(before["manifest"].text(), manifest);
+    Change(before["manifest"].text(), manifest, /*upgrading=*/true);
     TRY(wait());
     Write(values["broken"].is_null() ? "deployed" : "failed", manifest);
     if (values["broken"].is_null()) return {};
     if (rolls_back) {
-      Change(manifest, before["manifest"].text());
+      Change(manifest, before["manifest"].text(), /*upgrading=*/true);
       ++newest_;
       Write("deployed", before["manifest"].text());
     }
@@ -53,7 +53,7 @@ class Release {
     if (newest_ == 0) return {};
     const std::string manifest = Read(newest_)["manifest"].text();
     Write("uninstalling", manifest);
-    Change(manifest, "");
+    Change(manifest, "", /*upgrading=*/false);
     TRY(wait());
     for (; newest_ > 0; --newest_) storage_.objects.erase(PathOf(newest_));
     return {};
@@ -77,12 +77,15 @@ class Release {
                 {"data", Object({{"release", Base64(Base64(*clients::Gzip(doc::ToJson(stored))))}})}});
   }
 
-  void Change(const std::string& from, const std::string& to) {
+  void Change(const std::string& from, const std::string& to, bool upgrading) {
     std::map<std::string, doc::Value> wanted;
     for (const doc::Value& object : spec::ReadManifests(to).ValueOr({}))
       wanted[ApiPathOf(object, space_)] = object;
     for (const doc::Value& object : spec::ReadManifests(from).ValueOr({})) {
-      if (!wanted.contains(ApiPathOf(object, space_))) storage_.objects.erase(ApiPathOf(object, space_));
+      const auto found = storage_.objects.find(ApiPathOf(object, space_));
+      if (found == storage_.objects.end() || wanted.contains(found->first)) continue;
+      if (!upgrading || found->second["metadata"]["annotations"]["helm.sh/resource-policy"] != "keep")
+        storage_.objects.erase(found);
     }
     for (const auto& [path, object] : wanted) doc::Merge(storage_.objects[path], object);
   }

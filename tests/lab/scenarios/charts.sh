@@ -97,6 +97,19 @@ part_drift() {
   expect_converged
 }
 
+part_keeps() {
+  in_shop create configmap theirs --from-literal=a=theirs
+  add_addon "patch: {namespace: shop, manifests: '{apiVersion: v1, kind: ConfigMap, metadata: {name: theirs}, data: {b: ours}}'}"
+  edit 's/volume: true/volume: false/'
+  slipway apply --yes
+  expect_equal "the claim" "$(in_shop get persistentvolumeclaim/web -o 'jsonpath={.status.phase}{.metadata.deletionTimestamp}')" Bound
+  expect_equal "their object" "$(in_shop get configmap/theirs -o 'jsonpath={.data}')" '{"a":"theirs","b":"ours"}'
+  edit '/^  patch:/d; s/volume: false/volume: true/'
+  slipway apply --yes
+  expect_equal "their object" "$(in_shop get configmap/theirs -o 'jsonpath={.data}')" '{"a":"theirs"}'
+  expect_converged
+}
+
 part_failure() {
   cp cluster.yaml good.yaml
   edit 's/volume: true/&, image: slipway.test\/absent/; s/timeout: 5m/timeout: 30s/'
@@ -179,4 +192,4 @@ serve repository python3 -m http.server --bind "${REPOSITORY%:*}" --directory re
 wait_for 30 lab_curl --fail -o /dev/null "http://$REPOSITORY/"
 start_registry
 vital_parts install
-parts change drift failure killed other_sources bundle remove
+parts change drift keeps failure killed other_sources bundle remove
