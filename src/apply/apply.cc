@@ -5,6 +5,7 @@
 #include "observe/deprecations.h"
 #include "observe/desire.h"
 #include "observe/observe.h"
+#include "observe/projects.h"
 #include "plan/plan.h"
 #include "plan/rotation.h"
 #include "plan/skew.h"
@@ -173,6 +174,7 @@ Result<Prepared> Prepare(const spec::Spec& spec, const observe::World& world, co
   Prepared prepared;
   TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kCluster, context));
   TRY(Desire(spec, world, prepared, context));
+  TRY(observe::CheckNoProjectIsTrusted(spec, prepared.observed, world.fleet, context));
   const auto servers = plan::SpanOf(prepared.observed, model::kApiServer);
   if (servers &&
       servers->oldest.minor < Version::Parse(prepared.desired.catalog.versions.at("kubernetes"))->minor) {

@@ -115,7 +115,6 @@ Result<std::int64_t> Release::Install(const model::Addon& addon, bool with_crds)
                                      "--force-conflicts",
                                      TimeoutFlag(addon.timeout)};
   if (!with_crds) arguments.emplace_back("--skip-crds");
-  if (space_.starts_with("kube-") && space_ != "kube-system") arguments.emplace_back("--create-namespace");
   if (step_.wait) arguments.emplace_back("--wait");
   // A first installation that fails is left as it is, to be looked at.
   if (step_.wait && before && before->has_served) arguments.emplace_back("--rollback-on-failure");

@@ -48,4 +48,14 @@ const doc::Value& AddonValue(const Spec& spec, const Declaration& setting, std::
   return given.is_null() ? DefaultValue(setting) : given;
 }
 
+std::string NamespaceOf(const Spec& spec, std::string_view addon) {
+  if (const doc::Value& given = AddonValue(spec, kAddonNamespace, addon); given.is_text())
+    return given.text();
+  const CatalogEntry* entry = FindInCatalog(addon);
+  if (entry != nullptr && !entry->space.empty()) return std::string(entry->space);
+  const bool has_chart =
+      (entry != nullptr && !entry->chart.empty()) || !AddonValue(spec, kAddonChart, addon).is_null();
+  return has_chart ? ReleaseName(addon) : "default";
+}
+
 }  // namespace slipway::spec

@@ -42,6 +42,8 @@ std::vector<std::string> EnabledAddons(const GivenAt& given);
 std::vector<std::string> EnabledAddons(const Spec& spec);
 bool IsEnabled(const Spec& spec, std::string_view addon);
 
+std::string NamespaceOf(const Spec& spec, std::string_view addon);
+
 // "addons.dex.values" for kAddonValues.
 std::string AddonKey(const Declaration& setting, std::string_view addon);
 // With the default applied.

@@ -62,6 +62,18 @@ class ProjectChecker {
     }
   }
 
+  void CheckAddons() {
+    const GivenAt given = GivenIn(draft_);
+    if (Contains(given(kProjectsSystemNamespaces.path).texts(), "default")) return;
+    for (const std::string& addon : EnabledAddons(given)) {
+      const std::string key = AddonKey(kAddonNamespace, addon);
+      if (FindInCatalog(addon) == nullptr || given(key) != "default") continue;
+      out_.AddError(enabled_at_,
+                    fmt::format("{} is default, where the rules of projects would refuse its pods", key),
+                    "choose another, or list default in projects.systemNamespaces");
+    }
+  }
+
   void CheckBalancerRanges(const Census& census) {
     const auto ranges = draft_.Get(kProjectsLoadBalancerRange);
     if (!ranges || ranges->value.empty()) return;
@@ -185,6 +197,7 @@ void CheckProjects(const Draft& draft, const Census& census, const Outside& outs
   checker.CheckSigner();
   checker.CheckLevels();
   checker.CheckShared();
+  checker.CheckAddons();
   checker.CheckBalancerRanges(census);
   checker.CheckRoles();
   checker.CheckTemplate();

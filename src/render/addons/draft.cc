@@ -54,11 +54,10 @@ AddonDraft::AddonDraft(const Cluster& cluster, const std::string& name)
       addon_.needs.push_back(needed);
   }
   const std::string chart = Own(spec::kAddonChart).value_or(std::string(entry.chart));
-  const std::string usual = !entry.space.empty() ? std::string(entry.space)
-                            : chart.empty()      ? "default"
-                                                 : addon_.release;
-  addon_.space = Own(spec::kAddonNamespace).value_or(usual);
-  if (addon_.space != "default" && !addon_.space.starts_with("kube-")) AddNamespace(addon_.space);
+  ReadOwn(spec::kAddonNamespace);
+  addon_.space = spec::NamespaceOf(cluster.spec, name);
+  if (!Contains(std::array{"default", "kube-node-lease", "kube-public", "kube-system"}, addon_.space))
+    AddNamespace(addon_.space);
   if (chart.empty()) return;
 
   model::Artifact wanted{.component = std::string(model::kChart), .arch = std::string(model::kAnyArch)};

@@ -3,6 +3,8 @@
 #include "model/projects.h"
 #include "render/kubernetes_object.h"
 #include "render/projects/projects.h"
+#include "spec/addons.h"
+#include "spec/auth_settings.h"
 #include "spec/projects.h"
 
 namespace slipway::render {
@@ -130,6 +132,24 @@ std::vector<std::string> SystemNamespaces(spec::Reader& reader) {
     if (!Contains(names, name)) names.push_back(name);
   }
   return names;
+}
+
+std::map<std::string, std::string> TrustedNamespaces(spec::Reader& reader) {
+  const spec::Spec& spec = reader.spec();
+  std::map<std::string, std::string> keys;
+  for (const std::string& name : SystemNamespaces(reader)) keys[name] = spec::kProjectsSystemNamespaces.path;
+  for (const std::string& name : reader.Get(spec::kProjectsSharedNamespaces))
+    keys[name] = spec::kProjectsSharedNamespaces.path;
+  for (const doc::Value& provider : spec.Get(spec::kAuthProviders)) {
+    if (const auto name = spec::MemberOf(provider, spec::kProviderProxyNamespace))
+      keys[*name] = spec::kProviderProxyNamespace.path;
+  }
+  for (const std::string& addon : spec::EnabledAddons(spec)) {
+    // Plain manifests may well be meant for someone's project.
+    if (spec::FindInCatalog(addon) != nullptr || !spec::AddonValue(spec, spec::kAddonChart, addon).is_null())
+      keys[spec::NamespaceOf(spec, addon)] = spec::AddonKey(spec::kAddonNamespace, addon);
+  }
+  return keys;
 }
 
 doc::Value TenantSelector(spec::Reader& reader) {

@@ -5,6 +5,8 @@
 #include "render/kubernetes_object.h"
 #include "render/projects/projects.h"
 #include "spec/addons.h"
+#include "spec/auth_settings.h"
+#include "spec/rules.h"
 
 namespace slipway::render {
 namespace {
@@ -139,6 +141,12 @@ object.spec.?volumes.orValue([]).all(v, has(v.configMap) || has(v.csi) || has(v.
   policy.Require("variables.containers.all(c, !c.?securityContext.?privileged.orValue(false))",
                  "a project's container cannot be privileged");
   policy.Require(R"(
+variables.contexts.all(s, s.?seccompProfile.?type.orValue('') != 'Unconfined' &&
+  s.?appArmorProfile.?type.orValue('') != 'Unconfined'))",
+                 "a project's pod cannot have a seccomp or AppArmor profile that is Unconfined");
+  policy.Require("!object.spec.?priorityClassName.orValue('').startsWith('system-')",
+                 "a project's pod cannot have the priority of the system's own");
+  policy.Require(R"(
 variables.containers.all(c, !c.?securityContext.?allowPrivilegeEscalation.orValue(true) &&
   'ALL' in c.?securityContext.?capabilities.?drop.orValue([]) &&
   c.?securityContext.?capabilities.?add.orValue([]).all(name, name == 'NET_BIND_SERVICE')))",
@@ -192,6 +200,7 @@ Policy PodImages(const spec::Spec& spec) {
   policy.Let("refused", fmt::format(R"(
 variables.images.filter(image, !(image in variables.before)).map(image,
   !image.contains('/') ? 'docker.io/library/' + image :
+  image.matches('^docker[.]io/[^/]*$') ? 'docker.io/library/' + image.substring(10) :
   image.matches('^([^/]*[.:A-Z][^/]*|localhost)/') ? image : 'docker.io/' + image
 ).filter(image, !{}.exists(start, image.startsWith(start + '/'))))",
                                     Literal(allowed)));
@@ -233,15 +242,26 @@ object.spec.?imagePullSecrets.orValue([]).all(used,
 Policy RouteHosts(const spec::Spec& spec) {
   Policy policy(spec, "route-hosts", RouteRules());
   policy.ForTenants();
-  policy.reader().Get(spec::kProjectsRoutingSubdomain);
+  const bool has_default = policy.reader().Get(spec::kProjectsRoutingSubdomain).has_value();
   policy.OnlyIf("changes", kSpecIsNew);
   policy.Let("spec", "dyn(object.spec)");
   policy.Require(R"(
 request.kind.kind == 'Ingress' ? variables.spec.?rules.orValue([]).all(rule, rule.?host.orValue('') != '') :
 size(variables.spec.?hostnames.orValue([])) > 0)",
-                 fmt::format("a project's route must name its hosts.{}", kDefaultsHint));
+                 fmt::format("a project's route must name its hosts.{}", has_default ? kDefaultsHint : ""));
   policy.Require("!has(variables.spec.defaultBackend)",
                  "a defaultBackend would take requests for every host: give a rule with the path / instead");
+  // Whoever answers there can give the API servers signing keys of their own.
+  if (const auto issuer = policy.reader().Get(spec::kAuthIssuer)) {
+    const std::string host = Lower(spec::PlainUrl::Parse(*issuer)->server.host);
+    policy.Let("hosts", R"(
+request.kind.kind == 'Ingress' ? dyn(variables.spec.?rules.orValue([]).map(rule, rule.?host.orValue(''))) :
+dyn(variables.spec.?hostnames.orValue([])))");
+    policy.Require(fmt::format("variables.hosts.all(host, host != {0} && !(host.startsWith('*') && "
+                               "{0}.endsWith(host.substring(1))))",
+                               Literal(host)),
+                   "a project's route cannot take requests for " + host + ", where people log in");
+  }
   return policy;
 }
 
@@ -257,11 +277,20 @@ object.spec.?externalIPs.orValue([]).all(a, !{}.exists(range, cidr(range).contai
   return policy;
 }
 
+// A Service would take all the cluster's traffic to the address, though it were a host's or the API's.
+Policy NoExternalAddresses(const spec::Spec& spec) {
+  Policy policy(spec, "project-external-ips", CoreRule("CREATE UPDATE", "services"));
+  policy.ForTenants();
+  policy.Require(R"(
+object.spec.?externalIPs.orValue([]).all(a, oldObject != null && a in oldObject.spec.?externalIPs.orValue([])))",
+                 "a project's Service can have externalIPs only from ranges that network.externalIps lists");
+  return policy;
+}
+
 // Whoever had a namespace before the system did would be the admin of what is put there.
 std::vector<std::string> ReservedNames(spec::Reader& reader) {
   std::set<std::string> names;
-  for (const auto& listed : {SystemNamespaces(reader), reader.Get(spec::kProjectsSharedNamespaces)})
-    names.insert(listed.begin(), listed.end());
+  for (const auto& trusted : TrustedNamespaces(reader)) names.insert(trusted.first);
   for (const spec::CatalogEntry& entry : spec::AddonCatalog()) {
     if (!entry.space.empty()) names.emplace(entry.space);
   }
@@ -338,7 +367,9 @@ std::vector<model::Object> DescribeProjectPolicies(const spec::Spec& spec) {
     describe(spec).AddTo(objects);
   if (!spec.Get(spec::kProjectsAllowedRegistries).empty()) PodImages(spec).AddTo(objects);
   if (spec.Get(spec::kProjectsLimitSecretReferences)) PodSecrets(spec).AddTo(objects);
-  if (spec.Get(spec::kProjectsRoutingSubdomain)) RouteHosts(spec).AddTo(objects);
+  if (spec.Get(spec::kProjectsRoutingSubdomain) || spec.Get(spec::kAuthIssuer))
+    RouteHosts(spec).AddTo(objects);
+  if (spec.Get(spec::kNetworkExternalIps).empty()) NoExternalAddresses(spec).AddTo(objects);
   if (!spec.Get(spec::kProjectsLoadBalancerRange).empty()) BalancerAddresses(spec).AddTo(objects);
   return objects;
 }

@@ -10,6 +10,9 @@ void DescribeProjects(Builder& builder);
 // None unless projects are on.
 std::vector<model::Object> DescribeProjectObjects(const spec::Spec& spec);
 
+// Those that must be nobody's project, each with the key that puts something of the system's there.
+std::map<std::string, std::string> TrustedNamespaces(spec::Reader& reader);
+
 // For the files beside this one.
 
 // Has read projects.enabled, so that a plan names that as a cause.

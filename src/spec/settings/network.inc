@@ -127,7 +127,7 @@ SLIPWAY_SETTING(std::string, kNetworkNodePorts,
 SLIPWAY_SETTING(std::vector<std::string>, kNetworkExternalIps,
     .path = "network.externalIps",
     .doc = "The ranges that a Service's `externalIPs` may be in. A range after `!` is refused even if "
-           "another allows it, so `!0.0.0.0/0` alone refuses all. With no list, any address is allowed.",
+           "another allows it, so `!0.0.0.0/0` alone refuses all. With no list, a project may use none, and all else any.",
     .example = "[198.51.100.0/24, \"!198.51.100.0/28\"]",
     .check = {.rule = &kRangeOrNot},
     .unordered = true,

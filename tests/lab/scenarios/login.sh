@@ -191,6 +191,30 @@ part_configuration() {
     "$(cut -d' ' -f3 bind-password)" "$(sed -n 2p servers.key)"
 }
 
+part_projects() {
+  local host
+  route() { kubectl create ingress trial --dry-run=server --rule "$1/keys=web:80"; }
+  is_guarded() { ! route login.lab.test; }
+  echo 'projects: {enabled: true}' >>cluster.yaml
+  slipway apply --yes
+  wait_for 60 is_guarded
+  for host in login.lab.test '*.lab.test'; do
+    expect_exit 1 route "$host"
+    expect_text output "where people log in"
+  done
+  expect_exit 1 route ""
+  expect_text output "must name its hosts"
+  route shop.lab.test
+  route '*.apps.lab.test'
+
+  step "nor can a project take the address of the login server"
+  expect_exit 1 kubectl create --dry-run=server -f - \
+    <<<"{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 9446}], externalIPs: [$BRIDGE]}}"
+  expect_text output "only from ranges that network.externalIps lists"
+  sed -i '/^projects:/d' cluster.yaml
+  slipway apply --yes
+}
+
 part_removals() {
   local kept gone
   kept=$(dex_token local/ann) gone=$(dex_token hub/ann)
@@ -215,4 +239,4 @@ part_removals() {
 vital_parts machines
 start_issuers
 vital_parts cluster
-parts browser refresh device names accepted_key configuration removals
+parts browser refresh device names accepted_key configuration projects removals

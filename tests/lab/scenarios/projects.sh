@@ -42,6 +42,8 @@ part_requests() {
   refused "gives only a name" try "{apiVersion: v1, kind: Namespace, metadata: {name: a, labels: {slipway.dev/system: 'true'}}}"
   refused "must be your user name" try "{apiVersion: v1, kind: Namespace, metadata: {name: a, annotations: {slipway.dev/requester: kim}}}"
   refused "someone's project" kubectl label namespace shop slipway.dev/system=true
+  sed 's/\[monitoring\]/[shop]/' cluster.yaml >trusting.yaml
+  refused "shop is a project that dana requested" slipway plan -f trusting.yaml
   as robin delete namespace blog --wait=false
 }
 
@@ -61,6 +63,9 @@ part_identity() {
   refused "add none but" try_pod 'container.securityContext.capabilities.add = ["SETUID"]'
   refused "only the volumes" try_pod '.spec.volumes = [{name: "root", hostPath: {path: "/"}}]'
   refused hostPort try_pod 'container.ports = [{containerPort: 80, hostPort: 8080}]'
+  refused Unconfined try_pod '.spec.securityContext.seccompProfile.type = "Unconfined"'
+  refused Unconfined try_pod 'container.securityContext.appArmorProfile.type = "Unconfined"'
+  refused "priority of the system" try_pod '.spec.priorityClassName = "system-node-critical"'
   refused hostPID try_pod '.spec.hostPID = true'
   refused "only slipway-projects sets" kubectl annotate --overwrite namespace shop "slipway.dev/uid-range=$(mark_of default uid-range)"
 
@@ -111,7 +116,7 @@ part_secrets() {
 
 part_images() {
   local image
-  for image in busybox docker.io/library/busybox:1 library/busybox slipway.test/a/b; do
+  for image in busybox docker.io/busybox docker.io/library/busybox:1 library/busybox slipway.test/a/b; do
     try_pod "container.image = \"$image\"" >/dev/null
   done
   for image in quay.io/busybox someone/busybox slipway.test.example.com/a docker.io/library-not/a localhost/library/a; do
