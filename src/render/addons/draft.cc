@@ -4,6 +4,7 @@
 #include "crypto/digest.h"
 #include "doc/json.h"
 #include "model/helm.h"
+#include "model/projects.h"
 #include "render/builder.h"
 #include "spec/parse_setting.h"
 
@@ -114,7 +115,7 @@ doc::Value AddonDraft::Hide(const std::string& key, std::string_view which, doc:
 void AddonDraft::AddNamespace(std::string_view name) {
   doc::Value metadata = doc::Object({{"name", name}});
   if (spec::FindInCatalog(addon_.name) != nullptr) {
-    metadata.Set("labels", doc::Object({{kSystemNamespaceLabel, "true"},
+    metadata.Set("labels", doc::Object({{model::kExemptLabel, "true"},
                                         {"pod-security.kubernetes.io/enforce", "privileged"}}));
   }
   addon_.before.push_back(doc::Object({{"apiVersion", "v1"}, {"kind", "Namespace"}, {"metadata", metadata}}));

@@ -10,9 +10,6 @@
 
 namespace slipway::render {
 
-// On the namespaces of the catalogue's add-ons, which no rule for projects binds.
-inline constexpr std::string_view kSystemNamespaceLabel = "slipway.dev/system";
-
 // The key that turns the add-on on.
 std::string CauseOf(const spec::Spec& spec, const std::string& addon);
 
