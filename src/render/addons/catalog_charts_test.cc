@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "doc/json.h"
-#include "render/addons/catalog_examples.h"
 #include "spec/addons.h"
+#include "support/catalog_examples.h"
 
 namespace slipway::render {
 namespace {

@@ -1,8 +1,8 @@
 // What the add-ons of the catalogue take from the cluster file.
 #include "base/text.h"
 #include "doc/json.h"
-#include "render/addons/catalog_examples.h"
 #include "spec/addons.h"
+#include "support/catalog_examples.h"
 
 namespace slipway::render {
 namespace {

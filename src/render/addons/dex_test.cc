@@ -1,7 +1,7 @@
 // What `auth` makes of Dex and of the API server. The scenario `login` has the latter run it.
 #include "base/text.h"
 #include "doc/json.h"
-#include "render/addons/catalog_examples.h"
+#include "support/catalog_examples.h"
 
 namespace slipway::render {
 namespace {

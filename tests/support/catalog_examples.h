@@ -1,4 +1,4 @@
-// For the tests of the catalogue: the files in testdata/, edited and rendered.
+// For the tests of the catalogue: the files in src/render/addons/testdata, edited and rendered.
 #pragma once
 
 #include <gmock/gmock.h>
