@@ -2,6 +2,7 @@
 
 #include "apply/effects.h"
 #include "observe/observe.h"
+#include "plan/addon_change.h"
 #include "plan/nodes.h"
 #include "plan/only.h"
 #include "plan/plan.h"
@@ -28,6 +29,16 @@ bool IsUnfinished(const model::Observed& observed, const std::string& name) {
   const auto node = observed.kubernetes->nodes.find(name);
   return node == observed.kubernetes->nodes.end() || node->second["spec"]["podCIDRs"].is_null() ||
          observed.hosts.at(name).report.Find(model::kKubeProxy) == nullptr;
+}
+
+std::set<std::string> AddonsAwaitingWorkers(const model::Desired& desired, const model::Observed& observed) {
+  std::set<std::string> names;
+  const auto works = [](const auto& entry) { return entry.second.host.Has(model::Role::kWorker); };
+  if (!observed.kubernetes || std::ranges::any_of(observed.record->hosts, works)) return names;
+  for (const model::Addon& addon : desired.addons) {
+    if (plan::CompareAddon(addon, observed.kubernetes->addons).is_new) names.insert(addon.name);
+  }
+  return names;
 }
 
 }  // namespace
@@ -73,6 +84,7 @@ Result<Prepared> PrepareAdmission(const spec::Spec& spec, const std::vector<mode
   std::vector<std::string> turned_away;
   while (!selection.hosts.empty()) {
     TRY(Desire(spec.WithJoined(newcomers), world, prepared, context));
+    selection.addons = AddonsAwaitingWorkers(prepared.desired, observed);
     prepared.plan = plan::Only(plan::MakePlan(prepared.desired, observed), selection);
     // Nor must one that is unfit.
     const auto unfit = std::ranges::find_if(prepared.plan.steps, [&](const model::Step& step) {

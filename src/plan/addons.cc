@@ -183,7 +183,16 @@ std::vector<Step> AddonPlanner::PlanLast() {
       return {Refusal({}, fmt::format("the add-on {} was installed by a newer Slipway. Use that", name))};
     cleared = std::move(cleared) + PlanRemoval(found.note, settled);
   }
-  for (const model::Addon& addon : draft_.desired.addons) PlanOne(addon, cleared, PodsCanRun());
+  for (const model::Addon& addon : draft_.desired.addons) {
+    // Its hooks and webhooks would have nowhere to run, and a signer admits nobody until its founding has
+    // ended.
+    if (draft_.desired.awaits_workers && !addon.readies_nodes && CompareAddon(addon, view_).is_new &&
+        done_.try_emplace(addon.name).second) {
+      draft_.plan.warnings.push_back(
+          fmt::format("the add-on {} is installed with the first worker", addon.name));
+    }
+    PlanOne(addon, cleared, PodsCanRun());
+  }
   for (const model::DesiredHost* host : draft_.hosts) {
     const model::ComponentReport* helm = draft_.ReportOf(host->host.name).Find(model::kHelm);
     // While the API is down, nothing tells that no release is left.

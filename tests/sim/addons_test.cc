@@ -231,6 +231,15 @@ TEST_F(Addons, AnObserverSeesWhatTheFileChanges) {
   EXPECT_EQ(StepFor(Plan(Web("two")), "web").reason, "addons.web.values changed");
 }
 
+TEST_F(Addons, FollowTheControlPlaneAsItGrows) {
+  Reach(Web("one"));
+  file.control = 3;
+  AddGivenHosts(world, file);
+  Reach(Web("two"));
+  ASSERT_TRUE(Succeeds(alice.Replace(file.With("addons: " + Web("two")), "cp-1")));
+  Reach(Web("three"));
+}
+
 TEST_F(Addons, SurviveARotationOfEveryKey) {
   Reach(Web("one"));
   ASSERT_TRUE(Succeeds(alice.Rotate(file.With("addons: " + Web("one")), "all", true)));

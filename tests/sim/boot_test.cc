@@ -1,5 +1,5 @@
 // Provider boot: what a signer does with no operator. Its doors are tested in src/node/boot.
-#include "sim/story.h"
+#include "sim/addon_story.h"
 
 namespace slipway::sim {
 namespace {
@@ -61,6 +61,16 @@ TEST_F(Booting, FoundingWaitsForEveryNamedHost) {
   FoundWithWorkers();
   EXPECT_TRUE(IsNode("ip-21") && IsNode("ip-22"));
   EXPECT_TRUE(IsWhole(world, spec));
+}
+
+TEST_F(Booting, AddonsComeWithTheFirstWorker) {
+  const spec::Spec with_addon = FileWith("addons: " + Web("one"));
+  ASSERT_TRUE(Succeeds(signer.Found(with_addon, kSignersKey)));
+  EXPECT_FALSE(EtcdOf(world).objects.contains(kPage));
+  ASSERT_TRUE(Succeeds(signer.Admit(with_addon, {Boot(21)})));
+  EXPECT_TRUE(EtcdOf(world).objects.contains(kPage));
+  world.Settle();
+  EXPECT_TRUE(IsWhole(world, with_addon));
 }
 
 TEST_F(Booting, OnlySignersHoldTheirKeyAndARotationKeepsIt) {

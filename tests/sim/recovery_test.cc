@@ -1,5 +1,6 @@
 // Restoring from a backup or from one member, and an etcd that is full.
 #include "model/paths.h"
+#include "sim/addon_story.h"
 #include "sim/backup_story.h"
 #include "sim/kubernetes.h"
 
@@ -46,6 +47,17 @@ TEST_F(Recovery, BringsBackAWipedControlPlaneAndKeepsTheWorkersPods) {
   EXPECT_FALSE(world.Etcd().objects.contains(kLaterObject));
   EXPECT_GT(world.Etcd().revision, revision + 1'000'000);
   EXPECT_THAT(report.stopped, Each(Not(HasSubstr("containerd"))));
+}
+
+TEST_F(Recovery, BringsAddonsToWhatTheFileSaysNow) {
+  ASSERT_TRUE(Succeeds(alice.Apply(file.With("addons: " + Web("one")))));
+  const apply::BackupFile backup = BackUp();
+  file = file.With("addons: " + Web("two"));
+  ASSERT_TRUE(Succeeds(alice.Apply(file)));
+  WipeControlPlane();
+  ASSERT_TRUE(Succeeds(alice.Restore(file, backup)));
+  EXPECT_TRUE(IsWhole(world, file));
+  EXPECT_EQ(world.Etcd().objects.at(kPage)["data"]["text"].text(), "two");
 }
 
 TEST_F(Recovery, MovesTheDataOfARunningClusterAside) {
