@@ -13,7 +13,7 @@
 
 namespace slipway::model {
 
-inline constexpr int kProjectsPort = 7450;  // Of the webhook, on loopback.
+inline constexpr int kProjectsPort = 7451;  // Of the webhook, on loopback.
 inline constexpr std::string_view kProjectsGroup = "slipway:projects";
 // Of the webhooks' configuration, the Lease and the ledger.
 inline constexpr std::string_view kProjectsName = "slipway-projects";

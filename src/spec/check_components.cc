@@ -5,6 +5,7 @@
 #include "model/daemon_config.h"
 #include "model/projects.h"
 #include "spec/cross_checks.h"
+#include "spec/project_settings.h"
 #include "spec/rules.h"
 #include "spec/spec.h"
 
@@ -28,20 +29,22 @@ constexpr std::array kUsedPorts = std::to_array<UsedPorts>({
     {{2378, 2381}, "etcd"},
     {{kLocalProxyPort, kLocalProxyPort}, "each host's proxy to the API"},
     {{model::kSignerPort, model::kRenewerPort}, "the signer and the renewal of certificates"},
-    {{model::kProjectsPort, model::kProjectsPort}, "the webhook of projects"},
     {{10248, 10259}, "the kubelet and the other components"},
 });
 
-const UsedPorts* FirstClash(const PortRange& ports) {
+constexpr UsedPorts kWebhookPort{{model::kProjectsPort, model::kProjectsPort}, "the webhook of projects"};
+
+const UsedPorts* FirstClash(const Draft& draft, const PortRange& ports) {
   for (const UsedPorts& used : kUsedPorts) {
     if (used.ports.Overlaps(ports)) return &used;
   }
-  return nullptr;
+  const auto projects = draft.Get(kProjectsEnabled);
+  return projects && projects->value && kWebhookPort.ports.Overlaps(ports) ? &kWebhookPort : nullptr;
 }
 
 void CheckPorts(const Draft& draft, Diagnostics& out) {
   const auto api = draft.Get(kApiServerPort);
-  if (const UsedPorts* used = api ? FirstClash({api->value, api->value}) : nullptr) {
+  if (const UsedPorts* used = api ? FirstClash(draft, {api->value, api->value}) : nullptr) {
     out.AddError(api->where(), fmt::format("apiServer.port {} clashes with {}", api->value, used->Label()),
                  "choose another port");
   }
@@ -51,7 +54,7 @@ void CheckPorts(const Draft& draft, Diagnostics& out) {
   const PortRange range = *PortRange::Parse(node_ports->value);
   std::optional<UsedPorts> clash;
   if (api && range.Overlaps({api->value, api->value})) clash = {{api->value, api->value}, "apiServer.port"};
-  if (const UsedPorts* used = FirstClash(range)) clash = *used;
+  if (const UsedPorts* used = FirstClash(draft, range)) clash = *used;
   if (!clash) return;
   out.AddError(node_ports->given != nullptr ? node_ports->where() : api->where(),
                fmt::format("network.nodePorts ({}) covers {}", node_ports->value, clash->Label()),
@@ -71,7 +74,7 @@ void CheckChosenPorts(const Draft& draft, Diagnostics& out) {
     taken.push_back({{{exporter->value, exporter->value}, kOsNodeExporterPort.path}, &kOsNodeExporterPort});
   }
   const auto check = [&](const Use& use, int port, SourceRange where, int usual) {
-    const UsedPorts* clash = port == usual ? nullptr : FirstClash({port, port});
+    const UsedPorts* clash = port == usual ? nullptr : FirstClash(draft, {port, port});
     for (const auto& [other, setting] : taken) {
       // Pools do not share hosts, but two listeners of one list do.
       if ((setting != &use.setting || setting == &kEtcdMetricsUrls) && other.ports.Overlaps({port, port}))

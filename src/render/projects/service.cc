@@ -1,4 +1,5 @@
 #include "doc/codec.h"
+#include "model/boot.h"
 #include "model/daemon_config.h"
 #include "model/projects.h"
 #include "render/projects/projects.h"
@@ -7,6 +8,8 @@ namespace slipway::render {
 namespace {
 
 using model::Ca;
+
+static_assert(model::kProjectsPort != model::kDoorPort, "a host with provider boot has both");
 
 // The service follows all of its files, so that no edit and no rotation interrupts the webhook.
 std::string AddLiveFile(Builder& builder, std::string name, std::vector<model::Piece> content, int mode) {

@@ -168,7 +168,7 @@ part_bundle() {
 }
 
 part_remove() {
-  edit '/^addons:/,$d'
+  edit "/^addons:/,\$d"
   expect_exit 0 slipway plan
   expect_text output "remove-addon web" "delete Deployment web" "keep PersistentVolumeClaim web"
   slipway apply --yes

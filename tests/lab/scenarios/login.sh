@@ -191,10 +191,11 @@ part_configuration() {
     "$(cut -d' ' -f3 bind-password)" "$(sed -n 2p servers.key)"
 }
 
+route() { kubectl create ingress trial --dry-run=server --rule "$1/keys=web:80"; }
+is_guarded() { ! route login.lab.test; }
+
 part_projects() {
   local host
-  route() { kubectl create ingress trial --dry-run=server --rule "$1/keys=web:80"; }
-  is_guarded() { ! route login.lab.test; }
   echo 'projects: {enabled: true}' >>cluster.yaml
   slipway apply --yes
   wait_for 60 is_guarded
