@@ -45,7 +45,8 @@ slipway_library(rollout USES clients plan)
 slipway_library(apply USES observe rollout backup)
 slipway_library(controllers USES model net)
 slipway_library(node USES apply bundle controllers)
-slipway_library(cli USES apply bundle login node)
+slipway_library(import USES render)
+slipway_library(cli USES apply bundle import login node)
 
 slipway_executable(slipway src/cli/main.cc USES cli)
 set_source_files_properties(src/clients/own_agent.cc PROPERTIES
