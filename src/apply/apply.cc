@@ -131,6 +131,10 @@ Status Perform(Run& run, const model::Step& step, const Context& context) {
       return ConvergeAddon(run, step, context);
     case kRemoveAddon:
       return RemoveAddon(run, step, context);
+    case kTakeOver:
+      return TakeOver(run, step, context);
+    case kFinishAdoption:
+      return FinishAdoption(run, step, context);
   }
   return Refused("unknown action");
 }

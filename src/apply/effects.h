@@ -130,6 +130,12 @@ Result<doc::Value> ReadEtcdRange(Run& run, const doc::Value& range, const Contex
 Status ConvergeAddon(Run& run, const model::Step& step, const Context& context);
 Status RemoveAddon(Run& run, const model::Step& step, const Context& context);
 
+// adoption.cc
+// Adds the CAs and keys that the hosts have from kubeadm to the run's values.
+Status InheritKeys(Run& run, const Context& context);
+Status TakeOver(Run& run, const model::Step& step, const Context& context);
+Status FinishAdoption(Run& run, const model::Step& step, const Context& context);
+
 // kubernetes.cc
 Status ApplyObject(Run& run, const model::Step& step, const Context& context);
 Status DeleteObject(Run& run, const model::Step& step, const Context& context);

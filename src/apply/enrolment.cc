@@ -27,6 +27,10 @@ Status Found(Run& run, model::Record& record, const Context& context) {
   TRY_ASSIGN(model::Values made,
              model::MakeClusterValues(record.stamp.cluster_name, record.pki.policy, run.desired.supplied,
                                       context.clock().UnixSeconds()));
+  if (record.adoption) {
+    TRY(InheritKeys(run, context));
+    made.erase(std::string(model::kEncryptionKeysValue));
+  }
   run.values.merge(made);
   if (const auto key = run.desired.supplied.find(std::string(model::kSignersKeyValue));
       key != run.desired.supplied.end())

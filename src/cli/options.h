@@ -18,6 +18,12 @@ struct LoginOptions {
   bool device = false;
 };
 
+// Keys of machines.ssh, for a command that has no file yet.
+struct SshOptions {
+  std::string user, identity_file, config_file, known_hosts_file, jump_host;
+  int port = 0;
+};
+
 struct Options {
   std::string command;
   std::string file = "cluster.yaml";
@@ -56,6 +62,7 @@ struct Options {
   bool with_login = false;
   bool logout = false;
   LoginOptions login;
+  SshOptions ssh;
   std::string kubeconfig;
   std::string context;
   bool drop_old = false;

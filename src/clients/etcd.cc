@@ -38,13 +38,8 @@ Result<model::EtcdView> Etcd::View(const Context& context) {
                        .leader_id = status.leader_id,
                        .full = status.full(),
                        .size = status.size};
-  for (const doc::Value& member : list["members"].list()) {
-    view.members.push_back({.id = member["ID"].text(),
-                            .name = member["name"].text(),
-                            .peer_url = Join(member["peerURLs"].texts(), ","),
-                            .learner = member["isLearner"].flag(),
-                            .started = !member["clientURLs"].list().empty()});
-  }
+  for (const doc::Value& member : list["members"].list())
+    view.members.push_back(model::EtcdMember::From(member));
   return view;
 }
 

@@ -31,7 +31,44 @@ bool Transform(bool encrypt, std::string_view key, std::string_view nonce, std::
          (!encrypt || EVP_CIPHER_CTX_ctrl(state, EVP_CTRL_AEAD_GET_TAG, kTag, tag.data()) == 1);
 }
 
+// `sealed` is the IV, the blocks and then any tag.
+Result<std::string> OpenAes(std::string_view mode, std::string_view key, std::string_view sealed,
+                            size_t iv_size, size_t tag_size, std::string_view associated = {}) {
+  if (sealed.size() < iv_size + tag_size) return Refused("it is cut short");
+  const std::string_view input = sealed.substr(iv_size, sealed.size() - iv_size - tag_size);
+  std::string tag(sealed.substr(sealed.size() - tag_size));
+  const Owned<EVP_CIPHER, EVP_CIPHER_free> cipher(
+      EVP_CIPHER_fetch(nullptr, fmt::format("AES-{}-{}", 8 * key.size(), mode).c_str(), nullptr));
+  const Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> owner(EVP_CIPHER_CTX_new());
+  EVP_CIPHER_CTX* const state = owner.get();
+  std::string plain(input.size() + EVP_MAX_BLOCK_LENGTH, '\0');
+  int size = 0;
+  int rest = 0;
+  if (cipher == nullptr || state == nullptr ||
+      EVP_DecryptInit_ex2(state, cipher.get(), Bytes(key), Bytes(sealed), nullptr) != 1 ||
+      (!tag.empty() && EVP_CIPHER_CTX_ctrl(state, EVP_CTRL_AEAD_SET_TAG, SizeOf(tag), tag.data()) != 1) ||
+      (!associated.empty() &&
+       EVP_DecryptUpdate(state, nullptr, &size, Bytes(associated), SizeOf(associated)) != 1) ||
+      EVP_DecryptUpdate(state, WritableBytes(plain), &size, Bytes(input), SizeOf(input)) != 1 ||
+      EVP_DecryptFinal_ex(state, WritableBytes(plain) + size, &rest) != 1) {
+    ERR_clear_error();
+    return Refused("it has been altered, or is under another key");
+  }
+  plain.resize(size + rest);
+  return plain;
+}
+
 }  // namespace
+
+Result<std::string> OpenAesCbc(std::string_view key, std::string_view iv_and_blocks) {
+  constexpr size_t kBlockSize = 16;
+  return OpenAes("CBC", key, iv_and_blocks, kBlockSize, 0);
+}
+
+Result<std::string> OpenAesGcm(std::string_view key, std::string_view nonce_and_sealed,
+                               std::string_view associated) {
+  return OpenAes("GCM", key, nonce_and_sealed, kNonceSize, kTagSize, associated);
+}
 
 Result<std::string> DeriveKey(std::string_view secret, std::string_view salt, std::string_view purpose) {
   const Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> owner(EVP_PKEY_CTX_new_id(EVP_PKEY_HKDF, nullptr));

@@ -18,6 +18,10 @@ Result<std::string> Seal(std::string_view key, std::string_view nonce, std::stri
 Result<std::string> Unseal(std::string_view key, std::string_view nonce, std::string_view sealed);
 // NaCl's secretbox, after its nonce, which is how Kubernetes stores a Secret.
 Result<std::string> OpenSecretbox(std::string_view key, std::string_view nonce_and_box);
+// Kubernetes' aescbc and aesgcm, each after its IV or nonce. The latter also vouches for `associated`.
+Result<std::string> OpenAesCbc(std::string_view key, std::string_view iv_and_blocks);
+Result<std::string> OpenAesGcm(std::string_view key, std::string_view nonce_and_sealed,
+                               std::string_view associated);
 // Takes the same time wherever they differ.
 bool SameSecret(std::string_view one, std::string_view other);
 

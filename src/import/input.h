@@ -30,8 +30,8 @@ struct Input {
   Kind kind = Kind::kScalar;
   std::string name;  // Its key, if it is in a map.
   Place place;
-  doc::Value scalar;            // Null, a flag, a number or text.
-  std::string why_opaque;       // Such as "a call of file()". It quotes none of the input, which may be secret.
+  doc::Value scalar;       // Null, a flag, a number or text.
+  std::string why_opaque;  // Such as "a call of file()". It quotes none of the input, which may be secret.
   std::vector<Input> children;  // In the order of the file.
 
   // The member of a map, or null.
@@ -40,7 +40,8 @@ struct Input {
   Result<doc::Value> ToValue() const;
 };
 
-// As UTF-8 with LF line endings and no byte-order mark. Refuses a file past the limit, or one that is no text.
+// As UTF-8 with LF line endings and no byte-order mark. Refuses a file past the limit, or one that is no
+// text.
 Result<std::string> ReadText(const std::string& path);
 
 Input FromYaml(const doc::YamlNode& node, const Diagnostics& file);

@@ -32,6 +32,8 @@ struct DesiredHost {
   std::string provider_id;  // Of its Node. Empty if there is none to set, or the server is not made yet.
   // By version of Kubernetes: what the host runs only on its way to the file's.
   std::map<std::string, std::vector<Component>> interim;
+  // While a cluster is being adopted: what takes the place of kubeadm's programs, in order.
+  std::vector<Component> at_takeover;
 
   // nullptr if the host does not have it. With a version, it is an interim one.
   const Component* Find(std::string_view name, const std::optional<std::string>& version = {}) const;
@@ -87,6 +89,7 @@ struct Desired {
   std::optional<IpAddress> virtual_address;
   std::optional<ExternalEtcd> external_etcd;
   std::optional<Cloud> cloud;
+  std::optional<Adoption> adoption;
   PkiPolicy pki;
   Values supplied;                    // The cluster's values that the file gives, as far as they are here.
   Values given;                       // By digest, what the components' `given` stands for.

@@ -22,14 +22,20 @@ void Move(Values& values, const std::string& from, std::string_view to) {
 
 // The first is the one that writes.
 void ListEncryptionKeys(Values& values) {
+  const bool adopted = values.contains(std::string(kEncryptionProvidersValue));
   std::vector<std::string> entries;
   for (const std::string_view name : {kEncryptionKeyValue, kSpareEncryptionKey}) {
     const auto key = values.find(std::string(name));
-    if (key != values.end())
-      entries.push_back(
-          fmt::format(R"({{name: {}, secret: "{}"}})", EncryptionKeyName(key->second), key->second));
+    if (key == values.end()) continue;
+    const doc::Value inherited = InheritedProviders(key->second);
+    for (const doc::Value& provider : inherited.list()) entries.push_back(doc::ToJson(provider));
+    if (!inherited.is_null()) continue;
+    const std::string ours =
+        fmt::format(R"({{name: {}, secret: "{}"}})", EncryptionKeyName(key->second), key->second);
+    entries.push_back(adopted ? "{secretbox: {keys: [" + ours + "]}}" : ours);
   }
-  values[std::string(kEncryptionKeysValue)] = "[" + Join(entries, ", ") + "]";
+  values[std::string(adopted ? kEncryptionProvidersValue : kEncryptionKeysValue)] =
+      "[" + Join(entries, ", ") + "]";
 }
 
 Status AddCa(const std::string& cluster_name, const PkiPolicy& policy, Ca ca, const Values& supplied,
@@ -142,6 +148,30 @@ Result<Values> ValuesOfOwnCa(std::string_view certificates, std::string_view key
   values[ChainValue(kCa)] = lineage.chain;
   values[PublishedValue(kCa)] = lineage.whole;
   return values;
+}
+
+Values InheritEncryption(const doc::Value& config) {
+  doc::Value providers;
+  std::string others;
+  for (doc::Value entry : config["resources"].list()) {
+    std::vector<std::string> resources = entry["resources"].texts();
+    const bool named = std::erase(resources, "secrets") + std::erase(resources, "secrets.") > 0;
+    // The first entry to cover a resource decides.
+    if (providers.is_null() && (named || Contains(resources, "*.") || Contains(resources, "*.*")))
+      providers = entry["providers"];
+    entry.Set("resources", resources);
+    if (!resources.empty()) others += "  - " + doc::ToJson(entry) + "\n";
+  }
+  if (providers.is_null()) providers = doc::Array({doc::Object({{"identity", doc::Object()}})});
+  Values values{{std::string(kEncryptionKeyValue), doc::ToJson(providers)},
+                {std::string(kEncryptionProvidersValue), ""},
+                {std::string(kOtherEncryptionValue), others}};
+  ListEncryptionKeys(values);
+  return values;
+}
+
+doc::Value InheritedProviders(std::string_view key) {
+  return key.starts_with('[') ? doc::ParseJson(key).ValueOr({}) : doc::Value();
 }
 
 Result<Values> MakeFreshValues(const std::string& cluster_name, const PkiPolicy& policy,

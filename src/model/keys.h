@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "doc/value.h"
 #include "model/pki.h"
 
 namespace slipway::model {
@@ -12,6 +13,12 @@ Result<Values> MakeClusterValues(const std::string& cluster_name, const PkiPolic
                                  const Values& supplied, std::int64_t now);
 // The values of a CA, from its certificate, that of its issuers, and its key, which may be empty.
 Result<Values> ValuesOfOwnCa(std::string_view certificates, std::string_view key);
+
+// The values of an API server's EncryptionConfiguration, which may be null. Its providers for Secrets stand
+// where a key of ours would, until a rotation replaces them.
+Values InheritEncryption(const doc::Value& config);
+// Those providers, or null if `key` is one of ours.
+doc::Value InheritedProviders(std::string_view key);
 
 // What the rotation's stage needs that is new, under the names that it will have in the end. `values` are the
 // cluster's before that stage.

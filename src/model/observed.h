@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -40,6 +41,9 @@ struct EtcdMember {
   std::string peer_url;
   bool learner = false;
   bool started = false;  // It has run at some time.
+
+  // As etcd's gateway lists it.
+  static EtcdMember From(const doc::Value& listed);
 };
 
 // What one member says of itself, with or without a quorum.
@@ -105,6 +109,8 @@ struct Restoring {
   std::vector<std::string> warnings;
 };
 
+struct Inheritance;
+
 struct Observed {
   std::int64_t now = 0;
   // Those of the file, and those that only the record or the provider still lists.
@@ -112,6 +118,7 @@ struct Observed {
   std::set<std::string> gone;  // Hosts of pools with no fixed ones, which are to be forgotten.
   std::optional<Replaced> replaced;
   std::optional<Restoring> restoring;
+  std::shared_ptr<const Inheritance> inherited;            // Only while a cluster is being adopted.
   std::optional<Record> record;                            // The newest that any host holds.
   std::optional<std::map<std::string, Machine>> machines;  // Only from a provider that makes them.
   bool api_needs_publishing = false;                       // The provider's way in to the API is not there.

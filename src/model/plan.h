@@ -75,8 +75,10 @@ enum class Action {
   kInstallAddon,
   kUpdateAddon,
   kRemoveAddon,
+  kTakeOver,
+  kFinishAdoption,
 };
-constexpr std::array<std::string_view, 60> EnumNames(Action /*tag*/) {
+constexpr std::array<std::string_view, 62> EnumNames(Action /*tag*/) {
   return {"refuse",
           "create-machine",
           "start-machine",
@@ -136,7 +138,9 @@ constexpr std::array<std::string_view, 60> EnumNames(Action /*tag*/) {
           "resize",
           "install-addon",
           "update-addon",
-          "remove-addon"};
+          "remove-addon",
+          "take-over",
+          "finish-adoption"};
 }
 
 // Checked at the moment that the step runs.

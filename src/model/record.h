@@ -34,6 +34,7 @@ struct Host {
   bool signs = false;    // It has the role ca, or else it is of the control plane and no host has that role.
   std::string key_disk;  // The device that a signer keeps its keys on, from when it joined. Empty for none.
   std::optional<std::string> provider_id, zone;  // As its cloud's metadata service has told it.
+  std::optional<std::string> runtime_folder;  // Where an adopted host's containerd has always kept its data.
 
   bool Has(Role role) const;
   bool is_node() const { return Has(Role::kControlPlane) || Has(Role::kWorker); }
@@ -49,7 +50,8 @@ struct Host {
     field("addresses", self.addresses), field("sshAddress", self.ssh_address), field("arch", self.arch);
     field("podRanges", self.pod_ranges), field("etcdFolder", self.etcd_folder);
     field("etcdDisk", self.etcd_disk), field("signs", self.signs), field("keyDisk", self.key_disk);
-    field("providerId", self.provider_id), field("zone", self.zone);
+    field("providerId", self.provider_id), field("zone", self.zone),
+        field("runtimeFolder", self.runtime_folder);
   }
 };
 
@@ -125,6 +127,17 @@ struct Restore {
   }
 };
 
+// Of a cluster that kubeadm made.
+struct Adoption {
+  std::vector<std::string> hosts;  // Those that it came with, until all have been taken over.
+  bool keeps_dns = false;          // Its own CoreDNS stays, and Slipway sets only the image and the count.
+
+  bool operator==(const Adoption&) const = default;
+  static void Fields(auto& self, auto&& field) {
+    field("hosts", self.hosts), field("keepsDns", self.keeps_dns);
+  }
+};
+
 // Only the API servers of that epoch have this name in their certificates. Empty for the first.
 std::string EpochName(std::int64_t epoch);
 
@@ -147,6 +160,7 @@ struct Record {
 
   Pki pki;
   std::optional<Restore> restore;
+  std::optional<Adoption> adoption;
 
   std::vector<std::string> Holders() const;
   std::vector<Peer> Peers() const;
@@ -158,6 +172,7 @@ struct Record {
     field("etcdFounders", self.etcd_founders), field("etcdClusterId", self.etcd_cluster_id);
     field("objects", self.objects), field("revokedIdentities", self.revoked_identities);
     field("forNewHosts", self.for_new_hosts), field("pki", self.pki), field("restore", self.restore);
+    field("adoption", self.adoption);
   }
 };
 

@@ -34,6 +34,10 @@ inline constexpr std::string_view kTokenSeriesValue = "service-account/series";
 // The one that Secrets are written with, and the list of all that they may be read with.
 inline constexpr std::string_view kEncryptionKeyValue = "encryption/key";
 inline constexpr std::string_view kEncryptionKeysValue = "encryption/keys";
+// An adopted cluster has the API server's whole list of providers instead, and what it encrypts besides
+// Secrets.
+inline constexpr std::string_view kEncryptionProvidersValue = "encryption/providers";
+inline constexpr std::string_view kOtherEncryptionValue = "encryption/other-resources";
 inline constexpr std::string_view kCfsslKeyValue = "cfssl/key";
 // With provider boot: a model::SignersKey.
 inline constexpr std::string_view kSignersKeyValue = "boot/signers-key";

@@ -9,6 +9,12 @@ namespace {
 
 constexpr std::string_view kOriginals = "originals.json";
 
+Status UnlessRefused(const Status& status) {
+  return status.Is(ErrorKind::kRefused) || status.Is(ErrorKind::kNotFound) ? Status() : status;
+}
+
+}  // namespace
+
 Result<OriginalFile> ReadOriginal(Files& files, const std::string& path) {
   const Result<FileInfo> info = files.Stat(path);
   if (info.Is(ErrorKind::kNotFound)) return OriginalFile();
@@ -22,12 +28,6 @@ Result<OriginalFile> ReadOriginal(Files& files, const std::string& path) {
   return OriginalFile{
       .content = Base64(content), .mode = info->mode, .owner = info->owner, .group = info->group};
 }
-
-Status UnlessRefused(const Status& status) {
-  return status.Is(ErrorKind::kRefused) || status.Is(ErrorKind::kNotFound) ? Status() : status;
-}
-
-}  // namespace
 
 Result<std::unique_ptr<Guard>> LockOriginals(Files& files, const Context& context) {
   return files.Lock("originals", context);

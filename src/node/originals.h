@@ -50,6 +50,7 @@ Status RememberOriginals(const System& system, const model::Component& component
 // Installs those that are missing, having remembered that they were.
 Status InstallPackages(const System& system, const std::vector<std::string>& names, const Context& context);
 
+Result<OriginalFile> ReadOriginal(Files& files, const std::string& path);
 Status PutBack(Files& files, const std::string& path, const OriginalFile& original);
 // One that is gone, or that the kernel lets go only one way, is passed over: the next boot sees to it.
 Status PutBackSysctl(Machine& machine, const std::string& name, const std::string& value);

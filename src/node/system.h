@@ -17,6 +17,10 @@ struct JobResult;
 struct Unpacking;
 }  // namespace slipway::backup
 
+namespace slipway::model {
+struct Detour;
+}  // namespace slipway::model
+
 namespace slipway::node {
 
 struct FileInfo {
@@ -139,6 +143,10 @@ class Machine {
   // With the kubelet and containerd stopped: ends the pods' processes and undoes their mounts, and removes
   // the links, routes and firewall rules of the pod network and of kube-proxy.
   virtual Status RemovePods(const Context& context) = 0;
+
+  // Sends new connections from other hosts on to another API server, or stops doing so. Those that are open
+  // stay where they are.
+  virtual Status SetDetour(const model::Detour& detour, bool on, const Context& context) = 0;
 
   // The snapshot comes from the first of `members` that has a leader.
   virtual backup::JobResult RunBackup(const backup::Job& job, const std::vector<HostPort>& members,

@@ -22,6 +22,8 @@ struct Layout {
   // They have missed a restore, and may still serve the data from before it.
   std::set<std::string> left_behind;
   std::optional<model::Cloud> cloud;
+  std::optional<model::Adoption> adoption;
+  bool beside_kubeadm = false;  // Some of the etcd members and kubelets are still kubeadm's.
 };
 
 // The hosts as the file alone describes them. Those of a counted pool have no addresses.

@@ -252,6 +252,9 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     return Write(model::In(model::kContainerdDataFolder, Words(content).at(0)), content, 0600);
   }
   Status RemovePods(const Context& /*context*/) override { return BeginChange(); }
+  Status SetDetour(const model::Detour& /*detour*/, bool /*on*/, const Context& /*context*/) override {
+    return BeginChange();
+  }
 
   backup::JobResult RunBackup(const backup::Job& asked, const std::vector<HostPort>& members,
                               const Context& context) override {

@@ -18,6 +18,7 @@
 #include "node/linux/paths.h"
 #include "node/linux/pods.h"
 #include "node/linux/snapshots.h"
+#include "node/network/firewall.h"
 #include "node/pki/wire.h"
 
 namespace slipway::node {
@@ -105,6 +106,11 @@ class RealMachine final : public Machine {
     // Processes, mounts and links have no path that a root could be put before.
     if (!root_.empty()) return Refused("pods can be removed only from a real host");
     return RemovePodsFromHost(context);
+  }
+
+  Status SetDetour(const model::Detour& detour, bool on, const Context& context) override {
+    if (!root_.empty()) return Refused("only a real host has a firewall");
+    return SetDetourRules(detour, on, context);
   }
 
   backup::JobResult RunBackup(const backup::Job& job, const std::vector<HostPort>& members,

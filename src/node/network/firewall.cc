@@ -9,6 +9,8 @@ namespace {
 
 constexpr const char* kTable = "inet slipway";
 constexpr const char* kChainPrefix = "SLIPWAY-";
+constexpr const char* kDetourTable = "inet slipway-detour";
+constexpr const char* kDetourChainPrefix = "SLIPWAY-DETOUR-";
 constexpr std::array kFamilies{IpFamily::kV4, IpFamily::kV6};
 
 std::vector<std::string> OfFamily(const std::vector<IpRange>& ranges, IpFamily family) {
@@ -59,7 +61,45 @@ Status RemoveChains(const std::vector<std::string>& prefixes, const Context& con
   return {};
 }
 
+// Packets that are sent on come back only if they carry this host's address.
+std::string NftablesDetour(const model::Detour& detour) {
+  return fmt::format(
+      "table {table} {{\n  chain prerouting {{\n    type nat hook prerouting priority -110; policy accept;\n"
+      "    {ip} daddr {own} tcp dport {port} dnat {ip} to {other_port}\n"
+      "    {ip} daddr {service} tcp dport 443 dnat {ip} to {other_port}\n"
+      "  }}\n  chain postrouting {{\n    type nat hook postrouting priority 90; policy accept;\n"
+      "    ct status dnat {ip} daddr {other} tcp dport {port} masquerade\n  }}\n}}\n",
+      fmt::arg("table", kDetourTable), fmt::arg("ip", detour.own.is_v6() ? "ip6" : "ip"),
+      fmt::arg("own", detour.own.ToString()), fmt::arg("service", detour.service.ToString()),
+      fmt::arg("other", detour.other.ToString()), fmt::arg("port", detour.port),
+      fmt::arg("other_port", HostPort{detour.other.ToString(), detour.port}.ToString()));
+}
+
+std::string IptablesDetour(const model::Detour& detour) {
+  return fmt::format(
+      "*nat\n:{chain}IN - [0:0]\n:{chain}OUT - [0:0]\n"
+      "-A {chain}IN -d {own} -p tcp --dport {port} -j DNAT --to-destination {other_port}\n"
+      "-A {chain}IN -d {service} -p tcp --dport 443 -j DNAT --to-destination {other_port}\n"
+      "-A {chain}OUT -d {other} -p tcp --dport {port} -m conntrack --ctstate DNAT -j MASQUERADE\n"
+      "-I PREROUTING -j {chain}IN\n-I POSTROUTING -j {chain}OUT\nCOMMIT\n"
+      "*filter\n:{chain}PASS - [0:0]\n"
+      "-A {chain}PASS -d {other} -p tcp --dport {port} -m conntrack --ctstate DNAT -j ACCEPT\n"
+      "-I FORWARD -j {chain}PASS\nCOMMIT\n",
+      fmt::arg("chain", kDetourChainPrefix), fmt::arg("own", detour.own.ToString()),
+      fmt::arg("service", detour.service.ToString()), fmt::arg("other", detour.other.ToString()),
+      fmt::arg("port", detour.port),
+      fmt::arg("other_port", HostPort{detour.other.ToString(), detour.port}.ToString()));
+}
+
 }  // namespace
+
+Status SetDetourRules(const model::Detour& detour, bool on, const Context& context) {
+  TRY(RemoveTables({kDetourTable}, context));
+  TRY(RemoveChains({kDetourChainPrefix}, context));
+  if (!on) return {};
+  return detour.nftables ? RunNft(NftablesDetour(detour), context)
+                         : Restore(detour.own.family(), IptablesDetour(detour), context);
+}
 
 std::string NftablesRules(const model::NetworkConfig& config) {
   std::string rules = fmt::format(

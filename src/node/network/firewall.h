@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/context.h"
+#include "model/adoption.h"
 #include "model/daemon_config.h"
 
 namespace slipway::node {
@@ -19,6 +20,9 @@ Status RemoveOtherFirewallRules(const model::NetworkConfig& config, const Contex
 bool HasOurNftablesTable();
 // Removes our rules, and those of kube-proxy, the kubelet and host ports, from both firewalls.
 Status RemoveClusterFirewallRules(const Context& context);
+
+// See Machine::SetDetour. Its rules are apart from the pod network's, and come before kube-proxy's.
+Status SetDetourRules(const model::Detour& detour, bool on, const Context& context);
 
 // Input for `nft -f`.
 std::string NftablesRules(const model::NetworkConfig& config);
