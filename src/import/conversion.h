@@ -32,8 +32,9 @@ struct KeyReport {
 
 struct Imported {
   std::string cluster;
-  std::vector<KeyReport> keys;    // By file and line.
-  std::vector<std::string> gaps;  // Keys of the cluster file.
+  std::vector<KeyReport> keys;      // By file and line.
+  std::vector<std::string> gaps;    // Keys of the cluster file.
+  std::vector<std::string> wanted;  // What belongs in each of the gaps.
 };
 
 // A value that the user must fill in, and that `validate` names. `what` is such as "the address of cp-1".
@@ -42,7 +43,9 @@ doc::Value Gap(std::string_view what);
 doc::Value SecretFrom(std::string_view variable);
 
 // A `key` of the cluster file is a path of maps such as "pools.workers.kubelet.maxPods". What follows a
-// setting that is a map is one name, with any dots in it: "kubelet.evictionHard.memory.available".
+// setting that is a map is one name, with any dots in it: "kubelet.evictionHard.memory.available". An item
+// of a list is named as in "apiServer.oidc[0].issuer". Of two values for one key the later wins, and the
+// source of the earlier is reported as unsupported; two maps are merged.
 class Conversion {
  public:
   // `origin` ends the file's first comment, as in "the Kubespray inventory hosts.ini".
@@ -65,9 +68,14 @@ class Conversion {
   // Null if it has no value.
   const doc::Value& Get(std::string_view key) const;
 
+  // Whether the source has been reported in any way.
+  bool Knows(const Source& source) const;
+
   // Holds the file against validation. What that refuses is taken out, or becomes a gap if it is required or
   // cannot change later, and its sources are reported with the reason. So only gaps keep the result from
   // being valid. A value that equals Slipway's default is left out, unless it cannot change later.
+  // The provider is `ssh` unless one is set. A missing name, version, address or other required value becomes
+  // a gap. Text that looks like a secret is taken out, or becomes {env: NAME} where the setting takes that.
   Imported Finish();
 
  private:

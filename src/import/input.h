@@ -33,7 +33,10 @@ struct Input {
   doc::Value scalar;       // Null, a flag, a number or text.
   std::string why_opaque;  // Such as "a call of file()". It quotes none of the input, which may be secret.
   std::vector<Input> children;  // In the order of the file.
+  std::string written;          // How the file spells a scalar, where 1.30 or `no` would otherwise be lost.
 
+  // A scalar as it was written. Empty for null and for all else.
+  std::string Text() const;
   // The member of a map, or null.
   const Input* Find(std::string_view member) const;
   // Fails with the reason if any part is opaque.
@@ -44,6 +47,10 @@ struct Input {
 // text.
 Result<std::string> ReadText(const std::string& path);
 
+// A scalar as text. Empty for null and for all else.
+std::string TextOf(const doc::Value& scalar);
+
+// Typed by YAML 1.1, as Kubernetes and Ansible read it. What has a tag or is a bare {{ template }} is opaque.
 Input FromYaml(const doc::YamlNode& node, const Diagnostics& file);
 // For what has no lines, such as the facts of a running host.
 Input FromValue(const doc::Value& value, const Place& place);

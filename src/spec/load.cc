@@ -7,6 +7,7 @@
 #include "doc/yaml_tree.h"
 #include "spec/cross_checks.h"
 #include "spec/draft.h"
+#include "spec/gaps.h"
 #include "spec/projects.h"
 
 namespace slipway::spec {
@@ -96,6 +97,7 @@ bool CheckKindOfFile(const doc::YamlNode& root, Diagnostics& out) {
 LoadResult Load(std::string_view text, const std::string& file_name,
                 const std::map<std::string, std::string>* known) {
   doc::YamlFile file = doc::ReadYaml(text, file_name);
+  std::vector<Diagnostic> gaps = TakeGaps(file);
   LoadResult result{.diagnostics = std::move(file.diagnostics)};
   Diagnostics& out = result.diagnostics;
   if (file.root == nullptr || !CheckKindOfFile(*file.root, out)) return result;
@@ -117,6 +119,8 @@ LoadResult Load(std::string_view text, const std::string& file_name,
   std::vector<NameUse> names = CheckNames(draft, out);
   Outside outside = ReadContents(draft, known, out);
   CheckProjects(draft, census, outside, out);
+  // Last, so that a thousand of them crowd out no other error.
+  for (Diagnostic& gap : gaps) out.Add(std::move(gap));
   if (!out.has_errors()) result.spec = MakeSpec(draft, std::move(names), std::move(outside), out);
   return result;
 }

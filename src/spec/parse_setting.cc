@@ -106,7 +106,7 @@ class SettingParser {
     const YamlNode::Entry* entry = node.entries.size() == 1 ? &node.entries.front() : nullptr;
     if (entry == nullptr || (entry->key->text != "env" && entry->key->text != "file") ||
         !entry->value->is_scalar() || entry->value->text.empty()) {
-      if (node.kind != YamlNode::Kind::kInvalid)
+      if ((entry != nullptr ? entry->value : &node)->kind != YamlNode::Kind::kInvalid)
         Report(node.where, {"it names no variable or file", std::string(forms)});
       bad_ = true;
       return;
@@ -212,6 +212,7 @@ class SettingParser {
   }
 
   void CheckFreeForm(const YamlNode& node) {
+    if (node.kind == YamlNode::Kind::kInvalid) bad_ = true;
     if (node.is_scalar()) {
       if (const std::optional<Problem> problem = Ambiguity(node)) Report(node.where, *problem);
     }

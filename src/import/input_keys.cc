@@ -1,0 +1,94 @@
+#include "import/input_keys.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "spec/catalog.h"
+
+namespace slipway::imports {
+namespace {
+
+using Kind = Input::Kind;
+
+bool IsLeaf(const Input& input) {
+  if (input.kind == Kind::kMap) return input.children.empty();
+  return std::ranges::none_of(input.children, [](const Input& item) { return item.kind == Kind::kMap; });
+}
+
+}  // namespace
+
+InputKey InputKey::operator[](std::string_view path) const {
+  static const Input nothing;
+  const Input* found = input_;
+  for (const std::string& name : Split(path, '.')) {
+    found = found->Find(name);
+    if (found == nullptr) found = &nothing;
+  }
+  return {*found, spec::JoinKey(source_.key, path)};
+}
+
+std::vector<InputKey> InputKey::Children() const {
+  std::vector<InputKey> children;
+  for (const Input& child : input_->children) {
+    children.emplace_back(child, input_->kind == Kind::kMap
+                                     ? spec::JoinKey(source_.key, child.name)
+                                     : fmt::format("{}[{}]", source_.key, children.size()));
+  }
+  return children;
+}
+
+std::vector<InputKey> InputKey::Leaves() const {
+  if (input_->place.file.empty()) return {};
+  if (IsLeaf(*input_)) return {*this};
+  std::vector<InputKey> leaves;
+  for (const InputKey& child : Children()) std::ranges::move(child.Leaves(), std::back_inserter(leaves));
+  return leaves;
+}
+
+bool InputKey::IsSet() const {
+  if (!IsLeaf(*input_)) return true;
+  return input_->ToValue().ok() && (!input_->children.empty() || !Text().empty());
+}
+
+std::vector<std::string> InputKey::Texts() const {
+  std::vector<std::string> texts;
+  for (const Input& item : input_->children) texts.push_back(item.Text());
+  if (!Text().empty()) texts.push_back(Text());
+  return texts;
+}
+
+bool ReportIfUnset(Conversion& conversion, const InputKey& leaf) {
+  if (leaf.IsSet()) return false;
+  if (const auto value = leaf.input().ToValue(); !value.ok()) {
+    conversion.Unsupported(leaf.source(),
+                           fmt::format("it is {}, which is never evaluated", value.error().message));
+  } else {
+    conversion.Obsolete(leaf.source(), "it is not set");
+  }
+  return true;
+}
+
+void ReportRest(Conversion& conversion, const InputKey& key, KeyStatus status, std::string_view reason) {
+  if (conversion.Knows(key.source())) return;
+  if (!IsLeaf(key.input())) {
+    for (const InputKey& child : key.Children()) ReportRest(conversion, child, status, reason);
+  } else if (key.Leaves().empty() || ReportIfUnset(conversion, key)) {
+    return;
+  } else if (status == KeyStatus::kObsolete) {
+    conversion.Obsolete(key.source(), std::string(reason));
+  } else {
+    conversion.Unsupported(key.source(), std::string(reason));
+  }
+}
+
+void MarkTemplates(Input& input) {
+  for (Input& child : input.children) MarkTemplates(child);
+  const std::string& text = input.scalar.text();
+  const auto has = [&](const char* mark) { return text.find(mark) != std::string::npos; };
+  if (!has("{{") && !has("{%") && !has("${")) return;
+  input.kind = Kind::kOpaque;
+  input.scalar = {};
+  input.why_opaque = "a template";
+}
+
+}  // namespace slipway::imports

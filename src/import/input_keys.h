@@ -1,0 +1,47 @@
+// The keys of a YAML input, each with its path, so that none can be passed over.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "import/conversion.h"
+
+namespace slipway::imports {
+
+// A place in an input, which need not have anything there.
+class InputKey {
+ public:
+  InputKey(const Input& input, std::string key) : input_(&input), source_{std::move(key), input.place} {}
+
+  // By names with dots between them.
+  InputKey operator[](std::string_view path) const;
+  // The members of a map, or the items of a list.
+  std::vector<InputKey> Children() const;
+  // What is not a map, or a list with a map in it. An empty one of those is a leaf too.
+  std::vector<InputKey> Leaves() const;
+
+  // It is there, is neither null nor empty, and has no opaque part unless it is a map or a list of maps.
+  bool IsSet() const;
+  const Input& input() const { return *input_; }
+  const Source& source() const { return source_; }
+  std::string Text() const { return input_->Text(); }
+  // Of a list's items, or of a scalar alone.
+  std::vector<std::string> Texts() const;
+  // Null if any part is opaque.
+  doc::Value Value() const { return input_->ToValue().ValueOr({}); }
+
+ private:
+  const Input* input_;
+  Source source_;
+};
+
+// Reports a leaf that is opaque or empty, and says whether it did.
+bool ReportIfUnset(Conversion& conversion, const InputKey& leaf);
+// Reports each leaf that has not been yet: as opaque or empty if it is, or else with that status and reason.
+void ReportRest(Conversion& conversion, const InputKey& key, KeyStatus status, std::string_view reason);
+
+// Makes each text opaque that has a {{ template }} or a ${VARIABLE} in it.
+void MarkTemplates(Input& input);
+
+}  // namespace slipway::imports
