@@ -53,7 +53,7 @@ Result<int> Dispatch(const std::vector<std::string>& arguments, const Context& c
       {"rotate", Rotate}, {"destroy", Destroy},   {"status", ShowStatus},     {"logs", Logs},
       {"ssh", Ssh},       {"lab", Lab},           {"kubeconfig", Kubeconfig}, {"version", ShowVersion},
       {"reboot", Reboot}, {"etcd", Etcd},         {"backup", Backup},         {"restore", Restore},
-      {"bundle", Bundle}, {"login", Login}};
+      {"bundle", Bundle}, {"login", Login},       {"import", Import}};
   const auto& options = std::get<Options>(parsed);
   return commands.at(options.command)(options, context);
 }

@@ -36,6 +36,9 @@ Result<int> Restore(const Options& options, const Context& context);
 // bundle_command.cc
 Result<int> Bundle(const Options& options, const Context& context);
 
+// import_command.cc
+Result<int> Import(const Options& options, const Context& context);
+
 // bug_report_command.cc
 Result<int> WriteBugReport(const Options& options, const Context& context);
 

@@ -162,6 +162,15 @@ void Declare(CLI::App& app, Options& options) {
   init->add_option("--name", options.name, "The cluster's name (default dev)");
   init->add_option("--provider", options.provider, "Where the machines come from")
       ->check(OneOf({"local", "ssh", "hetzner"}));
+  CLI::App* import =
+      app.add_subcommand("import", "Print a cluster file that is made from another tool's files");
+  import
+      ->add_option("FORMAT", options.subject,
+                   "kubespray, kubeadm, etcd-env, okd, typhoon, hcloud-k8s or tf-kube-ignition")
+      ->required();
+  import->add_option("PATH", options.from, "That tool's file or folder")->required()->check(NamesAFile());
+  import->add_option("-o,--output", options.output, "How to print the result")
+      ->check(OneOf({"text", "json"}));
   report("validate", "Check the file, with no network");
   report("explain", "Document a key of the file")
       ->add_option("KEY", options.subject, "Such as kubelet.maxPods");

@@ -217,6 +217,12 @@ bool MapEtcdFlag(const Flag& flag, std::string_view name) {
     } else {
       flag.Map(spec::kEtcdCompactionRetention, ParseInteger(flag.value) ? flag.value + "h" : flag.value);
     }
+  } else if (name == "election-timeout") {
+    // Five of Slipway's own heartbeats.
+    constexpr int kShortestMilliseconds = 1250;
+    flag.MapSetting(spec::kEtcdElectionTimeout, flag.value);
+    if (ParseInteger(flag.value).value_or(kShortestMilliseconds) < kShortestMilliseconds)
+      flag.conversion.Fill(spec::kEtcdHeartbeatInterval.path, "100ms", "etcd's own default.");
   } else if (name == "listen-metrics-urls") {
     MapMetricsUrls(flag);
   } else if (name == "feature-gates") {

@@ -161,7 +161,7 @@ Conversion::~Conversion() = default;
 
 void Conversion::Map(const Source& source, std::string_view key, doc::Value value, std::string note) {
   const KeyPath path = SplitKey(key);
-  if (Overrules(value, ValueAt(state_->file, path))) state_->Overrule(path, source);
+  if (!value.is_null() && Overrules(value, ValueAt(state_->file, path))) state_->Overrule(path, source);
   state_->Note(source, {std::string(key), path}, note);
   if (value.is_null()) return;
   Edit(state_->file, path, [&](doc::Value& held) {
@@ -212,6 +212,8 @@ void Conversion::Fill(std::string_view key, doc::Value value, std::string commen
 
 const doc::Value& Conversion::Get(std::string_view key) const { return ValueAt(state_->file, SplitKey(key)); }
 
+void Conversion::PassOver(const Source& source) { state_->accounts.try_emplace(NameOf(source)); }
+
 bool Conversion::Knows(const Source& source) const { return state_->accounts.contains(NameOf(source)); }
 
 Imported Conversion::Finish() {
@@ -224,12 +226,11 @@ Imported Conversion::Finish() {
   for (const auto& [path, comment] : state_->comments) {
     if (Entry* entry = root->Find(path)) entry->comment = comment;
   }
-  const std::vector<std::string> errors = Repair(*root);
-
-  Imported imported;
+  Imported imported{.errors = Repair(*root)};
   std::vector<std::string> unsupported;
   std::vector<std::string> obsolete;
   for (auto [name, account] : state_->accounts) {
+    if (account.claims.empty() && account.losses.empty()) continue;
     const KeyReport& report = imported.keys.emplace_back(Settle(*root, name, account));
     if (account.losses.empty()) continue;
     (report.status == KeyStatus::kUnsupported ? unsupported : obsolete)
@@ -242,6 +243,9 @@ Imported Conversion::Finish() {
   std::map<size_t, const Entry*> gaps;
   ForEachWritten(*root, [&](const Entry& entry) {
     if (entry.IsGap()) gaps.emplace(entry.value_begin, &entry);
+    if (entry.name == "env" && !entry.IsSetting() && entry.setting != nullptr &&
+        entry.setting->type.is_content())
+      AddOnce(imported.variables, entry.scalar.text());
   });
   for (const auto& [offset, gap] : gaps) {
     imported.gaps.push_back(gap->key);
@@ -250,7 +254,7 @@ Imported Conversion::Finish() {
   imported.cluster = Comment(fmt::format("Made from {}.", state_->origin)) + "\n" +
                      Comment(gaps.empty() ? "`slipway explain KEY` documents any setting."
                                           : "`slipway validate` names the gaps that are left to fill.") +
-                     "\n" + body + Paragraph("To be mended by hand:", errors) +
+                     "\n" + body + Paragraph("To be mended by hand:", imported.errors) +
                      Paragraph("Unsupported: these had an effect, and are not carried over.", unsupported) +
                      Paragraph("Obsolete: these are gone upstream, or have no meaning here.", obsolete);
   return imported;

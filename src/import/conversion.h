@@ -32,9 +32,11 @@ struct KeyReport {
 
 struct Imported {
   std::string cluster;
-  std::vector<KeyReport> keys;      // By file and line.
-  std::vector<std::string> gaps;    // Keys of the cluster file.
-  std::vector<std::string> wanted;  // What belongs in each of the gaps.
+  std::vector<KeyReport> keys;         // By file and line.
+  std::vector<std::string> gaps;       // Keys of the cluster file.
+  std::vector<std::string> wanted;     // What belongs in each of the gaps.
+  std::vector<std::string> errors;     // Of validation, which only the user can mend.
+  std::vector<std::string> variables;  // That the file's secrets come from.
 };
 
 // A value that the user must fill in, and that `validate` names. `what` is such as "the address of cp-1".
@@ -53,6 +55,7 @@ class Conversion {
   ~Conversion();
 
   // Sets the key, and reports the source as mapped to it. A source may go to several keys, and the reverse.
+  // Null sets nothing: the source then shares the fate of all that the key holds.
   void Map(const Source& source, std::string_view key, doc::Value value, std::string note = {});
   // Adds an item to a list, likewise.
   void MapItem(const Source& source, std::string_view key, doc::Value item, std::string note = {});
@@ -68,7 +71,9 @@ class Conversion {
   // Null if it has no value.
   const doc::Value& Get(std::string_view key) const;
 
-  // Whether the source has been reported in any way.
+  // It is reported under another key, as a name and a value are under the name.
+  void PassOver(const Source& source);
+  // Whether the source has been reported in any way, or passed over.
   bool Knows(const Source& source) const;
 
   // Holds the file against validation. What that refuses is taken out, or becomes a gap if it is required or

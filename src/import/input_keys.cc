@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "import/components.h"
 #include "spec/catalog.h"
 
 namespace slipway::imports {
@@ -38,7 +39,7 @@ std::vector<InputKey> InputKey::Children() const {
 }
 
 std::vector<InputKey> InputKey::Leaves() const {
-  if (input_->place.file.empty()) return {};
+  if (!Exists()) return {};
   if (IsLeaf(*input_)) return {*this};
   std::vector<InputKey> leaves;
   for (const InputKey& child : Children()) std::ranges::move(child.Leaves(), std::back_inserter(leaves));
@@ -59,6 +60,7 @@ std::vector<std::string> InputKey::Texts() const {
 
 bool ReportIfUnset(Conversion& conversion, const InputKey& leaf) {
   if (leaf.IsSet()) return false;
+  if (!leaf.Exists()) return true;
   if (const auto value = leaf.input().ToValue(); !value.ok()) {
     conversion.Unsupported(leaf.source(),
                            fmt::format("it is {}, which is never evaluated", value.error().message));
@@ -72,12 +74,45 @@ void ReportRest(Conversion& conversion, const InputKey& key, KeyStatus status, s
   if (conversion.Knows(key.source())) return;
   if (!IsLeaf(key.input())) {
     for (const InputKey& child : key.Children()) ReportRest(conversion, child, status, reason);
-  } else if (key.Leaves().empty() || ReportIfUnset(conversion, key)) {
+  } else if (ReportIfUnset(conversion, key)) {
     return;
   } else if (status == KeyStatus::kObsolete) {
     conversion.Obsolete(key.source(), std::string(reason));
   } else {
     conversion.Unsupported(key.source(), std::string(reason));
+  }
+}
+
+void ReportUsed(Conversion& conversion, const InputKey& key, std::string_view to) {
+  for (const InputKey& leaf : key.Leaves()) {
+    if (!conversion.Knows(leaf.source()) && !ReportIfUnset(conversion, leaf))
+      conversion.Used(leaf.source(), to);
+  }
+}
+
+void MapLeaf(Conversion& conversion, const InputKey& leaf, std::string_view to, std::string_view unit) {
+  if (!leaf.input().ToValue().ok())
+    conversion.Fill(to, Gap(fmt::format("what {} comes to", leaf.source().key)));
+  if (ReportIfUnset(conversion, leaf)) return;
+  if (!IsLeaf(leaf.input())) {
+    ReportRest(conversion, leaf, KeyStatus::kUnsupported,
+               "a single value or a list was expected, and this is in a map");
+  } else if (leaf.input().scalar.is_bool() && spec::FindSetting(to)->type.item == spec::Type::Item::kBool) {
+    conversion.Map(leaf.source(), to, leaf.input().scalar);
+  } else {
+    MapText(conversion, leaf.source(), to, Join(leaf.Texts(), ",") + std::string(unit));
+  }
+}
+
+void ApplyRules(Conversion& conversion, const InputKey& parent, std::span<const KeyRule> rules) {
+  for (const KeyRule& rule : rules) {
+    for (const std::string& path : Words(rule.from)) {
+      if (rule.status == KeyStatus::kMapped) {
+        MapLeaf(conversion, parent[path], rule.to_or_reason, rule.unit);
+      } else {
+        ReportRest(conversion, parent[path], rule.status, rule.to_or_reason);
+      }
+    }
   }
 }
 

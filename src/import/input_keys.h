@@ -1,6 +1,7 @@
 // The keys of a YAML input, each with its path, so that none can be passed over.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,8 @@ class InputKey {
   // What is not a map, or a list with a map in it. An empty one of those is a leaf too.
   std::vector<InputKey> Leaves() const;
 
+  bool Exists() const { return !input_->place.file.empty(); }
+  bool IsOpaque() const { return input_->kind == Input::Kind::kOpaque; }
   // It is there, is neither null nor empty, and has no opaque part unless it is a map or a list of maps.
   bool IsSet() const;
   const Input& input() const { return *input_; }
@@ -40,6 +43,22 @@ class InputKey {
 bool ReportIfUnset(Conversion& conversion, const InputKey& leaf);
 // Reports each leaf that has not been yet: as opaque or empty if it is, or else with that status and reason.
 void ReportRest(Conversion& conversion, const InputKey& key, KeyStatus status, std::string_view reason);
+
+// Reports each leaf that has not been yet as having gone to that key of the cluster file.
+void ReportUsed(Conversion& conversion, const InputKey& key, std::string_view to);
+
+// Maps a leaf that is set, with `unit` after it. An opaque one leaves a gap, so that no default takes its
+// place.
+void MapLeaf(Conversion& conversion, const InputKey& leaf, std::string_view to, std::string_view unit = {});
+
+// For the keys that need no code. `from` has paths with spaces between them.
+struct KeyRule {
+  std::string_view from;
+  KeyStatus status = KeyStatus::kMapped;
+  std::string_view to_or_reason;
+  std::string_view unit;
+};
+void ApplyRules(Conversion& conversion, const InputKey& parent, std::span<const KeyRule> rules);
 
 // Makes each text opaque that has a {{ template }} or a ${VARIABLE} in it.
 void MarkTemplates(Input& input);
