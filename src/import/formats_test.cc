@@ -80,7 +80,7 @@ TEST(Formats, AccountForEveryKeyAndShowNoSecret) {
     Imported imported = fixture.Import();
     EXPECT_THAT(MissingKeys(fixture, fixture.Text(), imported), IsEmpty());
     EXPECT_THAT(MistakesIn(imported), IsEmpty());
-    EXPECT_THAT(AllTextOf(imported), Not(HasSubstr("hunter2")));
+    for (const char* secret : {"hunter2", "feedc0de"}) EXPECT_THAT(AllTextOf(imported), Not(HasSubstr(secret)));
     for (const KeyReport& report : imported.keys) {
       if (report.status == KeyStatus::kMapped) continue;
       EXPECT_THAT(report.reason, Not(IsEmpty()));

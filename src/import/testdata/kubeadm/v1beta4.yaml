@@ -6,7 +6,7 @@ bootstrapTokens:
   - token: "k3pq7z.hunter2hunter2ab"
     ttl: 24h0m0s
     groups: [system:bootstrappers:kubeadm:default-node-token]
-certificateKey: 00hunter200000000000000000000000000000000000000000000000000000ff
+certificateKey: feedc0de000000000000000000000000000000000000000000000000feedc0de
 localAPIEndpoint: {advertiseAddress: 192.0.2.11, bindPort: 6443}
 nodeRegistration:
   name: CP-1
@@ -63,14 +63,14 @@ etcd:
 ---
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: JoinConfiguration
-discovery: &discovery
+discovery:
   bootstrapToken:
     apiServerEndpoint: api.example.com:443
     token: k3pq7z.hunter2hunter2ab
     unsafeSkipCAVerification: yes
 controlPlane:
   localAPIEndpoint: {advertiseAddress: 192.0.2.12}
-  certificateKey: 00hunter200000000000000000000000000000000000000000000000000000ff
+  certificateKey: feedc0de000000000000000000000000000000000000000000000000feedc0de
 nodeRegistration: {name: cp-2}
 ---
 apiVersion: kubeadm.k8s.io/v1beta4
