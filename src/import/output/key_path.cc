@@ -21,13 +21,13 @@ KeyPath SplitKey(std::string_view key) {
     const std::string_view part = key.substr(0, key.find('.'));
     key.remove_prefix(std::min(part.size() + 1, key.size()));
     const size_t bracket = part.ends_with(']') ? part.rfind('[') : std::string_view::npos;
-    const std::optional<std::int64_t> index =
-        bracket == std::string_view::npos ? std::nullopt
-                                          : ParseInteger(part.substr(bracket + 1, part.size() - bracket - 2));
-    const bool indexed = index.value_or(-1) >= 0;
+    const std::string_view digits =
+        bracket == std::string_view::npos ? "" : part.substr(bracket + 1, part.size() - bracket - 2);
+    const std::int64_t index = ParseInteger(digits).value_or(-1);
+    const bool indexed = index >= 0;
     path.push_back({.name = std::string(indexed ? part.substr(0, bracket) : part)});
     if (place != nullptr) place = place->Child(path.back().name);
-    if (indexed) path.push_back({.index = static_cast<size_t>(*index)});
+    if (indexed) path.push_back({.index = static_cast<size_t>(index)});
   }
   if (!key.empty()) path.push_back({.name = std::string(key)});
   return path;
