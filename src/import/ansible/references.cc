@@ -64,7 +64,7 @@ class Evaluator {
 
   Evaluated Whole(const Input& input) && {
     Input value = Value(input, 0);
-    return {std::move(value), std::move(references_)};
+    return {std::move(value), std::move(references_), bytes_};
   }
 
  private:

@@ -30,6 +30,7 @@ struct Reference {
 struct Evaluated {
   Input value;  // What cannot be evaluated is opaque. What a reference brings has that reference's place.
   std::vector<Reference> references;
+  size_t bytes = 0;  // That they brought in.
 };
 
 Evaluated Evaluate(const Input& value, const Scope& scope);
