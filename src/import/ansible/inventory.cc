@@ -68,7 +68,7 @@ Status Inventory::AddGroupVariables(size_t group, std::vector<Input> variables) 
   const auto is_priority = [](const Input& variable) { return variable.name == "ansible_group_priority"; };
   for (const Input& variable : variables) {
     if (!is_priority(variable)) continue;
-    const std::optional<std::int64_t> priority = ParseInteger(TextOf(variable.scalar));
+    const std::optional<std::int64_t> priority = ParseInteger(Rendered(variable.scalar));
     if (!priority) return Refused("{}: {} must be a whole number", variable.place.ToString(), variable.name);
     groups[group].priority = *priority;
     passed_over.push_back({.source = {variable.name, variable.place},

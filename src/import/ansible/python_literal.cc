@@ -61,7 +61,7 @@ class LiteralReader {
       if (!key || key->kind != Input::Kind::kScalar || !Take(':')) return std::nullopt;
       std::optional<Input> value = Item(depth + 1);
       if (!value) return std::nullopt;
-      value->name = TextOf(key->scalar);
+      value->name = Rendered(key->scalar);
       const auto [position, added] = positions.emplace(value->name, map.children.size());
       if (added) map.children.emplace_back();
       map.children[position->second] = std::move(*value);

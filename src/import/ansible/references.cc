@@ -84,10 +84,7 @@ class Evaluator {
       value.scalar = input.scalar;
       for (const Input& child : input.children) {
         value.children.push_back(Value(child, depth + 1));
-        if (HasTemplate(child.name)) value.children.back() = {.kind = Kind::kOpaque,
-                                                              .name = child.name,
-                                                              .place = child.place,
-                                                              .why_opaque = "a key that is a template"};
+        if (HasTemplate(child.name)) MakeOpaque(value.children.back(), "a key that is a template");
       }
     }
     if (input.children.empty() || value.children.empty()) MoveTo(value, input.place);
@@ -108,7 +105,7 @@ class Evaluator {
       if (part.kind == Kind::kList || part.kind == Kind::kMap) part = Opaque("a list or a map within a text");
       if (part.kind == Kind::kOpaque && scope_.stand_in.empty()) return part;
       text += rest.substr(0, open);
-      text += part.kind == Kind::kOpaque ? std::string(scope_.stand_in) : TextOf(part.scalar);
+      text += part.kind == Kind::kOpaque ? std::string(scope_.stand_in) : Rendered(part.scalar);
       rest.remove_prefix(close + 2);
     }
     return {.scalar = text.append(rest)};

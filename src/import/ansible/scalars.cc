@@ -108,7 +108,7 @@ std::optional<doc::Value> PythonNumber(std::string_view text) {
   return Real(text);
 }
 
-std::string TextOf(const doc::Value& scalar) {
+std::string Rendered(const doc::Value& scalar) {
   if (scalar.is_bool()) return scalar.flag() ? "True" : "False";
   if (scalar.is_integer()) return std::to_string(scalar.integer());
   if (!scalar.is_real()) return scalar.text();
@@ -116,6 +116,10 @@ std::string TextOf(const doc::Value& scalar) {
   return MadeOf(text, "-0123456789") ? text + ".0" : text;
 }
 
-bool IsTrue(const doc::Value& scalar) { return IsOneOf(Lower(TextOf(scalar)), {"true", "yes", "on", "1"}); }
+bool IsTrue(const doc::Value& scalar) { return IsOneOf(Lower(Rendered(scalar)), {"true", "yes", "on", "1"}); }
+
+void MakeOpaque(Input& input, std::string_view why) {
+  input = {.kind = Input::Kind::kOpaque, .name = input.name, .place = input.place, .why_opaque = std::string(why)};
+}
 
 }  // namespace slipway::imports::ansible

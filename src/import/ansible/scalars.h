@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "doc/value.h"
+#include "import/input.h"
 
 namespace slipway::imports::ansible {
 
@@ -14,8 +15,10 @@ doc::Value YamlScalar(const std::string& text);
 // A number without a sign in Python's source, or nullopt.
 std::optional<doc::Value> PythonNumber(std::string_view text);
 // As a template writes it: "True", "1.0". Null is empty.
-std::string TextOf(const doc::Value& scalar);
+std::string Rendered(const doc::Value& scalar);
 // As the filter `bool` reads it, so that INI's `true` and `yes`, which are text, count.
 bool IsTrue(const doc::Value& scalar);
+// Keeps only its name and place.
+void MakeOpaque(Input& input, std::string_view why);
 
 }  // namespace slipway::imports::ansible

@@ -16,10 +16,6 @@ using Kind = Input::Kind;
 constexpr std::string_view kCoreTags = "tag:yaml.org,2002:";
 constexpr std::string_view kEncrypted = "a vault value, which is never decrypted";
 
-void MakeOpaque(Input& input, std::string_view why) {
-  input = {.kind = Kind::kOpaque, .name = input.name, .place = input.place, .why_opaque = std::string(why)};
-}
-
 // Text under `!unsafe` must not be taken for a template later.
 void HideTemplates(Input& input) {
   if (HasTemplate(input.scalar.text())) MakeOpaque(input, "text with a template's braces under !unsafe");
@@ -125,7 +121,7 @@ class DocumentReader {
         }
         continue;
       }
-      value.name = event.kind == Event::Kind::kScalar ? event.text : TextOf(key.scalar);
+      value.name = event.kind == Event::Kind::kScalar ? event.text : Rendered(key.scalar);
       value.place = PlaceOf(event);
       const auto [position, added] = positions.emplace(value.name, map.children.size());
       if (added) map.children.emplace_back();

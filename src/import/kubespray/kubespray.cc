@@ -6,7 +6,6 @@
 #include "import/ansible/files.h"
 #include "import/formats.h"
 #include "import/kubespray/parts.h"
-#include "spec/setting.h"
 
 namespace slipway::imports {
 namespace kubespray {
@@ -66,21 +65,6 @@ void MapName(const Mapper& nodes, const Inventory& inventory) {
   std::error_code ignored;
   const std::string folder = AsLabel(std::filesystem::canonical(inventory.folder, ignored).filename().string());
   nodes.Fill("name", folder.empty() ? Gap("the cluster's name") : folder, "After the inventory's folder");
-  if (name.usable()) nodes.Obsolete(name, "it is Kubespray's default, so the cluster is named after the folder");
-}
-
-void MapVersion(const Mapper& nodes) {
-  constexpr std::string_view kKey = "kubernetes.version";
-  const Variable version = nodes.Get("kube_version");
-  if (!version.given()) return;
-  const spec::Check& check = spec::FindSetting(kKey)->check;
-  const Result<Version> parsed = Version::Parse(version.text());
-  const auto bound = [](std::string_view minor, int patch) { return *Version::Parse(fmt::format("{}.{}", minor, patch)); };
-  if (parsed.ok() && *parsed >= bound(check.min, 0) && *parsed <= bound(check.max, 999))
-    return nodes.Set(version, kKey, parsed->ToString());
-  const std::string supported = fmt::format("a version from {} to {}, with all three numbers", check.min, check.max);
-  nodes.Fill(kKey, Gap(supported));
-  if (version.known()) nodes.Unsupported(version, "Slipway needs " + supported);
 }
 
 void MapCloudProvider(const Mapper& nodes) {
@@ -106,7 +90,7 @@ Result<Imported> ImportKubespray(const std::string& path) {
   const Mapper control = all.For(HostsWith(pools, "control-plane"));
 
   MapName(nodes, inventory);
-  MapVersion(nodes);
+  MapVersion(nodes, inventory);
   MapCloudProvider(nodes);
   MapHosts(all, pools, MapNetwork(nodes));
   MapSsh(all, inventory);

@@ -1,6 +1,7 @@
 #include "import/kubespray/ledger.h"
 
 #include "base/text.h"
+#include "import/ansible/scalars.h"
 #include "import/kubespray/defaults.h"
 #include "import/kubespray/reasons.h"
 #include "import/kubespray/secrets.h"
@@ -10,13 +11,10 @@ namespace {
 
 using ansible::Definition;
 using ansible::Host;
+using ansible::MakeOpaque;
 
 // For all hosts together, each of which may see another value.
 constexpr size_t kMaxExpandedBytes = size_t{256} << 20;
-
-void MakeOpaque(Input& value, std::string why) {
-  value = {.kind = Input::Kind::kOpaque, .name = value.name, .place = value.place, .why_opaque = std::move(why)};
-}
 
 void Report(Conversion& conversion, const Source& source, const Verdict& verdict) {
   if (verdict.status == KeyStatus::kObsolete) return conversion.Obsolete(source, verdict.reason);
@@ -137,7 +135,7 @@ void Ledger::ReportUnseen(Conversion& conversion, const Hosts& hosts) {
     for (const size_t layer : host->layers) reached[layer].push_back(host);
   }
   for (const Definition& definition : inventory_.definitions) {
-    if (index_.contains({&definition, true}) || index_.contains({&definition, false})) continue;
+    if (credited_.contains(&definition) || index_.contains({&definition, true}) || index_.contains({&definition, false})) continue;
     const Source source{definition.value.name, definition.value.place};
     const Hosts& candidates = reached[definition.layer];
     const auto winner = std::ranges::find_if(
@@ -158,41 +156,40 @@ void Ledger::ReportUnseen(Conversion& conversion, const Hosts& hosts) {
   }
 }
 
-// A variable that a mapped one refers to is mapped to the same keys.
-void Ledger::CreditReferences(std::vector<KeyReport>& reports) const {
-  std::map<std::string, std::multimap<size_t, KeyReport*>> by_place;
-  for (KeyReport& report : reports) by_place[report.source.place.file].emplace(report.source.place.line, &report);
-  // The reports on the last line up to `line` that has any of that variable's.
-  const auto find = [&](const Input& variable, size_t line) {
-    std::vector<KeyReport*> found;
-    const auto& lines = by_place[variable.place.file];
-    for (auto at = std::make_reverse_iterator(lines.upper_bound(line)); at != lines.rend(); ++at) {
-      if (at->first < (found.empty() ? variable.place.line : found[0]->source.place.line)) break;
-      if (IsPartOf(at->second->source.key, variable.name)) found.push_back(at->second);
-    }
-    return found;
-  };
+// A variable that a mapped one refers to is mapped to the same keys, which a draft of the report gives.
+void Ledger::CreditReferences(Conversion& conversion) {
+  const auto refers = [](const Entry& entry) { return !entry.taken.empty() && !entry.references.empty(); };
+  if (std::ranges::none_of(entries_, refers)) return;
+  const Imported draft = conversion.Finish();
+  std::map<std::string, std::multimap<size_t, const KeyReport*>> by_place;
+  for (const KeyReport& report : draft.keys)
+    by_place[report.source.place.file].emplace(report.source.place.line, &report);
+
   for (const Entry& entry : entries_) {
+    const Input& user = entry.definition->value;
     for (const auto& [definition, lines] : entry.references) {
-      std::set<std::string> keys;
       for (const size_t line : lines) {
-        for (const KeyReport* user : find(entry.definition->value, line)) {
-          if (user->status == KeyStatus::kMapped) keys.insert(user->to.begin(), user->to.end());
+        // A value that is mapped whole is reported on its first line.
+        const size_t reported = entry.taken.contains(user.name) ? user.place.line : line;
+        const auto [first, last] = by_place[user.place.file].equal_range(reported);
+        for (auto at = first; at != last; ++at) {
+          if (!IsPartOf(at->second->source.key, user.name)) continue;
+          for (const std::string& key : at->second->to) {
+            conversion.Used({definition->value.name, definition->value.place}, key, user.name + " refers to it");
+            credited_.insert(definition);
+          }
         }
-      }
-      for (KeyReport* report : find(definition->value, definition->value.place.line)) {
-        if (keys.empty() || report->status == KeyStatus::kMapped) continue;
-        *report = {report->source, KeyStatus::kMapped, {keys.begin(), keys.end()},
-                   fmt::format("{} refers to it", entry.definition->value.name)};
       }
     }
   }
 }
 
 Imported Ledger::Finish(Conversion& conversion, const Hosts& hosts) {
+  CreditReferences(conversion);
   for (const KeyReport& report : inventory_.passed_over)
     Report(conversion, report.source, {report.status, report.reason});
   for (const Entry& entry : entries_) {
+    if (entry.taken.empty() && credited_.contains(entry.definition)) continue;
     const Variable whole{entry.definition->value.name, entry.value};
     if (!entry.conflict.empty() && entry.taken.empty() && whole.known()) {
       conversion.Unsupported({whole.key, whole.value.place}, entry.conflict);
@@ -201,9 +198,7 @@ Imported Ledger::Finish(Conversion& conversion, const Hosts& hosts) {
     }
   }
   ReportUnseen(conversion, hosts);
-  Imported imported = conversion.Finish();
-  CreditReferences(imported.keys);
-  return imported;
+  return conversion.Finish();
 }
 
 }  // namespace slipway::imports::kubespray

@@ -53,12 +53,13 @@ class Ledger {
   size_t Enter(const Found& found);
   void ReportRest(Conversion& conversion, const Entry& entry, const Variable& part, const ansible::Host& judge);
   void ReportUnseen(Conversion& conversion, const Hosts& hosts);
-  void CreditReferences(std::vector<KeyReport>& reports) const;
+  void CreditReferences(Conversion& conversion);
 
   const ansible::Inventory& inventory_;
   std::vector<Entry> entries_;
   std::map<std::pair<const ansible::Definition*, bool>, size_t> index_;
   std::set<std::string, std::less<>> asked_;
+  std::set<const ansible::Definition*> credited_;
   size_t expanded_bytes_ = 0;
 };
 

@@ -32,6 +32,7 @@ struct Families {
   bool v4 = true, v6 = false;
 };
 
+void MapVersion(const Mapper& nodes, const ansible::Inventory& inventory);
 Families MapNetwork(const Mapper& nodes);
 void MapHosts(const Mapper& all, const std::vector<Pool>& pools, Families families);
 void MapSsh(const Mapper& all, const ansible::Inventory& inventory);

@@ -1,9 +1,8 @@
 // How the nodes reach images: mirrors, logins and a proxy.
-#include <cctype>
-
 #include "base/text.h"
 #include "import/kubespray/parts.h"
 #include "import/kubespray/secrets.h"
+#include "import/secrecy.h"
 
 namespace slipway::imports::kubespray {
 namespace {
@@ -23,14 +22,6 @@ struct Url {
   }
   std::string scheme, server, path;
 };
-
-// "registry.example.com:5000" gives "REGISTRY_EXAMPLE_COM_5000".
-std::string AsVariableName(std::string_view text) {
-  std::string name;
-  for (const unsigned char character : text)
-    name += std::isalnum(character) != 0 ? static_cast<char>(std::toupper(character)) : '_';
-  return name;
-}
 
 std::string PercentDecoded(std::string_view text) {
   std::string decoded;
@@ -78,7 +69,7 @@ void MapProxyUrl(const Mapper& nodes, const Variable& given, std::string_view ke
   const doc::Value name = user.find(kHidden) == kNowhere ? user : Gap("the login at the proxy");
   if (!nodes.Current("proxy.username").is_null() && nodes.Current("proxy.username") != name)
     return nodes.Set(given, key, url.scheme + url.server + url.path, "its login is left out: the two proxies share one here");
-  const std::string variable = AsVariableName(nodes.pool().empty() ? "PROXY_PASSWORD" : "PROXY_PASSWORD_" + nodes.pool());
+  const std::string variable = VariableFor("proxy password " + nodes.pool());
   nodes.Set(given, "proxy.username", name);
   nodes.Set(given, "proxy.password", SecretFrom(variable));
 }
@@ -108,7 +99,7 @@ void MapCredentials(const Mapper& nodes) {
     const Variable registry = login["registry"], user = login["username"];
     if (!registry.usable()) continue;
     const std::string host = Url(registry.text(), "").server;
-    const std::string variable = "REGISTRY_PASSWORD_" + AsVariableName(host);
+    const std::string variable = VariableFor("registry password " + host);
     nodes.Append(registry, kKey,
                  doc::Object({{"host", host},
                               {"username", user.usable() ? user.text() : Gap("the login at " + host)},

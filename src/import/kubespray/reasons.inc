@@ -93,6 +93,7 @@ constexpr auto kReasons = std::to_array<Reason>({
     {"access_ip access_ip6", kUnsupported, "the other hosts reach a host only at an address that it has itself"},
 
     // How the playbooks run.
+    {"cluster_name=cluster.local", kObsolete, "it is Kubespray's default, so the cluster is named after the folder"},
     {"retry_stagger unsafe_show_logs ignore_assert_errors allow_unsupported_distribution_setup ping_access_ip "
      "upgrade_cluster_setup upgrade_node_* minimal_*_memory_mb *_retries leave_etc_backup_files reset_* "
      "deploy_container_engine etcd_cluster_setup force_certificate_regeneration force_etcd_cert_refresh "

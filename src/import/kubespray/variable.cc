@@ -15,12 +15,12 @@ bool IsKnown(const Input& value) {
 bool Variable::known() const { return IsKnown(value); }
 bool Variable::empty() const { return known() && value.children.empty() && text().empty(); }
 bool Variable::on() const { return ansible::IsTrue(value.scalar); }
-std::string Variable::text() const { return ansible::TextOf(value.scalar); }
+std::string Variable::text() const { return ansible::Rendered(value.scalar); }
 doc::Value Variable::plain() const { return value.ToValue().ValueOr({}); }
 
 std::vector<std::string> Variable::words() const {
   std::string joined = text();
-  for (const Input& item : value.children) joined += "," + ansible::TextOf(item.scalar);
+  for (const Input& item : value.children) joined += "," + ansible::Rendered(item.scalar);
   std::vector<std::string> found;
   for (const std::string& word : Split(joined, ',')) {
     if (!Trim(word).empty()) found.emplace_back(Trim(word));
@@ -49,7 +49,7 @@ std::string Fingerprint(const Input& value) {
   for (const Input& child : value.children)
     parts.push_back(fmt::format("{}:{}{}", child.name.size(), child.name, Fingerprint(child)));
   if (value.kind == Input::Kind::kMap) std::ranges::sort(parts);
-  const std::string text = ansible::TextOf(value.scalar);
+  const std::string text = ansible::Rendered(value.scalar);
   return fmt::format("({}:{}{})", text.size(), text, Join(parts, ""));
 }
 
