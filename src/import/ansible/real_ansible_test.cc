@@ -23,7 +23,7 @@ Finished RunAnsible(std::vector<std::string> command) {
   // Before 2.19 it passes over a folder's .ini files unless it is told otherwise.
   command.insert(command.begin(), {"env", "LC_ALL=C.UTF-8", "ANSIBLE_INVENTORY_IGNORE=.bak,.md",
                                    "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED=true"});
-  return Must(Run(command, Context().Within(std::chrono::minutes(5))));
+  return Must(Run(command, Context().WithTimeout(std::chrono::minutes(5))));
 }
 
 doc::Value WithoutVaults(const doc::Value& value) {
