@@ -19,6 +19,7 @@ struct Format {
 constexpr auto kFormats = std::to_array<Format>({
     {"etcd-env", imports::ImportEtcdEnv},
     {"kubeadm", imports::ImportKubeadm},
+    {"kubespray", imports::ImportKubespray},
     {"okd", imports::ImportOkd},
 });
 

@@ -24,7 +24,8 @@ class InventoryFolder {
   std::string PathOf(const std::string& name) const { return path() + "/" + name; }
   // Without the folder's path wherever the text has it.
   std::string Short(std::string text) const {
-    for (size_t at = 0; (at = text.find(path() + "/")) != std::string::npos;) text.erase(at, path().size() + 1);
+    for (size_t at = 0; (at = text.find(path() + "/")) != std::string::npos;)
+      text.erase(at, path().size() + 1);
     return text;
   }
 
@@ -42,14 +43,17 @@ inline Result<imports::ansible::Inventory> ReadInventory(const std::string& path
 inline doc::Value Shown(const imports::Input& input) {
   using Kind = imports::Input::Kind;
   if (input.kind == Kind::kOpaque) return "(opaque)";
-  doc::Value value = input.kind == Kind::kList ? doc::Array() : input.kind == Kind::kMap ? doc::Object() : input.scalar;
+  doc::Value value = input.kind == Kind::kList  ? doc::Array()
+                     : input.kind == Kind::kMap ? doc::Object()
+                                                : input.scalar;
   for (const imports::Input& child : input.children)
     input.kind == Kind::kList ? value.Append(Shown(child)) : value.Set(child.name, Shown(child));
   return value;
 }
 
 // As they were written.
-inline doc::Value VariablesOf(const imports::ansible::Inventory& inventory, const imports::ansible::Host& host) {
+inline doc::Value VariablesOf(const imports::ansible::Inventory& inventory,
+                              const imports::ansible::Host& host) {
   doc::Value variables = doc::Object();
   for (const imports::ansible::Definition& definition : inventory.definitions) {
     if (inventory.Find(host, definition.value.name) == &definition)

@@ -19,11 +19,12 @@ constexpr size_t kMaxTotalNodes = 1000000;
 constexpr std::string_view kSaveIt =
     "save what `ansible-inventory --list --yaml --export` prints as a .yml file beside it, and import that";
 constexpr std::string_view kEncrypted =
-    "it is encrypted with ansible-vault, and is never decrypted; import a decrypted copy if it holds more than "
+    "it is encrypted with ansible-vault, and is never decrypted; import a decrypted copy if it holds more "
+    "than "
     "secrets";
 
 bool HasType(const std::string& path, mode_t type) {
-  struct stat status {};
+  struct stat status{};
   return stat(path.c_str(), &status) == 0 && (status.st_mode & S_IFMT) == type;
 }
 bool IsFolder(const std::string& path) { return HasType(path, S_IFDIR); }
@@ -54,7 +55,8 @@ class Folder {
 
   // The paths of what is not hidden.
   Result<std::vector<std::string>> List(const std::string& path, size_t depth) {
-    if (depth > kMaxFolderDepth) return Refused("{}: folders are nested more than {} deep", path, kMaxFolderDepth);
+    if (depth > kMaxFolderDepth)
+      return Refused("{}: folders are nested more than {} deep", path, kMaxFolderDepth);
     TRY_ASSIGN(const auto names, ListDirectory(path));
     entries_ += names.size();
     if (entries_ > kMaxEntries) return Refused("{}: the inventory has more than {} files", path, kMaxEntries);
@@ -68,7 +70,8 @@ class Folder {
   Result<std::string> Text(const std::string& path) {
     TRY_ASSIGN(std::string text, ReadText(path));
     bytes_ += text.size();
-    if (bytes_ > kMaxTotalBytes) return Refused("{}: the files add up to more than {} MiB", path, kMaxTotalBytes >> 20);
+    if (bytes_ > kMaxTotalBytes)
+      return Refused("{}: the files add up to more than {} MiB", path, kMaxTotalBytes >> 20);
     return text;
   }
 
@@ -81,7 +84,8 @@ class Folder {
   }
 
   void PassOver(Source source, KeyStatus status, std::string_view reason) {
-    inventory_.passed_over.push_back({.source = std::move(source), .status = status, .reason = std::string(reason)});
+    inventory_.passed_over.push_back(
+        {.source = std::move(source), .status = status, .reason = std::string(reason)});
   }
   void PassOver(const std::string& path, KeyStatus status, std::string_view reason) {
     PassOver({std::string(NameOf(path)), {path}}, status, reason);
@@ -136,7 +140,8 @@ class HostsReader {
   bool IsIgnored(std::string_view name) const {
     return Contains(Words("group_vars host_vars vars_plugins"), name) || name.ends_with('~') ||
            Contains(Words(".bak .cfg .md .orig .pyc .pyo .retry .rpm .rst .swp .txt"), ExtensionOf(name)) ||
-           std::ranges::any_of(ignored_, [&](const std::string& part) { return name.find(part) != name.npos; });
+           std::ranges::any_of(ignored_,
+                               [&](const std::string& part) { return name.find(part) != name.npos; });
   }
 
   // Ansible goes on after any file that it cannot read. That would lose hosts, so it is done here only for a
@@ -177,7 +182,8 @@ class VariablesReader {
     // Why each entry is not read.
     std::map<std::string, std::string> unread;
     for (const std::string& entry : entries)
-      unread[entry] = fmt::format("the inventory has no {} of that file's name", of_groups_ ? "group" : "host");
+      unread[entry] =
+          fmt::format("the inventory has no {} of that file's name", of_groups_ ? "group" : "host");
     for (Member& member : members) {
       std::string first;
       for (const std::string& extension : YamlExtensions()) {
@@ -202,7 +208,8 @@ class VariablesReader {
   Status Walk(const std::string& path, size_t depth, const std::function<Status(const std::string&)>& visit) {
     const bool folder = IsFolder(path);
     if (depth > 0 && (path.ends_with('~') || !(folder ? ExtensionOf(path).empty() : MayBeYaml(path)))) {
-      folder_.PassOver(path, KeyStatus::kObsolete, "Ansible does not read it, for the way that its name ends");
+      folder_.PassOver(path, KeyStatus::kObsolete,
+                       "Ansible does not read it, for the way that its name ends");
       return {};
     }
     if (!folder) {
@@ -224,7 +231,8 @@ class VariablesReader {
     TRY_ASSIGN(YamlDocument document, folder_.Yaml(std::move(text), path));
     Input& root = document.root;
     if (root.kind != Input::Kind::kMap && (!root.scalar.is_null() || !root.children.empty()))
-      return Refused("{}: a file of variables must be a YAML map, with lines of 'NAME: VALUE'", root.place.ToString());
+      return Refused("{}: a file of variables must be a YAML map, with lines of 'NAME: VALUE'",
+                     root.place.ToString());
     folder_.PassOver(document);
     TRY_ASSIGN(const size_t layer, inventory_.AddLayer(std::move(root.children), of_groups_));
     member.file_layers.push_back(layer);
@@ -239,7 +247,8 @@ class VariablesReader {
       folder_.PassOver(path, KeyStatus::kObsolete, reason);
       return {};
     }
-    for (const Input& key : document.root.children) folder_.PassOver({key.name, key.place}, KeyStatus::kObsolete, reason);
+    for (const Input& key : document.root.children)
+      folder_.PassOver({key.name, key.place}, KeyStatus::kObsolete, reason);
     folder_.PassOver(document);
     return {};
   }

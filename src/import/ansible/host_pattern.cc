@@ -82,7 +82,8 @@ Result<std::vector<std::string>> Members(std::string_view range) {
 }  // namespace
 
 Result<HostPattern> ExpandHostPattern(std::string_view text) {
-  if (text.size() > kMaxPatternBytes) return Refused("a host's name is longer than {} bytes", kMaxPatternBytes);
+  if (text.size() > kMaxPatternBytes)
+    return Refused("a host's name is longer than {} bytes", kMaxPatternBytes);
   HostPattern pattern{.names = {""}, .port = TakePort(text)};
   if (text.empty()) return Refused("a host has no name");
   for (size_t open = text.find('['); open != kNowhere; open = text.find('[')) {
@@ -92,7 +93,8 @@ Result<HostPattern> ExpandHostPattern(std::string_view text) {
     if (pattern.names.size() * members.size() > kMaxHosts) return TooMany();
     std::vector<std::string> longer;
     for (const std::string& name : pattern.names) {
-      for (const std::string& member : members) longer.push_back(name + std::string(text.substr(0, open)) + member);
+      for (const std::string& member : members)
+        longer.push_back(name + std::string(text.substr(0, open)) + member);
     }
     pattern.names = std::move(longer);
     text.remove_prefix(close + 1);

@@ -103,7 +103,8 @@ class IniReader {
   }
 
   Status EndSection() {
-    return variables_.empty() ? Status() : inventory_.AddGroupVariables(group_, std::exchange(variables_, {}));
+    return variables_.empty() ? Status()
+                              : inventory_.AddGroupVariables(group_, std::exchange(variables_, {}));
   }
 
   Status ReadChild(std::string_view line) {
@@ -125,7 +126,8 @@ class IniReader {
       const size_t equals = word.find('=');
       if (equals == kNowhere) {
         return Mistake(fmt::format(
-            "word {} is not NAME=VALUE; quote a value that has spaces, and start a comment with '#'", at + 1));
+            "word {} is not NAME=VALUE; quote a value that has spaces, and start a comment with '#'",
+            at + 1));
       }
       variables.push_back(Variable(word.substr(0, equals), word.substr(equals + 1)));
     }

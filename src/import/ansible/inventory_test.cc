@@ -36,7 +36,8 @@ std::vector<std::string> PassedOver(const Files& files) {
   const InventoryFolder folder(files);
   std::vector<std::string> lines;
   for (const KeyReport& report : Must(ReadInventory(folder.path())).passed_over)
-    lines.push_back(folder.Short(report.source.place.ToString() + " " + report.source.key + ": " + report.reason));
+    lines.push_back(
+        folder.Short(report.source.place.ToString() + " " + report.source.key + ": " + report.reason));
   return lines;
 }
 
@@ -46,11 +47,14 @@ Input Evaluation(const std::string& variables) {
   const Inventory inventory = Must(ReadInventory(folder.path()));
   const Input defaults = Must(ReadYamlDocument("usual: '{{ a }}!'", "")).root;
   const auto is_secret = [](std::string_view name, const Input& /*value*/) { return name == "password"; };
-  return Evaluate(inventory.Find(inventory.hosts[0], "x")->value, {inventory, inventory.hosts[0], defaults, is_secret})
+  return Evaluate(inventory.Find(inventory.hosts[0], "x")->value,
+                  {inventory, inventory.hosts[0], defaults, is_secret})
       .value;
 }
 
-int Between(int least, int most) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1)); }
+int Between(int least, int most) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
+}
 
 std::string TextFrom(const std::string& characters) {
   return *rc::gen::container<std::string>(rc::gen::elementOf(characters));
@@ -136,15 +140,17 @@ TEST(PythonLiteral, TypesWhatPythonWouldAndLeavesTheRestAsText) {
 }
 
 TEST(AnsibleYaml, HasTheTypesOfVersionOnePointOne) {
-  const YamlDocument document =
-      Must(ReadYamlDocument("[yes, Off, y, 'no', 0640, 08, 1:30, 1_000, 1e3, 1.5e+1, ~, !!str 1, !unsafe 2]", "f"));
-  EXPECT_EQ(doc::ToJson(Shown(document.root)), R"([true,false,"y","no",416,"08",90,1000,"1e3",15.0,null,"1","2"])");
+  const YamlDocument document = Must(ReadYamlDocument(
+      "[yes, Off, y, 'no', 0640, 08, 1:30, 1_000, 1e3, 1.5e+1, ~, !!str 1, !unsafe 2]", "f"));
+  EXPECT_EQ(doc::ToJson(Shown(document.root)),
+            R"([true,false,"y","no",416,"08",90,1000,"1e3",15.0,null,"1","2"])");
 }
 
 TEST(AnsibleYaml, TakesTheLastOfAKeyAndMergesBelowIt) {
   const Files files{{"hosts", "h"}, {"group_vars/all", "a: &a {p: 1, q: 1}\nb: 1\nb:\n  q: 2\n  <<: *a\n"}};
   EXPECT_EQ(Read(files), R"({"a":{"p":1,"q":1},"b":{"p":1,"q":2}})");
-  EXPECT_THAT(PassedOver(files), ElementsAre("group_vars/all:2 b: line 3 gives it again, and Ansible takes only the last"));
+  EXPECT_THAT(PassedOver(files),
+              ElementsAre("group_vars/all:2 b: line 3 gives it again, and Ansible takes only the last"));
 }
 
 TEST(AnsibleYaml, RefusesWhatIsPastALimit) {
@@ -157,7 +163,8 @@ TEST(AnsibleYaml, RefusesWhatIsPastALimit) {
 
 TEST(Inventory, ReadsAnUntidyIniFile) {
   EXPECT_EQ(Read({{"hosts.ini",
-                   "\xef\xbb\xbf; note\r\n  [late:vars]  # before its group\r\n a = two words \r\n\r\n[late:children]\r\n"
+                   "\xef\xbb\xbf; note\r\n  [late:vars]  # before its group\r\n a = two words "
+                   "\r\n\r\n[late:children]\r\n"
                    "web # why\r\n[web]\r\n\th:2222\tb='x y' c=\"[1, 2]\" d=a\\ b e=#gone\r\nh:22 f=1 f=2"}}),
             R"({"a":"two words","ansible_port":2222,"b":"x y","c":[1,2],"d":"a b","e":"","f":2})");
 }
@@ -173,7 +180,8 @@ TEST(Inventory, NamesTheLineOfAMistakeAndShowsNoValue) {
            {"[a:vars]\nx=1", "hosts:1: the group 'a' has no section"},
            {"[a:children]\nb\n[b:children]\na", "hosts:2: the group 'b' is a child of 'a', and so of itself"},
            {"[a:children]\nall", "hosts:2: the group 'all' is a child of 'a', and so of itself"},
-           {"[all:vars]\nansible_group_priority=high", "hosts:2: ansible_group_priority must be a whole number"},
+           {"[all:vars]\nansible_group_priority=high",
+            "hosts:2: ansible_group_priority must be a whole number"},
            {"a[1:9999]\nb[1:9999]", "hosts:2: the inventory has more than 10000 hosts"},
            {"all:\n  hosts:\n    - h", "hosts:2: 'hosts' must be a map"},
            {"all:\n  vars:\n    x: {{ hunter2 }}", "hosts:3: a key must be text"},
@@ -184,7 +192,8 @@ TEST(Inventory, NamesTheLineOfAMistakeAndShowsNoValue) {
     EXPECT_THAT(error, ::testing::StartsWith(message));
     EXPECT_THAT(error, ::testing::Not(HasSubstr("hunter")));
   }
-  EXPECT_THAT(Read({{"hosts", "h"}, {"group_vars/all", "x=1"}}), HasSubstr("group_vars/all:1: a file of variables"));
+  EXPECT_THAT(Read({{"hosts", "h"}, {"group_vars/all", "x=1"}}),
+              HasSubstr("group_vars/all:1: a file of variables"));
 }
 
 TEST(Inventory, BoundsNestingAndRepetition) {
@@ -209,7 +218,8 @@ TEST(Inventory, EachPlaceWinsOverThoseBeforeIt) {
       {"hosts", "[all]\nh x={}\n"},
       {"host_vars/h.yml", "x: {}"},
   };
-  Files files{{"hosts", "[parent:children]\na\nb\nc\n[a]\nh\n[b]\nh\n[c]\nh\n[a:vars]\nansible_group_priority=2\n"}};
+  Files files{
+      {"hosts", "[parent:children]\na\nb\nc\n[a]\nh\n[b]\nh\n[c]\nh\n[a:vars]\nansible_group_priority=2\n"}};
   for (size_t at = 0; at < places.size(); ++at) {
     files[places[at].first] += fmt::format(fmt::runtime(places[at].second), at);
     EXPECT_EQ(Read(files), fmt::format(R"({{"x":{}}})", at));
@@ -227,17 +237,19 @@ TEST(Inventory, ListsWhatItDoesNotReadAndRunsNothing) {
                     {"group_vars/all.yml", "x: 3"},
                     {"host_vars/gone.yml", "\nx: 4"}};
   EXPECT_EQ(Read(files), "{}");
-  EXPECT_THAT(PassedOver(files),
-              ElementsAre(HasSubstr("cloud.py: it is a script, which is never run"),
-                          HasSubstr("it is no file of hosts: cluster.tfvars:2: word 2"),
-                          HasSubstr("ec2.yml: it sets up an inventory plugin"),
-                          HasSubstr("hosts.yml:3 host: Ansible passes over it too"),
-                          HasSubstr("old.yml.bak: Ansible does not read it"),
-                          HasSubstr("vault.yml: it is encrypted with ansible-vault"),
-                          "group_vars/all.yml:1 x: Ansible does not read it: it finds group_vars/all first",
-                          HasSubstr("host_vars/gone.yml:2 x: Ansible does not read it: the inventory has no host")));
+  EXPECT_THAT(
+      PassedOver(files),
+      ElementsAre(HasSubstr("cloud.py: it is a script, which is never run"),
+                  HasSubstr("it is no file of hosts: cluster.tfvars:2: word 3"),
+                  HasSubstr("ec2.yml: it sets up an inventory plugin"),
+                  HasSubstr("hosts.yml:3 host: Ansible passes over it too"),
+                  HasSubstr("old.yml.bak: Ansible does not read it"),
+                  HasSubstr("vault.yml: it is encrypted with ansible-vault"),
+                  "group_vars/all.yml:1 x: Ansible does not read it: it finds group_vars/all first",
+                  HasSubstr("host_vars/gone.yml:2 x: Ansible does not read it: the inventory has no host")));
   const InventoryFolder folder(files);
-  EXPECT_THAT(MessageOf(ReadHosts(folder.PathOf("cloud.py"))), HasSubstr("it is a script, which is never run"));
+  EXPECT_THAT(MessageOf(ReadHosts(folder.PathOf("cloud.py"))),
+              HasSubstr("it is a script, which is never run"));
   EXPECT_FALSE(std::filesystem::exists(outside / "ran"));
 }
 
@@ -261,7 +273,8 @@ RC_GTEST_PROP(IniHosts, AQuotedTextComesBackOnItsLine, ()) {
 RC_GTEST_PROP(IniHosts, AnyLinesGiveAnInventoryOrAnErrorWithItsPlace, ()) {
   const std::vector<std::string> pieces =
       Split("\n|\n|\n[a]\n|\n[b:children]\n|\n[a:vars]\n|a|b|h[1:2]| x=|=|[|]|:|'|\"|\\|#| |{|(|1|,", '|');
-  const std::string text = Join(*rc::gen::container<std::vector<std::string>>(Between(0, 12), rc::gen::elementOf(pieces)), "");
+  const std::string text =
+      Join(*rc::gen::container<std::vector<std::string>>(Between(0, 12), rc::gen::elementOf(pieces)), "");
   Inventory inventory;
   Status read = ReadIniHosts(text, "f", inventory);
   if (read.ok()) read = inventory.Link();
@@ -270,7 +283,8 @@ RC_GTEST_PROP(IniHosts, AnyLinesGiveAnInventoryOrAnErrorWithItsPlace, ()) {
     RC_ASSERT(line >= 1 && line <= Lines(text).size());
     return;
   }
-  for (const Host& host : inventory.hosts) RC_ASSERT(host.groups.size() >= 2 && host.groups[0] == Inventory::kAll);
+  for (const Host& host : inventory.hosts)
+    RC_ASSERT(host.groups.size() >= 2 && host.groups[0] == Inventory::kAll);
 }
 
 TEST(References, FollowsNamesMembersAndDefaults) {
@@ -290,7 +304,8 @@ TEST(References, FollowsNamesMembersAndDefaults) {
 
 TEST(References, EvaluatesNothingElse) {
   std::string bomb = "'{{ b0 }}'\nb40: text";
-  for (int level = 0; level < 40; ++level) bomb += fmt::format("\nb{0}: '{{{{ b{1} }}}}{{{{ b{1} }}}}'", level, level + 1);
+  for (int level = 0; level < 40; ++level)
+    bomb += fmt::format("\nb{0}: '{{{{ b{1} }}}}{{{{ b{1} }}}}'", level, level + 1);
   for (const auto& [text, why] : Cases{
            {"\"{{ lookup('pipe', 'id') }}\"", "never executed"},
            {"'{{ a | int }}'", "never executed"},

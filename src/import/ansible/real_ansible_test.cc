@@ -1,4 +1,5 @@
-// Holds the reader against Ansible's own programs. The scenario `inventory-reader` installs them and runs this.
+// Holds the reader against Ansible's own programs. The scenario `inventory-reader` installs them and runs
+// this.
 #include <gtest/gtest.h>
 
 #include <random>
@@ -77,8 +78,10 @@ class Generator {
       files[fmt::format("{}{}", group, yaml ? ".yml" : ".ini")] = yaml ? YamlGroup(group) : IniGroup(group);
     }
     files["first"] = "alone" + IniVariables(" ") + "\nn1\n[all:vars]" + IniVariables("\n") + "\n";
-    for (const std::string& group : Words(Join(groups_, " ") + " all ungrouped")) AddFiles("group_vars/" + group, files);
-    for (const std::string& host : Words("n1 n02 db-a.example.com alone")) AddFiles("host_vars/" + host, files);
+    for (const std::string& group : Words(Join(groups_, " ") + " all ungrouped"))
+      AddFiles("group_vars/" + group, files);
+    for (const std::string& host : Words("n1 n02 db-a.example.com alone"))
+      AddFiles("host_vars/" + host, files);
     return files;
   }
 
@@ -95,7 +98,9 @@ class Generator {
     return all[Below(all.size())];
   }
   std::string Hosts() {
-    return OneOf("n1|n[1:3]|n[01:03]|n[1:7:3]:2222|db-[a:c].example.com|r[0:1]-[a:b]|192.0.2.[9:10]:22|n2:2200|2001:db8::5");
+    return OneOf(
+        "n1|n[1:3]|n[01:03]|n[1:7:3]:2222|db-[a:c].example.com|r[0:1]-[a:b]|192.0.2.[9:10]:22|n2:2200|2001:"
+        "db8::5");
   }
   std::string Variable(std::string_view sign, const std::string& choices) {
     const std::string name = OneOf("a|b|c|d|e|ansible_port");
@@ -105,14 +110,18 @@ class Generator {
     std::string text;
     for (size_t count = Below(4); count > 0; --count) {
       text += before;
-      text += Variable("=", R"(True|yes|None|1.50|010|'x y'|"[1, 'a']"|"{'k': (1, 2)}"|a\ b|1,2|x=y||'"q"'|{{a}})");
+      text += Variable(
+          "=", R"(True|yes|None|1.50|010|'x y'|"[1, 'a']"|"{'k': (1, 2)}"|a\ b|1,2|x=y||'"q"'|{{a}})");
     }
     return text;
   }
   std::string YamlVariables(const std::string& indent) {
     std::string text;
     for (size_t count = Below(4); count > 0; --count)
-      text += indent + Variable(": ", "yes|Off|~|010|1:20|'no'|[1, on]|{k: 1, k: 2}|{<<: {k: 1, l: 1}, k: 2}|'{{ a }}'") + "\n";
+      text +=
+          indent +
+          Variable(": ", "yes|Off|~|010|1:20|'no'|[1, on]|{k: 1, k: 2}|{<<: {k: 1, l: 1}, k: 2}|'{{ a }}'") +
+          "\n";
     return text;
   }
 
@@ -139,7 +148,8 @@ class Generator {
       text += YamlVariables("      ");
     }
     text += "  children:\n";
-    for (size_t count = group == 0 ? 0 : Below(3); count > 0; --count) text += "    " + groups_[Below(group)] + ":\n";
+    for (size_t count = group == 0 ? 0 : Below(3); count > 0; --count)
+      text += "    " + groups_[Below(group)] + ":\n";
     return text;
   }
 
@@ -158,7 +168,8 @@ class Generator {
 class RealAnsible : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (!EnvironmentVariable("SLIPWAY_TEST_ANSIBLE")) GTEST_SKIP() << "the scenario inventory-reader runs this";
+    if (!EnvironmentVariable("SLIPWAY_TEST_ANSIBLE"))
+      GTEST_SKIP() << "the scenario inventory-reader runs this";
   }
 };
 
@@ -193,10 +204,11 @@ TEST_F(RealAnsible, TypesScalarsAlike) {
 }
 
 TEST_F(RealAnsible, RefusesTheSameMistakes) {
-  for (const char* text : {"h x", "h x='", "h:", "[a b]", "[a:var]", "[a:vars]\nx=1", "[a:children]\nb", "h[01:100]",
-                           "h[c:a]", "h[1]", "[a:children]\nb\n[b:children]\na"}) {
+  for (const char* text : {"h x", "h x='", "h:", "[a b]", "[a:var]", "[a:vars]\nx=1", "[a:children]\nb",
+                           "h[01:100]", "h[c:a]", "h[1]", "[a:children]\nb\n[b:children]\na"}) {
     const InventoryFolder folder(Files{{"hosts.ini", text}});
-    EXPECT_NE(RunAnsible({"ansible-inventory", "--list", "-i", folder.PathOf("hosts.ini")}).status, 0) << text;
+    EXPECT_NE(RunAnsible({"ansible-inventory", "--list", "-i", folder.PathOf("hosts.ini")}).status, 0)
+        << text;
     EXPECT_FALSE(ReadInventory(folder.PathOf("hosts.ini")).ok()) << text;
   }
 }
@@ -209,7 +221,8 @@ map: {list: [p, "{{ n }}"], name: "{{ inventory_hostname_short }}"}
 x: ["{{ n }}", "{{n}}-{{ flag }}-{{ real }}", "{{ flag }}", "{{ map.list }}", "{{ map['list'][0] }}", "{{ map }}",
     {k: "a {{ map.name }} {{ inventory_hostname }}"}]
 )"}});
-  const Finished theirs = RunAnsible({"ansible", "all", "-i", folder.path(), "-c", "local", "-m", "debug", "-a", "var=x"});
+  const Finished theirs =
+      RunAnsible({"ansible", "all", "-i", folder.path(), "-c", "local", "-m", "debug", "-a", "var=x"});
   ASSERT_EQ(theirs.status, 0) << theirs.errors;
   const Inventory ours = Must(ReadInventory(folder.path()));
   const Evaluated x = Evaluate(ours.Find(ours.hosts[0], "x")->value, {ours, ours.hosts[0], {}});

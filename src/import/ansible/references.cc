@@ -12,7 +12,8 @@ constexpr size_t kNowhere = std::string_view::npos;
 // Of what the references in one value bring in. A key or a value counts as kNodeBytes and its text.
 constexpr size_t kMaxExpandedBytes = size_t{1} << 20;
 constexpr size_t kNodeBytes = 64;
-constexpr std::string_view kNameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+constexpr std::string_view kNameCharacters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
 constexpr std::string_view kNotSimple = "a template that is more than a reference, which is never executed";
 
 Input Opaque(std::string_view why) { return {.kind = Kind::kOpaque, .why_opaque = std::string(why)}; }
@@ -121,7 +122,8 @@ class Evaluator {
 
     const Definition* definition = scope_.inventory.Find(scope_.host, path[0]);
     const Input* written = definition != nullptr ? &definition->value : scope_.defaults.Find(path[0]);
-    if (written == nullptr) return Opaque("a reference to a fact, or to a variable that no readable file sets");
+    if (written == nullptr)
+      return Opaque("a reference to a fact, or to a variable that no readable file sets");
     if (definition != nullptr) references_.push_back({definition, line_});
     if (Contains(following_, written)) return Opaque("references that lead back to themselves");
     following_.push_back(written);

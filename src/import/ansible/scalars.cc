@@ -62,7 +62,8 @@ std::optional<doc::Value> YamlNumber(std::string_view text) {
   std::string_view fraction = text.substr(point + 1);
   if (const size_t mark = fraction.find_first_of("eE"); mark != kNowhere) {
     const std::string_view exponent = fraction.substr(mark + 1);
-    if (exponent.size() < 2 || !MadeOf(exponent.substr(0, 1), "+-") || !MadeOf(exponent.substr(1), "0123456789"))
+    if (exponent.size() < 2 || !MadeOf(exponent.substr(0, 1), "+-") ||
+        !MadeOf(exponent.substr(1), "0123456789"))
       return std::nullopt;
     fraction = fraction.substr(0, mark);
   }
@@ -72,7 +73,8 @@ std::optional<doc::Value> YamlNumber(std::string_view text) {
 
 // An underscore stands only between two of them.
 bool ArePythonDigits(std::string_view text) {
-  return StartsWithDigit(text) && MadeOf(text, kDigits) && !text.ends_with('_') && text.find("__") == kNowhere;
+  return StartsWithDigit(text) && MadeOf(text, kDigits) && !text.ends_with('_') &&
+         text.find("__") == kNowhere;
 }
 
 }  // namespace
@@ -94,7 +96,8 @@ std::optional<doc::Value> PythonNumber(std::string_view text) {
     if (text.ends_with('_') || text.find("__") != kNowhere) return std::nullopt;
     return Whole(text.substr(2), prefix == "0x" ? 16 : prefix == "0o" ? 8 : 2);
   }
-  if (ArePythonDigits(text)) return text.starts_with('0') && !MadeOf(text, "0_") ? std::nullopt : Whole(text, 10);
+  if (ArePythonDigits(text))
+    return text.starts_with('0') && !MadeOf(text, "0_") ? std::nullopt : Whole(text, 10);
 
   const size_t mark = text.find_first_of("eE");
   if (mark != kNowhere) {
@@ -119,7 +122,8 @@ std::string Rendered(const doc::Value& scalar) {
 bool IsTrue(const doc::Value& scalar) { return IsOneOf(Lower(Rendered(scalar)), {"true", "yes", "on", "1"}); }
 
 void MakeOpaque(Input& input, std::string_view why) {
-  input = {.kind = Input::Kind::kOpaque, .name = input.name, .place = input.place, .why_opaque = std::string(why)};
+  input = {
+      .kind = Input::Kind::kOpaque, .name = input.name, .place = input.place, .why_opaque = std::string(why)};
 }
 
 }  // namespace slipway::imports::ansible

@@ -54,10 +54,12 @@ class DocumentReader {
   // Counts the input as lying `depth` levels down.
   Status Count(const Input& input, const Event& event, size_t depth) {
     bytes_ += input.name.size() + input.scalar.text().size();
-    if (depth > kMaxInputDepth) return Mistake(event, fmt::format("nested more than {} deep", kMaxInputDepth));
+    if (depth > kMaxInputDepth)
+      return Mistake(event, fmt::format("nested more than {} deep", kMaxInputDepth));
     if (++document_.nodes > doc::kMaxYamlNodes || bytes_ > doc::kMaxYamlExpandedBytes) {
-      return Mistake(event, fmt::format("with its aliases, the file holds more than {} keys and values or {} MiB",
-                                        doc::kMaxYamlNodes, doc::kMaxYamlExpandedBytes >> 20));
+      return Mistake(event,
+                     fmt::format("with its aliases, the file holds more than {} keys and values or {} MiB",
+                                 doc::kMaxYamlNodes, doc::kMaxYamlExpandedBytes >> 20));
     }
     for (const Input& child : input.children) TRY(Count(child, event, depth + 1));
     return {};
@@ -72,7 +74,8 @@ class DocumentReader {
       return anchor->second;
     }
     Input input{.place = PlaceOf(event)};
-    const bool typed = event.tag.empty() ? event.plain : event.tag.starts_with(kCoreTags) && !event.tag.ends_with(":str");
+    const bool typed =
+        event.tag.empty() ? event.plain : event.tag.starts_with(kCoreTags) && !event.tag.ends_with(":str");
     if (event.kind == Event::Kind::kScalar) input.scalar = typed ? YamlScalar(event.text) : event.text;
     TRY(Count(input, event, depth));
     if (event.kind == Event::Kind::kListStart) TRY(ReadItems(input, depth + 1));
@@ -82,7 +85,8 @@ class DocumentReader {
       MakeOpaque(input, kEncrypted);
     } else if (event.tag == "!unsafe") {
       HideTemplates(input);
-    } else if (event.tag.ends_with(":binary") || (event.tag.size() > 1 && !event.tag.starts_with(kCoreTags))) {
+    } else if (event.tag.ends_with(":binary") ||
+               (event.tag.size() > 1 && !event.tag.starts_with(kCoreTags))) {
       MakeOpaque(input, "a value with a YAML tag that Slipway does not read");
     }
     if (!event.anchor.empty()) {
@@ -130,7 +134,8 @@ class DocumentReader {
         document_.replaced.push_back(
             {.source = {member.name, member.place},
              .status = KeyStatus::kObsolete,
-             .reason = fmt::format("line {} gives it again, and Ansible takes only the last", value.place.line)});
+             .reason =
+                 fmt::format("line {} gives it again, and Ansible takes only the last", value.place.line)});
       }
       member = std::move(value);
     }

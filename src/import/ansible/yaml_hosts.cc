@@ -16,7 +16,8 @@ void PassOver(const Input& input, std::string_view why, Inventory& inventory) {
 
 // One name may stand for a map that has only that.
 Result<std::vector<Input>> Entries(const Input& section) {
-  if (section.scalar.is_text()) return std::vector{Input{.name = section.scalar.text(), .place = section.place}};
+  if (section.scalar.is_text())
+    return std::vector{Input{.name = section.scalar.text(), .place = section.place}};
   if (IsMapOrNull(section)) return section.children;
   return Refused("{}: '{}' must be a map, with a colon after each name and no dash before it",
                  section.place.ToString(), section.name);

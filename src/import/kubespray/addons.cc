@@ -58,7 +58,8 @@ void MapMetalLb(const Mapper& control) {
     }
   };
   // Before Kubespray 2.22.
-  if (const Variable protocol = control.Get("metallb_protocol"); protocol.empty() || protocol.text() == "layer2")
+  if (const Variable protocol = control.Get("metallb_protocol");
+      protocol.empty() || protocol.text() == "layer2")
     add(control.Get("metallb_ip_range"));
 
   const Variable config = control.Get("metallb_config");
@@ -67,7 +68,8 @@ void MapMetalLb(const Mapper& control) {
     const Variable automatic = pool["auto_assign"];
     if (!pool.given()) continue;
     if (!automatic.empty() && !automatic.on()) {
-      control.Unsupported(pool, "any Service may get an address of addons.metallb.addresses; give this pool as manifests");
+      control.Unsupported(
+          pool, "any Service may get an address of addons.metallb.addresses; give this pool as manifests");
       continue;
     }
     add(pool["ip_range"]);
@@ -78,7 +80,8 @@ void MapMetalLb(const Mapper& control) {
 
 void MapLocalVolumes(const Mapper& control) {
   const std::vector<Variable> classes = control.Get("local_volume_provisioner_storage_classes").parts();
-  const Variable folder = classes.empty() ? control.Get("local_volume_provisioner_base_dir") : classes[0]["host_dir"];
+  const Variable folder =
+      classes.empty() ? control.Get("local_volume_provisioner_base_dir") : classes[0]["host_dir"];
   if (!folder.text().empty()) control.Set(folder, "addons.localVolumes.folder", folder.text());
 }
 
@@ -88,7 +91,8 @@ void MapLocalDns(const Mapper& control) {
   control.Set(enabled, "addons.nodeLocalDns.enabled", true);
   const Result<IpAddress> dns = IpAddress::Parse(control.Current("network.dnsAddress").text());
   if (control.Current("network.plugin") == "cilium" && dns.ok())
-    control.Fill("kubelet.clusterDns", spec::LocalDnsAddress(dns->family()), "Cilium would route past the DNS cache");
+    control.Fill("kubelet.clusterDns", spec::LocalDnsAddress(dns->family()),
+                 "Cilium would route past the DNS cache");
 }
 
 }  // namespace
@@ -104,7 +108,8 @@ void MapAddons(const Mapper& control) {
     if (addon.name == "metallb") MapMetalLb(control);
     if (addon.name == "localVolumes") MapLocalVolumes(control);
     if (addon.name == "certManager") control.Fill(key + ".acme.enabled", false, "Kubespray makes no issuers");
-    if (addon.name == "metricsServer") control.Field(control.Get("metrics_server_replicas"), key + ".values", "replicas");
+    if (addon.name == "metricsServer")
+      control.Field(control.Get("metrics_server_replicas"), key + ".values", "replicas");
   }
 }
 

@@ -32,17 +32,20 @@ constexpr auto kOidcMembers = std::to_array<PlainRow>({
 void MapOidc(const Mapper& control) {
   constexpr std::string_view kKey = "apiServer.oidc";
   const Variable enabled = control.Get("kube_oidc_auth");
-  if (!enabled.on() || control.Get("kube_oidc_url").empty() || control.Get("kube_oidc_client_id").empty()) return;
+  if (!enabled.on() || control.Get("kube_oidc_url").empty() || control.Get("kube_oidc_client_id").empty())
+    return;
   doc::Value provider;
   std::vector<Variable> used;
   for (const PlainRow& row : kOidcMembers) {
     const Variable member = control.Get(row.variable);
     if (member.empty()) continue;
-    provider.Set(row.target, member.known() ? member.text() : Gap(fmt::format("the value of {}", row.variable)));
+    provider.Set(row.target,
+                 member.known() ? member.text() : Gap(fmt::format("the value of {}", row.variable)));
     if (member.known()) used.push_back(member);
   }
   // Upstream's groups have no prefix, and the cluster's role bindings name them so.
-  if (!provider["groupsClaim"].is_null() && provider["groupsPrefix"].is_null()) provider.Set("groupsPrefix", "-");
+  if (!provider["groupsClaim"].is_null() && provider["groupsPrefix"].is_null())
+    provider.Set("groupsPrefix", "-");
   const Variable ca = control.Get("kube_oidc_ca_cert");
   const std::string pem = DecodeBase64(Join(Words(ca.text()), "")).value_or("");
   if (pem.starts_with("-----BEGIN CERTIFICATE-----") && pem.find("PRIVATE KEY") == std::string::npos) {
@@ -96,7 +99,9 @@ void MapAudit(const Mapper& control) {
 class PluginConfig {
  public:
   PluginConfig(const Mapper& control, std::string_view plugin, doc::Value start)
-      : value(std::move(start)), control_(control), key_(fmt::format("apiServer.admission.config.{}", plugin)) {}
+      : value(std::move(start)),
+        control_(control),
+        key_(fmt::format("apiServer.admission.config.{}", plugin)) {}
 
   Variable Get(std::string_view name) { return sources_.emplace_back(control_.Get(name)); }
 
@@ -118,15 +123,17 @@ class PluginConfig {
 
 void MapPodSecurity(const Mapper& control, const Variable& configured) {
   PluginConfig config(control, "PodSecurity",
-                      Object({{"apiVersion", "pod-security.admission.config.k8s.io/v1"}, {"kind", "PodSecurityConfiguration"}}));
+                      Object({{"apiVersion", "pod-security.admission.config.k8s.io/v1"},
+                              {"kind", "PodSecurityConfiguration"}}));
   if (!config.Get("kube_pod_security_use_default").on()) return;
   for (const std::string mode : {"enforce", "audit", "warn"}) {
     config.value.Member("defaults").Set(mode, config.Get("kube_pod_security_default_" + mode).text());
     const Variable version = config.Get("kube_pod_security_default_" + mode + "_version");
     if (version.usable()) config.value.Member("defaults").Set(mode + "-version", version.text());
   }
-  for (const auto& [name, field] : {std::pair("usernames", "usernames"), std::pair("namespaces", "namespaces"),
-                                    std::pair("runtime_class_names", "runtimeClasses")}) {
+  for (const auto& [name, field] :
+       {std::pair("usernames", "usernames"), std::pair("namespaces", "namespaces"),
+        std::pair("runtime_class_names", "runtimeClasses")}) {
     const Variable exempt = config.Get(fmt::format("kube_pod_security_exemptions_{}", name));
     if (!exempt.empty()) config.value.Member("exemptions").Set(field, exempt.words());
   }
@@ -134,11 +141,13 @@ void MapPodSecurity(const Mapper& control, const Variable& configured) {
 }
 
 void MapEventRateLimit(const Mapper& control, const Variable& configured) {
-  PluginConfig config(control, "EventRateLimit",
-                      Object({{"apiVersion", "eventratelimit.admission.k8s.io/v1alpha1"}, {"kind", "Configuration"}}));
+  PluginConfig config(
+      control, "EventRateLimit",
+      Object({{"apiVersion", "eventratelimit.admission.k8s.io/v1alpha1"}, {"kind", "Configuration"}}));
   for (const Variable& limit : config.Get("kube_apiserver_admission_event_rate_limits").parts()) {
     doc::Value item = Object({{"type", limit["type"].text()}});
-    for (const auto& [name, field] : {std::pair("qps", "qps"), std::pair("burst", "burst"), std::pair("cache_size", "cacheSize")}) {
+    for (const auto& [name, field] :
+         {std::pair("qps", "qps"), std::pair("burst", "burst"), std::pair("cache_size", "cacheSize")}) {
       if (const auto number = ParseInteger(limit[name].text())) item.Set(field, *number);
     }
     config.value.Member("limits").Append(std::move(item));
@@ -148,14 +157,16 @@ void MapEventRateLimit(const Mapper& control, const Variable& configured) {
 
 void MapPodNodeSelector(const Mapper& control, const Variable& configured) {
   PluginConfig config(control, "PodNodeSelector", {});
-  const Variable selector = config.Get("kube_apiserver_admission_plugins_podnodeselector_default_node_selector");
+  const Variable selector =
+      config.Get("kube_apiserver_admission_plugins_podnodeselector_default_node_selector");
   config.value.Member("podNodeSelectorPluginConfig").Set("clusterDefaultNodeSelector", selector.text());
   if (!selector.empty()) config.Write(configured);
 }
 
 void MapResourceQuota(const Mapper& control, const Variable& configured) {
-  PluginConfig config(control, "ResourceQuota",
-                      Object({{"apiVersion", "apiserver.config.k8s.io/v1"}, {"kind", "ResourceQuotaConfiguration"}}));
+  PluginConfig config(
+      control, "ResourceQuota",
+      Object({{"apiVersion", "apiserver.config.k8s.io/v1"}, {"kind", "ResourceQuotaConfiguration"}}));
   const Variable limited = config.Get("kube_resource_quota_limited_resources");
   config.value.Set("limitedResources", limited.plain());
   if (!limited.empty()) config.Write(configured);
@@ -164,8 +175,10 @@ void MapResourceQuota(const Mapper& control, const Variable& configured) {
 void MapAdmission(const Mapper& control) {
   // One by one, so that a plugin which Kubernetes has dropped takes no other with it.
   for (const char* kind : {"enable", "disable"}) {
-    for (const Variable& item : control.Get(fmt::format("kube_apiserver_{}_admission_plugins", kind)).parts()) {
-      for (const std::string& plugin : item.words()) control.Append(item, fmt::format("apiServer.admission.{}", kind), plugin);
+    for (const Variable& item :
+         control.Get(fmt::format("kube_apiserver_{}_admission_plugins", kind)).parts()) {
+      for (const std::string& plugin : item.words())
+        control.Append(item, fmt::format("apiServer.admission.{}", kind), plugin);
     }
   }
   const Variable configured = control.Get("kube_apiserver_admission_control_config_file");

@@ -53,7 +53,8 @@ constexpr auto kApiServerFlags = std::to_array<PlainRow>({
     {"kube_apiserver_bind_address", "bind-address", "::"},
     {"kube_apiserver_etcd_compaction_interval", "etcd-compaction-interval", "5m0s"},
     {"kube_apiserver_pod_eviction_not_ready_timeout_seconds", "default-not-ready-toleration-seconds", "300"},
-    {"kube_apiserver_pod_eviction_unreachable_timeout_seconds", "default-unreachable-toleration-seconds", "300"},
+    {"kube_apiserver_pod_eviction_unreachable_timeout_seconds", "default-unreachable-toleration-seconds",
+     "300"},
     {"kube_apiserver_request_timeout", "request-timeout", "1m0s"},
     {"kube_apiserver_service_account_lookup", "service-account-lookup", "true"},
     {"kube_profiling", "profiling", "false"},
@@ -88,7 +89,8 @@ void MapVirtualAddress(const Mapper& control) {
   if (!arp.on()) return control.Append(address, "apiServer.names", address.text());
   control.Set(address, kKey, address.text());
   for (const Variable* part : {&enabled, &arp, &for_api}) control.Used(*part, kKey);
-  control.Obsolete(control.Get("kube_vip_interface"), "each host takes the address on the link that it belongs to");
+  control.Obsolete(control.Get("kube_vip_interface"),
+                   "each host takes the address on the link that it belongs to");
 }
 
 void MapEndpoint(const Mapper& control) {
@@ -122,7 +124,8 @@ void MapKeyAlgorithm(const Mapper& control) {
 
 }  // namespace
 
-void MapFeatureGates(const Mapper& mapper, const Variable& gates, std::string_view key, const std::string& note) {
+void MapFeatureGates(const Mapper& mapper, const Variable& gates, std::string_view key,
+                     const std::string& note) {
   for (const Variable& gate : gates.parts()) {
     const std::vector<std::string> sides = Split(gate.text(), '=');
     if (sides.size() != 2) continue;
@@ -169,8 +172,8 @@ void MapControlPlane(const Mapper& control) {
 
   MapFeatureGates(control, control.Get("kube_feature_gates"), "kubernetes.featureGates");
   for (const char* component : {"apiserver", "controller", "scheduler", "proxy"}) {
-    MapFeatureGates(control, control.Get(fmt::format("kube_{}_feature_gates", component)), "kubernetes.featureGates",
-                    "every component gets it here");
+    MapFeatureGates(control, control.Get(fmt::format("kube_{}_feature_gates", component)),
+                    "kubernetes.featureGates", "every component gets it here");
   }
   control.FlagRows(kApiServerFlags, "kube-apiserver");
   control.Flags(control.Get("kube_kubeadm_apiserver_extra_args"), "kube-apiserver");

@@ -51,7 +51,8 @@ doc::Value RecordOf(const Mapper& one, Families families) {
   if (families.v4) addresses.Append(AddressOf(one, false, reached_at, name));
   if (families.v6) addresses.Append(AddressOf(one, true, reached_at, name));
 
-  doc::Value record = doc::Object({{"name", name}, {"address", addresses.list().size() == 1 ? addresses.list()[0] : addresses}});
+  doc::Value record = doc::Object(
+      {{"name", name}, {"address", addresses.list().size() == 1 ? addresses.list()[0] : addresses}});
   if (!ssh.known()) {
     record.Set("sshAddress", Gap("where you reach " + name));
   } else if (addresses.list()[0] != reached_at) {
@@ -122,7 +123,8 @@ void MapBastion(const Mapper& all, const Host& bastion) {
   constexpr std::string_view kKey = "machines.ssh.jumpHost";
   const Mapper one = all.For({&bastion});
   const Variable host = one.Get(kSshHost), user = one.Get(kSshUser), port = one.Get(kSshPort);
-  if (!host.known() || !user.known() || !port.known()) return all.Fill(kKey, Gap("the bastion, as ssh -J takes it"));
+  if (!host.known() || !user.known() || !port.known())
+    return all.Fill(kKey, Gap("the bastion, as ssh -J takes it"));
   std::string jump = host.empty() ? bastion.name : host.text();
   if (Contains(jump, ':')) jump = "[" + jump + "]";
   all.Fill(kKey, (user.empty() ? "" : user.text() + "@") + jump + (port.empty() ? "" : ":" + port.text()));
@@ -142,7 +144,8 @@ void MapSsh(const Mapper& all, const ansible::Inventory& inventory) {
   MapShared(all, kSshUser, "machines.ssh.user");
   MapShared(all, kSshPort, "machines.ssh.port");
   MapShared(all, kSshKey, "machines.ssh.identityFile");
-  if (const std::optional<size_t> bastion = inventory.FindHost("bastion")) MapBastion(all, inventory.hosts[*bastion]);
+  if (const std::optional<size_t> bastion = inventory.FindHost("bastion"))
+    MapBastion(all, inventory.hosts[*bastion]);
 }
 
 }  // namespace slipway::imports::kubespray

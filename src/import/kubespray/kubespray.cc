@@ -42,18 +42,22 @@ Status AddImpliedGroups(Inventory& inventory) {
 Result<Inventory> Read(const std::string& path) {
   // Kubespray keeps keys and kubeconfigs there, and its ansible.cfg passes over them.
   TRY_ASSIGN(Inventory inventory, ansible::ReadHosts(path, {"artifacts", "credentials", ".creds", ".gpg"}));
-  const bool has_groups = std::ranges::any_of(Words("kube_control_plane kube-master kube_node kube-node etcd"),
-                                              [&](const std::string& name) { return inventory.FindGroup(name).has_value(); });
+  const bool has_groups =
+      std::ranges::any_of(Words("kube_control_plane kube-master kube_node kube-node etcd"),
+                          [&](const std::string& name) { return inventory.FindGroup(name).has_value(); });
   TRY(AddImpliedGroups(inventory));
-  if (std::ranges::none_of(inventory.hosts, [&](const auto& host) { return inventory.IsIn(host, "kube_control_plane"); })) {
+  if (std::ranges::none_of(inventory.hosts,
+                           [&](const auto& host) { return inventory.IsIn(host, "kube_control_plane"); })) {
     TRY(inventory.AddHost(kMissingHost, *inventory.FindGroup("kube_control_plane"), {}));
     TRY(inventory.Link());
     TRY(AddImpliedGroups(inventory));
   }
   TRY(ansible::ReadVariableFiles(inventory));
   if (!has_groups && inventory.groups[*inventory.FindGroup("k8s_cluster")].file_layers.empty()) {
-    return Refused("{}: this is no Kubespray inventory: it has none of the groups kube_control_plane, kube_node and etcd",
-                   path);
+    return Refused(
+        "{}: this is no Kubespray inventory: it has none of the groups kube_control_plane, kube_node and "
+        "etcd",
+        path);
   }
   return inventory;
 }
@@ -63,7 +67,8 @@ void MapName(const Mapper& nodes, const Inventory& inventory) {
   const Variable name = nodes.Get("cluster_name");
   if (name.usable() && name.text() != "cluster.local") return nodes.Set(name, "name", AsLabel(name.text()));
   std::error_code ignored;
-  const std::string folder = AsLabel(std::filesystem::canonical(inventory.folder, ignored).filename().string());
+  const std::string folder =
+      AsLabel(std::filesystem::canonical(inventory.folder, ignored).filename().string());
   nodes.Fill("name", folder.empty() ? Gap("the cluster's name") : folder, "After the inventory's folder");
 }
 

@@ -32,7 +32,8 @@ class Outcome {
     const Diagnostics found = spec::LoadWithOutside(imported.cluster, {}).diagnostics;
     EXPECT_EQ(found.error_count(), imported.gaps.size()) << found.Format();
     for (const KeyReport& report : imported.keys) {
-      EXPECT_FALSE(report.status == KeyStatus::kMapped ? report.to.empty() : report.reason.empty()) << report.source.key;
+      EXPECT_FALSE(report.status == KeyStatus::kMapped ? report.to.empty() : report.reason.empty())
+          << report.source.key;
       EXPECT_THAT(report.source.key + report.reason, Not(HasSubstr("hunter2")));
     }
     EXPECT_THAT(imported.cluster, Not(HasSubstr("hunter2")));
@@ -40,7 +41,8 @@ class Outcome {
 
   // Each key of `expected`, a path with dots, must have just that value in the cluster file.
   void Expect(const std::string& expected) const {
-    const doc::Value cluster = Must(doc::ParseYaml(imported.cluster)), wanted = Must(doc::ParseYaml(expected));
+    const doc::Value cluster = Must(doc::ParseYaml(imported.cluster)),
+                     wanted = Must(doc::ParseYaml(expected));
     for (const auto& [path, value] : wanted.map()) {
       const doc::Value* found = &cluster;
       for (const std::string& name : Split(path, '.')) found = &(*found)[name];
@@ -122,19 +124,25 @@ proxy: {http: "http://proxy.example.com:3128", https: "http://proxy.example.com:
 addons.metallb.addresses: [192.0.2.200/29, 192.0.2.208/30]
 addons.nodeLocalDns: null
 )");
-  EXPECT_EQ(outcome.About("site_domain"), "mapped apiServer.endpoint: apiserver_loadbalancer_domain_name refers to it");
-  EXPECT_THAT(outcome.About("kubelet_max_pods"), HasSubstr("obsolete : it is overridden by " + std::string(kFixtures) +
-                                                           "prod/group_vars/k8s_cluster/k8s-cluster.yml:10"));
-  EXPECT_EQ(outcome.About("calico_pool_blocksize"), "obsolete : it has no effect, since kube_network_plugin is not calico");
-  EXPECT_THAT(outcome.About("event_ttl_duration"), StartsWith("unsupported : a template that is more than a reference"));
-  EXPECT_THAT(outcome.About("ansible_become_password"), StartsWith("unsupported : a secret, which is left out"));
+  EXPECT_EQ(outcome.About("site_domain"),
+            "mapped apiServer.endpoint: apiserver_loadbalancer_domain_name refers to it");
+  EXPECT_THAT(outcome.About("kubelet_max_pods"),
+              HasSubstr("obsolete : it is overridden by " + std::string(kFixtures) +
+                        "prod/group_vars/k8s_cluster/k8s-cluster.yml:10"));
+  EXPECT_EQ(outcome.About("calico_pool_blocksize"),
+            "obsolete : it has no effect, since kube_network_plugin is not calico");
+  EXPECT_THAT(outcome.About("event_ttl_duration"),
+              StartsWith("unsupported : a template that is more than a reference"));
+  EXPECT_THAT(outcome.About("ansible_become_password"),
+              StartsWith("unsupported : a secret, which is left out"));
   EXPECT_THAT(outcome.About("containerd_registries_mirrors[0].mirrors[0].header"), StartsWith("unsupported"));
 }
 
 TEST(Kubespray, TakesOldNamesAndLeavesGaps) {
   const Outcome outcome(std::string(kFixtures) + "legacy/hosts.yaml");
-  EXPECT_THAT(outcome.imported.gaps, ElementsAre("kubernetes.version", "pools.etcd.hosts[0].address",
-                                                 "pools.etcd.hosts[1].address", "pools.etcd.hosts[2].address"));
+  EXPECT_THAT(outcome.imported.gaps,
+              ElementsAre("kubernetes.version", "pools.etcd.hosts[0].address", "pools.etcd.hosts[1].address",
+                          "pools.etcd.hosts[2].address"));
   outcome.Expect(R"(
 name: edge-example-com
 network.dnsDomain: edge.example.com
@@ -157,8 +165,9 @@ TEST(Kubespray, ReportsEveryVariableOfTheFixturesInItsFile) {
       const auto is_about = [&](const KeyReport& report) {
         const Source& source = report.source;
         return source.place.file == variable.place.file &&
-               (source.key == variable.name ? source.place.line == variable.place.line
-                                            : source.key.substr(0, source.key.find_first_of(".[")) == variable.name);
+               (source.key == variable.name
+                    ? source.place.line == variable.place.line
+                    : source.key.substr(0, source.key.find_first_of(".[")) == variable.name);
       };
       EXPECT_TRUE(std::ranges::any_of(outcome.imported.keys, is_about)) << variable.name;
     }
@@ -170,7 +179,8 @@ TEST(Kubespray, ReadsFilesAsWindowsSavesThem) {
   Files files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
     if (entry.is_regular_file())
-      files[entry.path().lexically_relative(path)] = "\xef\xbb\xbf" + Join(Lines(Must(ReadFile(entry.path()))), "\r\n");
+      files[entry.path().lexically_relative(path)] =
+          "\xef\xbb\xbf" + Join(Lines(Must(ReadFile(entry.path()))), "\r\n");
   }
   doc::Value expected = Must(doc::ParseYaml(Outcome(path).imported.cluster));
   expected.Set("name", "site");
@@ -178,7 +188,8 @@ TEST(Kubespray, ReadsFilesAsWindowsSavesThem) {
 }
 
 TEST(Kubespray, PrintsNoSecretFromAnywhere) {
-  const Outcome outcome = Import({{"credentials/key", "[kube_node]\nhunter2"}, {"password", "hunter2"}, {"group_vars/all.yml", R"(
+  const Outcome outcome =
+      Import({{"credentials/key", "[kube_node]\nhunter2"}, {"password", "hunter2"}, {"group_vars/all.yml", R"(
 vault_name: hunter2
 db_password: hunter2
 ansible_password: hunter2
@@ -202,7 +213,8 @@ proxy: {http: "http://proxy.example.com:3128", username: user, password: {env: P
 pools.workers.labels: {c: fine}
 addons.cilium.values.debug: {enabled: true}
 )");
-  EXPECT_THAT(outcome.imported.gaps, ElementsAre("apiServer.audit.webhook.url", "containerd.credentials[0].username"));
+  EXPECT_THAT(outcome.imported.gaps,
+              ElementsAre("apiServer.audit.webhook.url", "containerd.credentials[0].username"));
   EXPECT_EQ(outcome.About("node_labels.b"), "unsupported : a reference to a secret, which is never printed");
 }
 
@@ -214,8 +226,9 @@ kube_apiserver_port: "{{ base + 443 }}"
 kube_network_plugin: kube-ovn
 cloud_provider: aws
 )");
-  EXPECT_THAT(outcome.imported.gaps, ElementsAre("kubernetes.cloudProvider", "network.pods", "network.services",
-                                                 "network.plugin", "network.dnsAddress", "apiServer.port"));
+  EXPECT_THAT(outcome.imported.gaps,
+              ElementsAre("kubernetes.cloudProvider", "network.pods", "network.services", "network.plugin",
+                          "network.dnsAddress", "apiServer.port"));
   EXPECT_EQ(outcome.About("kube_service_addresses"), "unsupported : a vault value, which is never decrypted");
 }
 
@@ -224,15 +237,19 @@ TEST(Kubespray, KnowsTheSamplesTemplatesWithoutRunningThem) {
 kube_service_addresses: 10.50.0.0/20
 skydns_server: "{{ kube_service_addresses | ipaddr('net') | ipaddr(3) | ipaddr('address') }}"
 dns_domain: "k.{{ cluster_name }}"
-)").Expect("{network.dnsAddress: 10.50.0.3, network.dnsDomain: k.cluster.local}");
+)")
+      .Expect("{network.dnsAddress: 10.50.0.3, network.dnsDomain: k.cluster.local}");
 }
 
 TEST(Kubespray, TakesTheVersionFromTheCheckoutOrLeavesAGap) {
   const Files::value_type hosts{"inventory/a/hosts", "[kube_control_plane]\n192.0.2.1"};
-  EXPECT_THAT(Outcome(InventoryFolder({hosts}).PathOf("inventory/a")).imported.gaps, ElementsAre("kubernetes.version"));
-  const InventoryFolder checkout(
-      {hosts, {"roles/kubespray_defaults/vars/main/checksums.yml", "kubelet_checksums: {amd64: {1.33.5: a, 1.33.4: b}}"}});
-  Outcome(checkout.PathOf("inventory/a")).Expect("{kubernetes.version: 1.33.5, pools.control.roles: [control-plane, etcd]}");
+  EXPECT_THAT(Outcome(InventoryFolder({hosts}).PathOf("inventory/a")).imported.gaps,
+              ElementsAre("kubernetes.version"));
+  const InventoryFolder checkout({hosts,
+                                  {"roles/kubespray_defaults/vars/main/checksums.yml",
+                                   "kubelet_checksums: {amd64: {1.33.5: a, 1.33.4: b}}"}});
+  Outcome(checkout.PathOf("inventory/a"))
+      .Expect("{kubernetes.version: 1.33.5, pools.control.roles: [control-plane, etcd]}");
 }
 
 TEST(Kubespray, MapsBothFamilies) {
@@ -262,7 +279,8 @@ kube_pod_security_default_enforce: restricted
 kubernetes_audit: true
 audit_policy_custom_rules: |
   - level: Request
-)").Expect(R"(
+)")
+      .Expect(R"(
 apiServer.virtualAddress: 192.0.2.100
 apiServer.endpoint: 192.0.2.100:6443
 apiServer.admission.config.PodSecurity.defaults: {enforce: restricted, audit: restricted, warn: restricted}
@@ -274,21 +292,24 @@ apiServer.audit.policy: {rules: [{level: Request}]}
 
 TEST(Kubespray, ReportsHostsThatDisagreeWhereSlipwayHasOneValue) {
   const Outcome outcome =
-      Import({{"host_vars/w1", "{kube_version: 1.33.4, ansible_user: pi, etcd_metrics: extensive, kube_cpu_reserved: 1}"}});
+      Import({{"host_vars/w1",
+               "{kube_version: 1.33.4, ansible_user: pi, etcd_metrics: extensive, kube_cpu_reserved: 1}"}});
   outcome.Expect(R"(
 kubernetes.version: 1.34.3
 machines.ssh: null
 pools.workers.kubelet.kubeReserved.cpu: "1"
 pools.workers-2.kubelet.kubeReserved.cpu: 100m
 )");
-  EXPECT_THAT(outcome.About("kube_version"), HasSubstr("unsupported : Slipway has one value for these hosts"));
+  EXPECT_THAT(outcome.About("kube_version"),
+              HasSubstr("unsupported : Slipway has one value for these hosts"));
   EXPECT_THAT(outcome.About("ansible_user"), StartsWith("unsupported : the hosts differ in it"));
   EXPECT_EQ(outcome.About("etcd_metrics"), "obsolete : it has no effect on the hosts that it reaches");
 }
 
 TEST(Kubespray, KeepsTheSettingsOfAnInventoryWithNoHosts) {
-  const Outcome outcome = Import({{"hosts.ini", "[kube_control_plane]\n[etcd:children]\nkube_control_plane\n"},
-                                  {"group_vars/k8s_cluster.yml", "{kube_version: 1.34.3, kubelet_max_pods: 60}"}});
+  const Outcome outcome =
+      Import({{"hosts.ini", "[kube_control_plane]\n[etcd:children]\nkube_control_plane\n"},
+              {"group_vars/k8s_cluster.yml", "{kube_version: 1.34.3, kubelet_max_pods: 60}"}});
   EXPECT_THAT(outcome.imported.gaps, ElementsAre("pools.control.hosts"));
   outcome.Expect("kubelet.maxPods: 60");
   EXPECT_THAT(testing::MessageOf(ImportKubespray(InventoryFolder(Files{{"hosts", "[web]\nh"}}).path())),

@@ -22,7 +22,8 @@ void Report(Conversion& conversion, const Source& source, const Verdict& verdict
 }
 
 bool IsPartOf(std::string_view key, std::string_view whole) {
-  return key.starts_with(whole) && (key.size() == whole.size() || key[whole.size()] == '.' || key[whole.size()] == '[');
+  return key.starts_with(whole) &&
+         (key.size() == whole.size() || key[whole.size()] == '.' || key[whole.size()] == '[');
 }
 
 }  // namespace
@@ -42,11 +43,13 @@ Ledger::Found Ledger::Look(std::string_view names, const Host& host) {
   if (expanded_bytes_ > kMaxExpandedBytes) {
     value.name = written->name;
     value.place = written->place;
-    MakeOpaque(value, fmt::format("references that bring in more than {} MiB in all", kMaxExpandedBytes >> 20));
+    MakeOpaque(value,
+               fmt::format("references that bring in more than {} MiB in all", kMaxExpandedBytes >> 20));
     return found;
   }
   const bool proxy = written->name == "http_proxy" || written->name == "https_proxy";
-  found.evaluated = ansible::Evaluate(*written, {inventory_, host, Defaults(), IsSecret, proxy ? kHidden : ""});
+  found.evaluated =
+      ansible::Evaluate(*written, {inventory_, host, Defaults(), IsSecret, proxy ? kHidden : ""});
   expanded_bytes_ += found.evaluated.bytes;
   proxy ? HidePassword(value) : HideSecrets(value);
   return found;
@@ -81,13 +84,15 @@ Variable Ledger::Get(std::string_view names, std::span<const Host* const> hosts)
     if (definition == nullptr || constant.contains(definition)) continue;
     Found found = Look(names, *host);
     const std::string own = Fingerprint(found.evaluated.value);
-    if (found.evaluated.references.empty() && own == Fingerprint(definition->value)) constant.insert(definition);
+    if (found.evaluated.references.empty() && own == Fingerprint(definition->value))
+      constant.insert(definition);
     if (!variable.given()) {
       variable = {definition->value.name, found.evaluated.value};
       fingerprint = own;
     }
     if (own != fingerprint && definition == entries_[variable.entries[0]].definition) {
-      MakeOpaque(found.evaluated.value, "a template that differs from host to host, where Slipway has one value");
+      MakeOpaque(found.evaluated.value,
+                 "a template that differs from host to host, where Slipway has one value");
       return {variable.key, found.evaluated.value, {Enter(found)}};
     }
     const size_t entry = Enter(found);
@@ -102,11 +107,14 @@ Variable Ledger::Get(std::string_view names, std::span<const Host* const> hosts)
   return variable;
 }
 
-const Input& Ledger::Written(const Variable& given) const { return entries_[given.entries.at(0)].definition->value; }
+const Input& Ledger::Written(const Variable& given) const {
+  return entries_[given.entries.at(0)].definition->value;
+}
 
 std::vector<Source> Ledger::Take(const Variable& variable) {
   std::vector<Source> sources;
-  const std::string below = variable.key.substr(std::min(variable.key.find_first_of(".["), variable.key.size()));
+  const std::string below =
+      variable.key.substr(std::min(variable.key.find_first_of(".["), variable.key.size()));
   for (const size_t index : variable.entries) {
     const Input& written = entries_[index].definition->value;
     entries_[index].taken.insert(written.name + below);
@@ -135,7 +143,9 @@ void Ledger::ReportUnseen(Conversion& conversion, const Hosts& hosts) {
     for (const size_t layer : host->layers) reached[layer].push_back(host);
   }
   for (const Definition& definition : inventory_.definitions) {
-    if (credited_.contains(&definition) || index_.contains({&definition, true}) || index_.contains({&definition, false})) continue;
+    if (credited_.contains(&definition) || index_.contains({&definition, true}) ||
+        index_.contains({&definition, false}))
+      continue;
     const Source source{definition.value.name, definition.value.place};
     const Hosts& candidates = reached[definition.layer];
     const auto winner = std::ranges::find_if(
@@ -148,8 +158,8 @@ void Ledger::ReportUnseen(Conversion& conversion, const Hosts& hosts) {
     } else if (asked_.contains(source.key)) {
       conversion.Obsolete(source, "it has no effect on the hosts that it reaches");
     } else {
-      const Variable variable = Words(source.key) == std::vector{source.key} ? Peek(source.key, **winner)
-                                                                             : Variable{source.key};
+      const Variable variable =
+          Words(source.key) == std::vector{source.key} ? Peek(source.key, **winner) : Variable{source.key};
       Report(conversion, source,
              Judge(variable, false, [&](std::string_view name) { return Peek(name, *hosts[0]); }));
     }
@@ -175,7 +185,8 @@ void Ledger::CreditReferences(Conversion& conversion) {
         for (auto at = first; at != last; ++at) {
           if (!IsPartOf(at->second->source.key, user.name)) continue;
           for (const std::string& key : at->second->to) {
-            conversion.Used({definition->value.name, definition->value.place}, key, user.name + " refers to it");
+            conversion.Used({definition->value.name, definition->value.place}, key,
+                            user.name + " refers to it");
             credited_.insert(definition);
           }
         }

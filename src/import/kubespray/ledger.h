@@ -20,8 +20,8 @@ class Ledger {
  public:
   explicit Ledger(const ansible::Inventory& inventory) : inventory_(inventory) {}
 
-  // `names` are separated by spaces, and the first that a host has counts. The value is that of the first host
-  // that is given one. A definition that gives another host something else is reported.
+  // `names` are separated by spaces, and the first that a host has counts. The value is that of the first
+  // host that is given one. A definition that gives another host something else is reported.
   Variable Get(std::string_view names, std::span<const ansible::Host* const> hosts);
   // The same for one host, and with no trace in the reports.
   Variable Peek(std::string_view names, const ansible::Host& host);
@@ -51,7 +51,8 @@ class Ledger {
 
   Found Look(std::string_view names, const ansible::Host& host);
   size_t Enter(const Found& found);
-  void ReportRest(Conversion& conversion, const Entry& entry, const Variable& part, const ansible::Host& judge);
+  void ReportRest(Conversion& conversion, const Entry& entry, const Variable& part,
+                  const ansible::Host& judge);
   void ReportUnseen(Conversion& conversion, const Hosts& hosts);
   void CreditReferences(Conversion& conversion);
 

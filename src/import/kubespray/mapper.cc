@@ -21,7 +21,8 @@ std::string Mapper::Key(std::string_view key) const {
   return pool_.empty() ? std::string(key) : fmt::format("pools.{}.{}", pool_, key);
 }
 
-void Mapper::Set(const Variable& from, std::string_view key, doc::Value value, const std::string& note) const {
+void Mapper::Set(const Variable& from, std::string_view key, doc::Value value,
+                 const std::string& note) const {
   if (!from.given()) return Fill(key, std::move(value), kDefault);
   for (const Source& source : ledger_.Take(from)) conversion_.Map(source, Key(key), value, note);
 }

@@ -22,7 +22,9 @@ class Mapper {
   // With a pool, every key lies under that.
   Mapper(Conversion& conversion, Ledger& ledger, Hosts hosts, std::string pool = {})
       : conversion_(conversion), ledger_(ledger), hosts_(std::move(hosts)), pool_(std::move(pool)) {}
-  Mapper For(Hosts hosts, std::string pool = {}) const { return {conversion_, ledger_, std::move(hosts), std::move(pool)}; }
+  Mapper For(Hosts hosts, std::string pool = {}) const {
+    return {conversion_, ledger_, std::move(hosts), std::move(pool)};
+  }
 
   Ledger& ledger() const { return ledger_; }
   const Hosts& hosts() const { return hosts_; }
@@ -32,7 +34,8 @@ class Mapper {
 
   // These three also take a default of Kubespray's.
   void Set(const Variable& from, std::string_view key, doc::Value value, const std::string& note = {}) const;
-  void Append(const Variable& from, std::string_view key, const doc::Value& item, const std::string& note = {}) const;
+  void Append(const Variable& from, std::string_view key, const doc::Value& item,
+              const std::string& note = {}) const;
   // For what cannot change later: the variable's value, or a gap.
   void Pin(const Variable& from, std::string_view key, std::string_view what) const;
   void Fill(std::string_view key, doc::Value value, std::string comment = {}) const;
@@ -54,7 +57,8 @@ class Mapper {
   void FieldRows(std::span<const PlainRow> rows, std::string_view config_key) const;
 
   // The text of a flag, as in `--flag=value`.
-  void FlagText(const Variable& from, std::string_view component, std::string_view flag, std::string_view value) const;
+  void FlagText(const Variable& from, std::string_view component, std::string_view flag,
+                std::string_view value) const;
 
  private:
   std::string Key(std::string_view key) const;

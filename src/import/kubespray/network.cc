@@ -24,14 +24,16 @@ constexpr auto kProxyFields = std::to_array<PlainRow>({
 });
 
 // Whether it is one of the sample inventory's templates, whose meaning is known without running it.
-bool IsSampleTemplate(const Mapper& nodes, const Variable& variable, std::string_view start, std::string_view part) {
+bool IsSampleTemplate(const Mapper& nodes, const Variable& variable, std::string_view start,
+                      std::string_view part) {
   if (!variable.given() || variable.known()) return false;
   const std::string text = Join(Words(nodes.ledger().Written(variable).scalar.text()), "");
   return text.starts_with(start) && text.find(part) != std::string::npos;
 }
 
 // Gives the first range, if that is known.
-std::optional<IpRange> MapRanges(const Mapper& nodes, const std::string& name, std::string_view key, Families families) {
+std::optional<IpRange> MapRanges(const Mapper& nodes, const std::string& name, std::string_view key,
+                                 Families families) {
   std::vector<Variable> ranges;
   if (families.v4) ranges.push_back(nodes.Get(name));
   if (families.v6) ranges.push_back(nodes.Get(name + "_ipv6"));
@@ -72,7 +74,8 @@ void MapDns(const Mapper& nodes, const std::optional<IpRange>& services) {
     nodes.Set(server, kKey, services->At(kDnsOffset)->ToString(),
               "the sample's template, which stands for the third address of the range");
   } else {
-    nodes.Pin(derived ? Variable{} : server, kKey, "the address of the DNS Service, in Kubespray the range's third");
+    nodes.Pin(derived ? Variable{} : server, kKey,
+              "the address of the DNS Service, in Kubespray the range's third");
   }
 
   const Variable autoscaler = nodes.Get("enable_dns_autoscaler");
@@ -90,7 +93,8 @@ void MapCalico(const Mapper& nodes) {
   } else {
     for (const Variable* mode : {&vxlan, &ipip}) {
       if (mode->usable() && mode->text() != "Never")
-        nodes.Unsupported(*mode, "all pod traffic between hosts goes through VXLAN here, unless network.routing is direct");
+        nodes.Unsupported(
+            *mode, "all pod traffic between hosts goes through VXLAN here, unless network.routing is direct");
     }
   }
   if (backend.usable()) nodes.Obsolete(backend, "it follows from network.routing");
@@ -103,7 +107,8 @@ void MapCilium(const Mapper& nodes) {
   const Variable tunnel = nodes.Get("cilium_tunnel_mode");
   if (tunnel.text() == "vxlan") nodes.Set(tunnel, "network.routing", "vxlan");
   if (tunnel.text() == "disabled") nodes.Set(tunnel, "network.routing", "direct");
-  const Variable encrypted = nodes.Get("cilium_encryption_enabled"), kind = nodes.Get("cilium_encryption_type");
+  const Variable encrypted = nodes.Get("cilium_encryption_enabled"),
+                 kind = nodes.Get("cilium_encryption_type");
   if (encrypted.on() && kind.text() == "wireguard") {
     nodes.Set(encrypted, "network.encryption", "wireguard");
     nodes.Used(kind, "network.encryption");
@@ -157,7 +162,8 @@ void MapKubeProxy(const Mapper& nodes) {
 
   Variable addresses = nodes.Get("kube_proxy_nodeport_addresses");
   if (IsSampleTemplate(nodes, addresses, "{%-ifkube_proxy_nodeport_addresses_cidrisdefined", "else-%}[]{%")) {
-    nodes.Obsolete(addresses, "the sample's template, which only passes on kube_proxy_nodeport_addresses_cidr");
+    nodes.Obsolete(addresses,
+                   "the sample's template, which only passes on kube_proxy_nodeport_addresses_cidr");
     addresses = {};
   }
   if (!addresses.given()) addresses = nodes.Get("kube_proxy_nodeport_addresses_cidr");
@@ -173,9 +179,11 @@ Families MapNetwork(const Mapper& nodes) {
     MapRanges(nodes, "kube_pods_subnet", "network.pods", families);
     services = MapRanges(nodes, "kube_service_addresses", "network.services", families);
   }
-  if (families.v4) nodes.Pin(nodes.Get("kube_network_node_prefix"), "network.nodePrefix", "the length of a node's block");
+  if (families.v4)
+    nodes.Pin(nodes.Get("kube_network_node_prefix"), "network.nodePrefix", "the length of a node's block");
   if (families.v6)
-    nodes.Pin(nodes.Get("kube_network_node_prefix_ipv6"), "network.nodePrefixV6", "the length of a node's IPv6 block");
+    nodes.Pin(nodes.Get("kube_network_node_prefix_ipv6"), "network.nodePrefixV6",
+              "the length of a node's IPv6 block");
   nodes.Copy(nodes.Get("cni_version"), "network.cniPluginsVersion");
   MapDns(nodes, services);
   MapPlugin(nodes);

@@ -104,7 +104,8 @@ void MapSwap(const Mapper& nodes) {
 void MapParallelPulls(const Mapper& nodes) {
   const Variable pulls = nodes.Get("kubelet_max_parallel_image_pulls");
   nodes.Field(pulls, "kubelet.config", "maxParallelImagePulls");
-  if (ParseInteger(pulls.text()).value_or(1) > 1) nodes.Set(pulls, "kubelet.config.serializeImagePulls", false);
+  if (ParseInteger(pulls.text()).value_or(1) > 1)
+    nodes.Set(pulls, "kubelet.config.serializeImagePulls", false);
 }
 
 void MapCpuManagerOptions(const Mapper& nodes) {
@@ -130,9 +131,12 @@ std::vector<Topic> Topics() {
   std::vector<Topic> topics{
       Reserved("kube"),
       Reserved("system"),
-      {"eviction_hard", [](const Mapper& nodes) { MapTexts(nodes, "eviction_hard", "kubelet.evictionHard"); }},
+      {"eviction_hard",
+       [](const Mapper& nodes) { MapTexts(nodes, "eviction_hard", "kubelet.evictionHard"); }},
       {"kubelet_feature_gates",
-       [](const Mapper& nodes) { MapFeatureGates(nodes, nodes.Get("kubelet_feature_gates"), "kubelet.featureGates"); }},
+       [](const Mapper& nodes) {
+         MapFeatureGates(nodes, nodes.Get("kubelet_feature_gates"), "kubelet.featureGates");
+       }},
       {"node_taints", MapTaints},
       {"additional_sysctl", MapSysctls},
       {"kubelet_fail_swap_on kubelet_swap_behavior", MapSwap},
@@ -145,13 +149,15 @@ std::vector<Topic> Topics() {
   for (const PlainRow& row : kSettings)
     topics.push_back({std::string(row.variable), [&row](const Mapper& nodes) { nodes.CopyRows({&row, 1}); }});
   for (const PlainRow& row : kKubeletFields) {
-    topics.push_back(
-        {std::string(row.variable), [&row](const Mapper& nodes) { nodes.FieldRows({&row, 1}, "kubelet.config"); }});
+    topics.push_back({std::string(row.variable),
+                      [&row](const Mapper& nodes) { nodes.FieldRows({&row, 1}, "kubelet.config"); }});
   }
   // These come last, and so win, as they do in Kubespray.
-  topics.push_back({"kubelet_config_extra_args",
-                    [](const Mapper& nodes) { nodes.Config(nodes.Get("kubelet_config_extra_args"), "kubelet"); }});
-  topics.push_back({"kubelet_custom_flags", [](const Mapper& nodes) { MapCustomFlags(nodes, "kubelet_custom_flags"); }});
+  topics.push_back({"kubelet_config_extra_args", [](const Mapper& nodes) {
+                      nodes.Config(nodes.Get("kubelet_config_extra_args"), "kubelet");
+                    }});
+  topics.push_back(
+      {"kubelet_custom_flags", [](const Mapper& nodes) { MapCustomFlags(nodes, "kubelet_custom_flags"); }});
   return topics;
 }
 

@@ -43,7 +43,8 @@ void MapApiAccess(const Mapper& control);
 void MapNodes(const Mapper& nodes, const std::vector<Pool>& pools);
 void MapAddons(const Mapper& control);
 // The groups and the hosts themselves, apart from their variables.
-void ReportGroups(Conversion& conversion, const ansible::Inventory& inventory, const std::vector<Pool>& pools);
+void ReportGroups(Conversion& conversion, const ansible::Inventory& inventory,
+                  const std::vector<Pool>& pools);
 
 // Parts of MapNodes, each with the variables that it reads.
 inline constexpr std::string_view kMirrorVariables =
@@ -57,6 +58,7 @@ void MapProxy(const Mapper& nodes);
 std::vector<std::string> NodeVariables();
 
 // Items such as "ImageVolume=true" become members of the map at `key`.
-void MapFeatureGates(const Mapper& mapper, const Variable& gates, std::string_view key, const std::string& note = {});
+void MapFeatureGates(const Mapper& mapper, const Variable& gates, std::string_view key,
+                     const std::string& note = {});
 
 }  // namespace slipway::imports::kubespray

@@ -27,7 +27,8 @@ constexpr auto kRoles = std::to_array<Role>({
 });
 
 const Role* RoleOf(std::string_view group) {
-  const auto role = std::ranges::find_if(kRoles, [&](const Role& each) { return each.group == group || each.old_group == group; });
+  const auto role = std::ranges::find_if(
+      kRoles, [&](const Role& each) { return each.group == group || each.old_group == group; });
   return role == kRoles.end() ? nullptr : &*role;
 }
 
@@ -48,7 +49,8 @@ std::string GroupLabels(const Inventory& inventory, const Host& host) {
 }
 
 // The strongest of the user's own groups that has just this pool's hosts, among those of its first role.
-std::string OwnGroup(const Inventory& inventory, const Pool& pool, const std::vector<size_t>& members_of_rank) {
+std::string OwnGroup(const Inventory& inventory, const Pool& pool,
+                     const std::vector<size_t>& members_of_rank) {
   std::map<size_t, size_t> members;
   for (const Host* host : pool.hosts) {
     for (const size_t group : host->groups) ++members[group];
@@ -97,7 +99,8 @@ std::string AsLabel(std::string_view name) {
 
 std::vector<Pool> FormPools(const Inventory& inventory, Ledger& ledger) {
   // kubeadm then runs etcd on the control plane.
-  const bool no_etcd = std::ranges::none_of(inventory.hosts, [&](const Host& host) { return inventory.IsIn(host, "etcd"); });
+  const bool no_etcd =
+      std::ranges::none_of(inventory.hosts, [&](const Host& host) { return inventory.IsIn(host, "etcd"); });
   std::set<std::string> given;
   for (const ansible::Definition& definition : inventory.definitions) given.insert(definition.value.name);
   std::vector<std::string> variables = NodeVariables();
@@ -108,7 +111,8 @@ std::vector<Pool> FormPools(const Inventory& inventory, Ledger& ledger) {
   for (const Host& host : inventory.hosts) {
     Pool pool;
     for (const Role& role : kRoles) {
-      if (inventory.IsIn(host, no_etcd && role.name == "etcd" ? kRoles[0].group : role.group)) pool.roles.emplace_back(role.name);
+      if (inventory.IsIn(host, no_etcd && role.name == "etcd" ? kRoles[0].group : role.group))
+        pool.roles.emplace_back(role.name);
     }
     if (pool.roles.empty()) continue;
     std::string settings = Join(pool.roles, " ");
@@ -155,9 +159,11 @@ void ReportGroups(Conversion& conversion, const Inventory& inventory, const std:
     if (pools_of_group[index].empty()) {
       conversion.Obsolete(source, "it has no host with a role");
     } else if (RoleOf(group.name) == nullptr) {
-      conversion.Obsolete(source, "pools take the place of groups, and its variables are listed on their own");
+      conversion.Obsolete(source,
+                          "pools take the place of groups, and its variables are listed on their own");
     } else {
-      for (const std::string& pool : pools_of_group[index]) conversion.Used(source, fmt::format("pools.{}.roles", pool));
+      for (const std::string& pool : pools_of_group[index])
+        conversion.Used(source, fmt::format("pools.{}.roles", pool));
     }
   }
   for (const Host& host : inventory.hosts) {

@@ -33,7 +33,8 @@ std::string PercentDecoded(std::string_view text) {
   return decoded;
 }
 
-void AddMirror(const Mapper& nodes, const std::string& registry, const Variable& host, bool whole_path, bool skip_verify) {
+void AddMirror(const Mapper& nodes, const std::string& registry, const Variable& host, bool whole_path,
+               bool skip_verify) {
   Url url(host.text(), "https://");
   // containerd adds this itself, unless it is told that the path is whole.
   if (!url.path.empty() && !whole_path && !url.path.ends_with("/v2")) url.path += "/v2";
@@ -62,13 +63,15 @@ void MapProxyUrl(const Mapper& nodes, const Variable& given, std::string_view ke
     user = PercentDecoded(text.substr(start, text.find(':', start) - start));
     text.erase(start, at + 1 - start);
   }
-  if (text.find(kHidden) != kNowhere) return nodes.Unsupported(given, "the proxy's address cannot be evaluated");
+  if (text.find(kHidden) != kNowhere)
+    return nodes.Unsupported(given, "the proxy's address cannot be evaluated");
   const Url url(text, "http://");
   nodes.Set(given, key, url.scheme + url.server + url.path);
   if (user.empty()) return;
   const doc::Value name = user.find(kHidden) == kNowhere ? user : Gap("the login at the proxy");
   if (!nodes.Current("proxy.username").is_null() && nodes.Current("proxy.username") != name)
-    return nodes.Set(given, key, url.scheme + url.server + url.path, "its login is left out: the two proxies share one here");
+    return nodes.Set(given, key, url.scheme + url.server + url.path,
+                     "its login is left out: the two proxies share one here");
   const std::string variable = VariableFor("proxy password " + nodes.pool());
   nodes.Set(given, "proxy.username", name);
   nodes.Set(given, "proxy.password", SecretFrom(variable));
@@ -81,7 +84,8 @@ void MapMirrors(const Mapper& nodes) {
     const Variable prefix = registry["prefix"];
     if (!prefix.usable()) continue;
     for (const Variable& mirror : registry["mirrors"].parts()) {
-      const Variable host = mirror["host"], whole_path = mirror["override_path"], skip_verify = mirror["skip_verify"];
+      const Variable host = mirror["host"], whole_path = mirror["override_path"],
+                     skip_verify = mirror["skip_verify"];
       if (!host.usable()) continue;
       AddMirror(nodes, prefix.text(), host, whole_path.on(), skip_verify.on());
       for (const Variable* part : {&prefix, &whole_path, &skip_verify}) {
@@ -105,7 +109,8 @@ void MapCredentials(const Mapper& nodes) {
                               {"username", user.usable() ? user.text() : Gap("the login at " + host)},
                               {"password", SecretFrom(variable)}}));
     if (user.usable()) nodes.Used(user, kKey);
-    for (const char* secret : {"password", "auth"}) nodes.Used(login[secret], kKey, "put the password in " + variable);
+    for (const char* secret : {"password", "auth"})
+      nodes.Used(login[secret], kKey, "put the password in " + variable);
   }
 }
 

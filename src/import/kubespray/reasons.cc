@@ -17,7 +17,8 @@ struct Feature {
   std::string_view value;
 };
 
-// A pattern may end in "=VALUE", in "=on", or in "=off", which also stands for nothing. The first match counts.
+// A pattern may end in "=VALUE", in "=on", or in "=off", which also stands for nothing. The first match
+// counts.
 struct Reason {
   std::string_view patterns;
   KeyStatus status;
@@ -38,7 +39,9 @@ bool Matches(const std::vector<std::string>& patterns, const Variable& variable)
     if (equals == std::string::npos) return fnmatch(pattern.c_str(), variable.key.c_str(), 0) == 0;
     if (fnmatch(pattern.substr(0, equals).c_str(), variable.key.c_str(), 0) != 0) return false;
     const std::string value = pattern.substr(equals + 1);
-    return value == "on" ? variable.on() : value == "off" ? IsOff(variable) : value == Join(variable.words(), ",");
+    return value == "on"    ? variable.on()
+           : value == "off" ? IsOff(variable)
+                            : value == Join(variable.words(), ",");
   });
 }
 
@@ -54,21 +57,26 @@ const auto* FindRow(const Variable& variable) {
   return found == kPatterns.end() ? nullptr : &kTable[found - kPatterns.begin()];
 }
 
-std::optional<Verdict> IfUnused(const Variable& variable, const std::function<Variable(std::string_view)>& look_up) {
+std::optional<Verdict> IfUnused(const Variable& variable,
+                                const std::function<Variable(std::string_view)>& look_up) {
   const Feature* feature = FindRow<kFeatures>(variable);
   if (feature == nullptr || feature->switch_name.empty()) return std::nullopt;
   const std::string_view name = feature->switch_name;
-  if (variable.key == name) return IsOff(variable) ? std::optional<Verdict>({kObsolete, "it is off"}) : std::nullopt;
+  if (variable.key == name)
+    return IsOff(variable) ? std::optional<Verdict>({kObsolete, "it is off"}) : std::nullopt;
   const Variable state = look_up(name);
-  if (!state.known()) return Verdict{kUnsupported, fmt::format("it depends on {}, which cannot be evaluated", name)};
+  if (!state.known())
+    return Verdict{kUnsupported, fmt::format("it depends on {}, which cannot be evaluated", name)};
   if (feature->value.empty() ? state.on() : state.text() == feature->value) return std::nullopt;
-  return Verdict{kObsolete, fmt::format("it has no effect, since {} is {}", name,
-                                        feature->value.empty() ? "off" : "not " + std::string(feature->value))};
+  return Verdict{kObsolete,
+                 fmt::format("it has no effect, since {} is {}", name,
+                             feature->value.empty() ? "off" : "not " + std::string(feature->value))};
 }
 
 }  // namespace
 
-Verdict Judge(const Variable& variable, bool wanted, const std::function<Variable(std::string_view)>& look_up) {
+Verdict Judge(const Variable& variable, bool wanted,
+              const std::function<Variable(std::string_view)>& look_up) {
   if (std::optional<Verdict> unused = IfUnused(variable, look_up)) return *unused;
   const Reason* row = FindRow<kReasons>(variable);
   if (row != nullptr && row->status == kObsolete && !(wanted && variable.value.kind == Input::Kind::kOpaque))

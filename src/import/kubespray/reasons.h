@@ -16,6 +16,7 @@ struct Verdict {
 };
 
 // `wanted` says that a mapper looked at it. `look_up` gives the switches that it may depend on.
-Verdict Judge(const Variable& variable, bool wanted, const std::function<Variable(std::string_view)>& look_up);
+Verdict Judge(const Variable& variable, bool wanted,
+              const std::function<Variable(std::string_view)>& look_up);
 
 }  // namespace slipway::imports::kubespray

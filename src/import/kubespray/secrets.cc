@@ -21,7 +21,8 @@ bool HasLoginOrQuery(std::string_view text) {
 
 bool IsSecret(std::string_view name, const Input& value) {
   const std::string text = Lower(ansible::Rendered(value.scalar));
-  if (value.kind == Input::Kind::kScalar && (text.empty() || Contains(Words("true false yes no"), text))) return false;
+  if (value.kind == Input::Kind::kScalar && (text.empty() || Contains(Words("true false yes no"), text)))
+    return false;
   // Its members are judged by their own names.
   if (name == "containerd_registry_auth") return false;
   // The prefix is Ansible's custom for what a vault holds.

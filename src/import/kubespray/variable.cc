@@ -38,7 +38,8 @@ std::vector<Variable> Variable::parts() const {
   std::vector<Variable> found;
   for (const Input& child : value.children) {
     const bool item = value.kind == Input::Kind::kList;
-    found.push_back({item ? fmt::format("{}[{}]", key, found.size()) : key + "." + child.name, child, entries});
+    found.push_back(
+        {item ? fmt::format("{}[{}]", key, found.size()) : key + "." + child.name, child, entries});
   }
   return found;
 }

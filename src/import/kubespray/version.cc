@@ -9,7 +9,8 @@ namespace {
 // A release installs the first version that it has a kubelet's checksum for. Empty outside a checkout.
 std::string DefaultOfCheckout(const std::string& inventory_folder) {
   const std::string path = inventory_folder + "/../../roles/kubespray_defaults/vars/main/checksums.yml";
-  const Variable checksums{.value = ansible::ReadYamlDocument(ReadText(path).ValueOr(""), path).ValueOr({}).root};
+  const Variable checksums{.value =
+                               ansible::ReadYamlDocument(ReadText(path).ValueOr(""), path).ValueOr({}).root};
   const std::vector<Variable> versions = checksums["kubelet_checksums"]["amd64"].parts();
   return versions.empty() ? "" : versions[0].value.name;
 }
