@@ -98,7 +98,7 @@ Result<Input> Scope::Concatenate(const Node& node, const Place& place, size_t de
     TRY_ASSIGN(Input piece, ValueOf(child, place, depth));
     if (piece.kind == Input::Kind::kOpaque) return piece;
     if (piece.kind != Input::Kind::kScalar || piece.scalar.is_null()) return Opaque(place, "a template");
-    text += AsText(piece.scalar);
+    text += TextOf(piece.scalar);
   }
   return Input{.place = place, .scalar = std::move(text)};
 }

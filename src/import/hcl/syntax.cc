@@ -349,7 +349,7 @@ class Parser {
     const Node key = Expression(newlines);
     if (key.kind == Kind::kReference && bare) return Join(key.words, ".");
     if (key.kind != Kind::kLiteral) return std::nullopt;
-    return key.literal.is_null() ? "null" : AsText(key.literal);
+    return key.literal.is_null() ? "null" : TextOf(key.literal);
   }
 
   // What follows the word "for", up to the collection's end.
@@ -502,12 +502,6 @@ void AddJsonBlocks(Node node, const std::string& type, std::vector<std::string> 
 }
 
 }  // namespace
-
-std::string AsText(const doc::Value& scalar) {
-  if (scalar.is_bool()) return scalar.flag() ? "true" : "false";
-  if (scalar.is_integer()) return std::to_string(scalar.integer());
-  return scalar.is_real() ? fmt::format("{}", scalar.real()) : scalar.text();
-}
 
 Syntax SyntaxOf(std::string_view file_name) {
   if (file_name.ends_with(".tf.json")) return Syntax::kJsonConfiguration;

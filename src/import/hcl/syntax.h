@@ -33,9 +33,6 @@ struct Node {
   std::vector<Node> children;
 };
 
-// A flag, a number or text, as Terraform turns it into text.
-std::string AsText(const doc::Value& scalar);
-
 enum class Syntax {
   kNative,
   kJsonValues,         // A .tfvars.json file, whose strings are only text.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "import/hcl/syntax.h"
+#include "import/secrecy.h"
 
 namespace slipway::imports::terraform {
 namespace {
@@ -13,20 +13,15 @@ using Kind = Input::Kind;
 bool IsNull(const Input& input) { return input.kind == Kind::kScalar && input.scalar.is_null(); }
 
 bool IsEmpty(const Input& input) {
-  return input.kind != Kind::kOpaque && input.children.empty() && hcl::AsText(input.scalar).empty();
-}
-
-bool HasLogin(std::string_view text) {
-  const size_t scheme = text.find("://");
-  return scheme != std::string_view::npos && text.find('@', scheme) != std::string_view::npos;
+  return input.kind != Kind::kOpaque && input.children.empty() && TextOf(input.scalar).empty();
 }
 
 Result<doc::Value> ReadTextValue(const Input& input, Type type) {
   if (input.kind == Kind::kOpaque) return Refused("it cannot be evaluated: {}", input.why_opaque);
   if (input.kind != Kind::kScalar) return Refused("it is a list or a map, where one value belongs");
-  std::string text = hcl::AsText(input.scalar);
+  std::string text = TextOf(input.scalar);
   if (text.find("PRIVATE KEY") != std::string::npos) return Refused("it holds a private key, which is never printed");
-  if (type != Type::kUrl && HasLogin(text)) return Refused("it holds a login, which is never printed");
+  if (type != Type::kUrl && WithoutLogins(text) != text) return Refused("it holds a login, which is never printed");
   // A heredoc ends in a newline, which only a text of several lines means.
   if (const std::string_view line = Trim(text); line.find('\n') == std::string_view::npos) return line;
   return text;

@@ -213,7 +213,6 @@ void Convert(Conversion& conversion, Arguments& arguments, std::vector<Arguments
   arguments.Take("cluster_name", Type::kText, "testkube").ToOrGap("name", "the cluster's name");
   const Argument version = arguments.Take("k8s_version", Type::kText);
   MapKubernetesVersion(version, version.text());
-  RequireKubernetesVersion(conversion);
   conversion.Fill("machines.provider", "hetzner", "The API token comes from HCLOUD_TOKEN.");
   arguments.Take("hcloud_token", Type::kSecret).Used("machines.provider", "set HCLOUD_TOKEN to it");
 

@@ -4,14 +4,15 @@
 
 #include "base/text.h"
 #include "doc/json.h"
-#include "import/terraform/parts.h"
+#include "import/secrecy.h"
 
 namespace slipway::imports::terraform {
 namespace {
 
+// A command line can give one in more ways than an assignment.
 bool MayHoldSecret(std::string_view unit) {
   const std::string lower = Lower(unit);
-  return std::ranges::any_of(Words("pass token secret key auth credential environment= ://"),
+  return HoldsSecret(unit) || std::ranges::any_of(Words("passw token secret credential"),
                              [&](const std::string& word) { return lower.find(word) != std::string::npos; });
 }
 
@@ -42,7 +43,7 @@ void MapIgnitionFiles(const Argument& list, std::string_view pool) {
       item.Unsupported("it is not a file in Ignition's JSON");
       continue;
     }
-    const std::string variable = VariableName(fmt::format("{}{}", pool, file["path"].text()));
+    const std::string variable = VariableFor(fmt::format("{}{}", pool, file["path"].text()));
     doc::Value ours = doc::Object({{"path", file["path"]}, {"content", SecretFrom(variable)}});
     if (file["mode"].is_integer()) ours.Set("mode", fmt::format("{:04o}", file["mode"].integer()));
     item.ToItem(fmt::format("pools.{}.files", pool), std::move(ours),

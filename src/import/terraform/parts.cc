@@ -1,10 +1,8 @@
 #include "import/terraform/parts.h"
 
-#include <cctype>
+#include <algorithm>
 
-#include "base/text.h"
-#include "base/units.h"
-#include "spec/settings.h"
+#include "import/secrecy.h"
 
 namespace slipway::imports::terraform {
 namespace {
@@ -22,20 +20,8 @@ void FillKubernetesDefaults(Conversion& conversion) {
 }
 
 void MapKubernetesVersion(const Argument& argument, std::string_view version) {
-  const auto parsed = Version::Parse(version.substr(0, version.find_first_of("-_+")));
-  if (!parsed.ok()) return argument.Unsupported("it names no exact version of Kubernetes, such as 1.34.3");
-  const auto& check = spec::kKubernetesVersion.check;
-  const Version minor{parsed->major, parsed->minor, 0};
-  if (minor < *Version::Parse(fmt::format("{}.0", check.min)) || minor > *Version::Parse(fmt::format("{}.0", check.max))) {
-    return argument.Unsupported(
-        fmt::format("it is Kubernetes {}, and Slipway runs {} to {}", parsed->ToString(), check.min, check.max));
-  }
-  argument.To("kubernetes.version", parsed->ToString());
-}
-
-void RequireKubernetesVersion(Conversion& conversion) {
-  const auto& check = spec::kKubernetesVersion.check;
-  conversion.Fill("kubernetes.version", Gap(fmt::format("a version of Kubernetes from {} to {}", check.min, check.max)));
+  if (version.starts_with('v')) version.remove_prefix(1);
+  if (!version.empty()) argument.To("kubernetes.version", version.substr(0, version.find_first_of("-_+")));
 }
 
 doc::Value HostAt(const std::string& name, doc::Value address) {
@@ -68,7 +54,7 @@ void MapMirror(Conversion& conversion, const Argument& url, std::string_view reg
     // With no password beside it, the name is a token.
     const size_t colon = login.find(':');
     doc::Value user = colon == std::string::npos ? Gap("the user at " + host) : doc::Value(login.substr(0, colon));
-    const std::string variable = VariableName(host + "_PASSWORD");
+    const std::string variable = VariableFor(host + "_PASSWORD");
     const auto& logins = conversion.Get("containerd.credentials").list();
     if (std::ranges::none_of(logins, [&](const doc::Value& other) { return other["host"].text() == host; })) {
       url.ToItem("containerd.credentials",
@@ -78,15 +64,6 @@ void MapMirror(Conversion& conversion, const Argument& url, std::string_view reg
   }
   if (plain.find('?') != std::string::npos) return url.Unsupported("the URL of a mirror can have no query");
   url.ToItem("containerd.mirrors", doc::Object({{"registry", registry}, {"url", plain}}));
-}
-
-std::string VariableName(std::string_view text) {
-  std::string name;
-  for (const char byte : text) {
-    const auto letter = static_cast<unsigned char>(byte);
-    name += std::isalnum(letter) != 0 ? static_cast<char>(std::toupper(letter)) : '_';
-  }
-  return name.empty() || std::isdigit(name[0]) != 0 ? "_" + name : name;
 }
 
 std::optional<std::string> MapCloudProvider(Conversion& conversion, const Argument& provider, std::string_view cloud) {

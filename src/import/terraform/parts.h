@@ -13,10 +13,8 @@ namespace slipway::imports::terraform {
 // None of them has a variable for the etcd prefix, and only some have one for the rest.
 void FillKubernetesDefaults(Conversion& conversion);
 
-// `version` is what `argument` says of Kubernetes. One that Slipway does not support sets nothing.
+// `version` is what `argument` says of Kubernetes. It may have a suffix, as an image's tag does.
 void MapKubernetesVersion(const Argument& argument, std::string_view version);
-// After that, so that it is a gap unless something gave one.
-void RequireKubernetesVersion(Conversion& conversion);
 
 // {name, address}, where the address is a gap if it is null.
 doc::Value HostAt(const std::string& name, doc::Value address = {});
@@ -25,8 +23,6 @@ void MapHostCount(Conversion& conversion, const Argument& count, std::string_vie
 
 // `url` is a kUrl. A login in it goes to `containerd.credentials`, with the password left to a variable.
 void MapMirror(Conversion& conversion, const Argument& url, std::string_view registry);
-// The upper-case letters and digits of the text, with '_' for the rest.
-std::string VariableName(std::string_view text);
 
 // `cloud` is "aws" or "gce", or empty if it is not known which. Gives the key of the controller's add-on, if
 // `provider` asks for one that the catalogue has.

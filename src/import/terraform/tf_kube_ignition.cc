@@ -241,7 +241,6 @@ void Convert(Conversion& conversion, Arguments& arguments, std::vector<Arguments
   const Argument old_version = arguments.Take("hyperkube_image_tag", Type::kText);
   MapKubernetesVersion(old_version, old_version.text());
   MapKubernetesVersion(version, version.text());
-  RequireKubernetesVersion(conversion);
 
   const Argument provider = arguments.Take("cloud_provider", Type::kText);
   const std::string& cloud = provider.text();

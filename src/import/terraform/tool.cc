@@ -117,7 +117,7 @@ class Importer {
       const std::string name = "var." + declaration.node->words[0];
       if (const Node* fallback = Child(*declaration.node, "default")) scope_.Define(name, *fallback);
       const Node* sensitive = Child(*declaration.node, "sensitive");
-      if (sensitive != nullptr && hcl::AsText(sensitive->literal) != "false") scope_.Hide(name, "which is sensitive");
+      if (sensitive != nullptr && TextOf(sensitive->literal) != "false") scope_.Hide(name, "which is sensitive");
       if (files_.broken) scope_.Hide(name, fmt::format("which {} may set, and that cannot be read", *files_.broken));
     }
     for (const Item& value : files_.values) scope_.Define("var." + value.node->name, *value.node);

@@ -123,10 +123,14 @@ void MapNetwork(Conversion& conversion, Arguments& cluster, const Defaults& defa
   }
   cluster.Take("kube_dns_service_ip", Type::kText).To("network.dnsAddress");
   const Argument mtu = cluster.Take("network_mtu", Type::kNumber);
-  // Typhoon's MTU left room for IP-in-IP's 20 bytes, where VXLAN takes 50.
-  constexpr int kLargerHeader = 30;
-  if (mtu.known() && conversion.Get("network.plugin") == "calico")
-    mtu.To("network.mtu", mtu.value().integer() - kLargerHeader, "30 less, since VXLAN takes the place of IP-in-IP");
+  const bool tunnels_alike = cluster.Peek("network_encapsulation") == "vxlan";
+  if (conversion.Get("network.plugin") != "calico") {
+    mtu.Obsolete("Typhoon gave it only to Calico");
+  } else if (tunnels_alike) {
+    mtu.To("network.mtu");
+  } else if (mtu.value().integer() > 0) {
+    mtu.To("network.mtu", mtu.value().integer() - 30, "30 less, since VXLAN's header is that much longer than IP-in-IP's");
+  }
 }
 
 void MapImages(Arguments& cluster) {
@@ -178,7 +182,6 @@ void Convert(Conversion& conversion, Arguments& cluster, std::vector<Arguments>&
     MapKubernetesVersion(first.Take(first.Has("version") ? "version" : "source", Type::kSecret), module.release.ToString());
   }
   MapImages(cluster);
-  RequireKubernetesVersion(conversion);
 
   MapTyphoonMachines(conversion, module, cluster, pools);
   MapApi(conversion, cluster, name, defaults);

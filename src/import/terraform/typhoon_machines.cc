@@ -1,4 +1,6 @@
 // Typhoon's controllers and workers, as pools.
+#include <algorithm>
+#include <cctype>
 #include <map>
 
 #include "base/address.h"
@@ -44,8 +46,8 @@ doc::Value HostNamed(const std::string& name, const std::string& domain) {
 class PoolNames {
  public:
   std::string Claim(std::string_view wanted) {
-    std::string stem = Lower(VariableName(wanted));
-    std::ranges::replace(stem, '_', '-');
+    std::string stem = Lower(wanted);
+    std::ranges::replace_if(stem, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
     stem.erase(0, stem.find_first_not_of('-'));
     stem.erase(stem.find_last_not_of('-') + 1);
     if (stem.empty()) stem = "pool";
