@@ -54,6 +54,7 @@ int main(int count, char** arguments) {
   using slipway::doc::Object;
   for (const char* path : std::span(arguments + 1, arguments + count)) {
     const auto read = slipway::imports::Read(path);
-    fmt::print("{}\n", ToJson(read.ok() ? Object({{"body", *read}}) : Object({{"error", read.error().message}})));
+    fmt::print("{}\n",
+               ToJson(read.ok() ? Object({{"body", *read}}) : Object({{"error", read.error().message}})));
   }
 }

@@ -54,8 +54,9 @@ class Outcome {
     std::vector<std::string> lines;
     for (const auto& [source, status, to, reason] : imported_.keys) {
       if (source.key != key) continue;
-      lines.push_back(fmt::format("{} {}{}{}{}{}", source.place.line, EnumNames(status)[static_cast<size_t>(status)],
-                                  to.empty() ? "" : " ", Join(to, " "), reason.empty() ? "" : ": ", reason));
+      lines.push_back(fmt::format("{} {}{}{}{}{}", source.place.line,
+                                  EnumNames(status)[static_cast<size_t>(status)], to.empty() ? "" : " ",
+                                  Join(to, " "), reason.empty() ? "" : ": ", reason));
     }
     return Join(lines, "\n");
   }
@@ -77,13 +78,15 @@ class Outcome {
 };
 
 // Imports `name` from a folder of those files, or the folder itself.
-inline Result<imports::Imported> ImportFrom(Importer importer, const FileTexts& files, const std::string& name = "") {
+inline Result<imports::Imported> ImportFrom(Importer importer, const FileTexts& files,
+                                            const std::string& name = "") {
   const TempDir folder;
   for (const auto& [path, text] : files) TRY(WriteFileAtomically(folder / path, text, 0600));
   return importer(folder / name);
 }
 
-inline Outcome ImportText(Importer importer, const std::string& text, const std::string& name = "terraform.tfvars") {
+inline Outcome ImportText(Importer importer, const std::string& text,
+                          const std::string& name = "terraform.tfvars") {
   return Outcome(ImportFrom(importer, {{name, text}}, name));
 }
 
@@ -107,8 +110,8 @@ inline std::set<std::string> DeclaredVariables(const std::string& source) {
 
 // Each name is known, and is accounted for whatever kind of value it is given.
 inline void ExpectKnows(Importer importer, const std::set<std::string>& names) {
-  for (const char* value : {"\"text\"", "\"\"", "3", "-1", "true", "null", "[]", "[\"a\", \"b\"]", "[{ a = 1 }]",
-                            "{ a = \"b\" }", "file(\"x\")"}) {
+  for (const char* value : {"\"text\"", "\"\"", "3", "-1", "true", "null", "[]", "[\"a\", \"b\"]",
+                            "[{ a = 1 }]", "{ a = \"b\" }", "file(\"x\")"}) {
     SCOPED_TRACE(value);
     std::string text = "made_up = 1\n";
     for (const std::string& name : names) text += fmt::format("{} = {}\n", name, value);

@@ -86,7 +86,8 @@ std::optional<char32_t> Cursor::TakeHex(size_t digits) {
   const std::string_view written = rest().substr(0, digits);
   std::uint32_t number = 0;
   const char* end = written.data() + written.size();
-  if (written.size() < digits || std::from_chars(written.data(), end, number, 16).ptr != end) return std::nullopt;
+  if (written.size() < digits || std::from_chars(written.data(), end, number, 16).ptr != end)
+    return std::nullopt;
   Advance(digits);
   return number;
 }
@@ -134,7 +135,8 @@ void Cursor::FailAt(size_t offset, std::string_view message) {
   if (!failure_) {
     const size_t line = LineAt(offset);
     const std::string_view before = text_.substr(line_starts_[line - 1], offset - line_starts_[line - 1]);
-    const auto column = 1 + std::ranges::count_if(before, [](char byte) { return !IsUtf8Continuation(byte); });
+    const auto column =
+        1 + std::ranges::count_if(before, [](char byte) { return !IsUtf8Continuation(byte); });
     failure_ = Refused("{}:{}:{}: {}", file_name_, line, column, message);
   }
   offset_ = text_.size();

@@ -96,8 +96,9 @@ TEST(Hcl, PassesOverExpressionsAndGoesOnAtTheRightLine) {
 }
 
 TEST(Hcl, LooksUpVariablesAndLocals) {
-  const Input file = Must(Read(
-      "var_a = 3\nlocal_b = [\"n-${var.a}\",\n var.a]\nx = \"${local.b}\"\nlocal_c = local.d\nlocal_d = local.c"));
+  const Input file =
+      Must(Read("var_a = 3\nlocal_b = [\"n-${var.a}\",\n var.a]\nx = \"${local.b}\"\nlocal_c = "
+                "local.d\nlocal_d = local.c"));
   EXPECT_EQ(doc::ToJson(Must(file.Find("x")->ToValue())), R"(["n-3",3])");
   EXPECT_EQ(file.Find("x")->children[1].place.line, 4U);
   EXPECT_EQ(file.Find("local_c")->why_opaque, "local.d, which refers to itself");
@@ -144,13 +145,15 @@ TEST(Hcl, NamesThePlaceOfAMistakeAndShowsNoValue) {
 
 TEST(Hcl, RefusesWhatIsPastALimit) {
   for (const char* opening : {"[", "(", "{a=", "f(", "\"${", "\"%{if ", "a?", "a[", "[for a in "})
-    EXPECT_THAT(MessageOf(Read("a = " + Repeated(opening, 100000))), HasSubstr("nested more than 64 deep")) << opening;
+    EXPECT_THAT(MessageOf(Read("a = " + Repeated(opening, 100000))), HasSubstr("nested more than 64 deep"))
+        << opening;
   EXPECT_THAT(MessageOf(Read(Repeated("a {\n", 100000))), HasSubstr("nested more than 64 deep"));
   EXPECT_THAT(MessageOf(Read("a = [" + Repeated("1,", kMaxNodes) + "]")), HasSubstr("more than 500000 keys"));
 
   for (const char* doubled : {"[local.a{0}, local.a{0}]", "\"${{local.a{0}}}${{local.a{0}}}\""}) {
     std::string text = "local_a0 = \"" + Repeated("x", 1000) + "\"\n";
-    for (int i = 0; i < 30; ++i) text += fmt::format("local_a{} = {}\n", i + 1, fmt::format(fmt::runtime(doubled), i));
+    for (int i = 0; i < 30; ++i)
+      text += fmt::format("local_a{} = {}\n", i + 1, fmt::format(fmt::runtime(doubled), i));
     EXPECT_THAT(MessageOf(Read(text)), HasSubstr("the values expand to more than"));
   }
   std::string chain;
@@ -159,7 +162,8 @@ TEST(Hcl, RefusesWhatIsPastALimit) {
 }
 
 std::string AnyText() {
-  const std::vector<std::string> pieces = {"a", "é", " ", "\n", "\t", "\"", "\\", "#", "//", "/*", "${a}", "%{", "}", "<<E", "="};
+  const std::vector<std::string> pieces = {"a",  "é",  " ",    "\n", "\t", "\"",  "\\", "#",
+                                           "//", "/*", "${a}", "%{", "}",  "<<E", "="};
   return Join(*rc::gen::container<std::vector<std::string>>(rc::gen::elementOf(pieces)), "");
 }
 
@@ -191,7 +195,8 @@ std::string Untidy(const doc::Value& value) {
   std::string text = value.is_list() ? "[" : "{";
   for (const doc::Value& item : value.list()) text += Untidy(item) + "," + line_end();
   for (const auto& [key, member] : value.map())
-    text += Untidy(key) + *rc::gen::element("=", ":") + Untidy(member) + *rc::gen::element(line_end(), std::string(","));
+    text += Untidy(key) + *rc::gen::element("=", ":") + Untidy(member) +
+            *rc::gen::element(line_end(), std::string(","));
   return text + (value.is_list() ? "]" : "}");
 }
 
@@ -205,16 +210,20 @@ RC_GTEST_PROP(Hcl, AnyTextIsReadBackFromAHeredoc, ()) {
   const std::string text = "first\n" + AnyText() + "\n";
   RC_ASSERT(Must(Read("x = <<END\n" + Escaped(text) + "END")).Find("x")->scalar.text() == text);
   std::string indented;
-  for (const std::string& line : Lines(Escaped(text))) indented += (Trim(line).empty() ? "" : "   ") + line + "\n";
+  for (const std::string& line : Lines(Escaped(text)))
+    indented += (Trim(line).empty() ? "" : "   ") + line + "\n";
   RC_ASSERT(Must(Read("x = <<-END\n" + indented + " END")).Find("x")->scalar.text() == text);
 }
 
 RC_GTEST_PROP(Hcl, AnyTokensGiveATreeOrAnErrorWithAPlace, ()) {
-  std::vector<std::string> tokens = Words(R"(a = " \ \u ${ %{ ~ } { [ ] ( ) , . ... : ? - * 1 1e for in if => <<E <<-E E /* */ # var.a é)");
+  std::vector<std::string> tokens =
+      Words(R"(a = " \ \u ${ %{ ~ } { [ ] ( ) , . ... : ? - * 1 1e for in if => <<E <<-E E /* */ # var.a é)");
   tokens.insert(tokens.end(), {" ", "\n", "\nE\n", "\xff"});
   for (int round = 0; round < 50; ++round) {
-    const std::string text = Join(*rc::gen::resize(12, rc::gen::container<std::vector<std::string>>(rc::gen::elementOf(tokens))), "");
-    for (const auto& read : {Read("var_a = " + text), Read("{\"locals\": {\"a\": \"" + text + "\"}}", Syntax::kJsonConfiguration)})
+    const std::string text = Join(
+        *rc::gen::resize(12, rc::gen::container<std::vector<std::string>>(rc::gen::elementOf(tokens))), "");
+    for (const auto& read : {Read("var_a = " + text),
+                             Read("{\"locals\": {\"a\": \"" + text + "\"}}", Syntax::kJsonConfiguration)})
       RC_ASSERT(read.ok() || read.error().message.starts_with("f.tf:"));
   }
 }

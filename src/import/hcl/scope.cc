@@ -46,7 +46,8 @@ Result<Input> Scope::ValueOf(const Node& node, const Place& place, size_t depth)
                    kMaxExpandedBytes >> 20);
   }
   if (depth > kMaxInputDepth)
-    return Refused("{}: values and references are nested more than {} deep", place.ToString(), kMaxInputDepth);
+    return Refused("{}: values and references are nested more than {} deep", place.ToString(),
+                   kMaxInputDepth);
   switch (node.kind) {
     case Kind::kLiteral:
       return Input{.place = place, .scalar = node.literal};
@@ -66,13 +67,15 @@ Result<Input> Scope::Collect(const Node& node, const Place& place, size_t depth)
   std::map<std::string_view, size_t> blocks;
   for (const Node& child : node.children) {
     // What a reference stands for is reported where it is used.
-    TRY_ASSIGN(Input value, ValueOf(child, under_way_.empty() ? Place{place.file, child.line} : place, depth));
+    TRY_ASSIGN(Input value,
+               ValueOf(child, under_way_.empty() ? Place{place.file, child.line} : place, depth));
     if (child.kind == Kind::kBlock) {
       const auto [position, added] = blocks.emplace(child.name, whole.children.size());
       if (!added) {
         Input& earlier = whole.children[position->second];
         if (earlier.kind != Input::Kind::kList) {
-          Input list{.kind = Input::Kind::kList, .name = std::exchange(earlier.name, ""), .place = earlier.place};
+          Input list{
+              .kind = Input::Kind::kList, .name = std::exchange(earlier.name, ""), .place = earlier.place};
           list.children.push_back(std::move(earlier));
           earlier = std::move(list);
         }

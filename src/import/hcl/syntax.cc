@@ -138,7 +138,8 @@ class Parser {
       Node item = Item();
       if (item.kind != Kind::kBlock) {
         const auto [first, added] = lines.emplace(item.name, item.line);
-        if (!added) in_.FailAt(start, fmt::format("this name already has a value, on line {}", first->second));
+        if (!added)
+          in_.FailAt(start, fmt::format("this name already has a value, on line {}", first->second));
         EndOfItem();
       } else {
         in_.Skip(false);
@@ -184,7 +185,8 @@ class Parser {
     const size_t start = in_.offset();
     if (in_.Peek() == '"') {
       const Node quoted = Quoted();
-      if (!quoted.literal.is_text()) in_.FailAt(start, fmt::format("{} cannot have an expression in it", what));
+      if (!quoted.literal.is_text())
+        in_.FailAt(start, fmt::format("{} cannot have an expression in it", what));
       return quoted.literal.text();
     }
     std::string name(in_.TakeName());
@@ -416,7 +418,8 @@ class Parser {
     const bool indented = in_.Take("-");
     const std::string_view marker = in_.TakeName();
     while (in_.Take(" ") || in_.Take("\t")) continue;
-    if (marker.empty() || !in_.Take("\n")) in_.FailAt(opened, "expected a word and the end of the line after '<<'");
+    if (marker.empty() || !in_.Take("\n"))
+      in_.FailAt(opened, "expected a word and the end of the line after '<<'");
     while (true) {
       const std::string_view line = in_.rest().substr(0, in_.rest().find('\n'));
       if (Trim(line) == marker) {
@@ -514,7 +517,9 @@ Result<Node> Parse(std::string_view text, const std::string& file_name, Syntax s
   Node file{.kind = Kind::kBlock};
   for (Node& member : parsed.children) {
     const std::string type = member.name;
-    const size_t labels = type == "resource" || type == "data" ? 2 : type == "locals" || type == "terraform" ? 0 : 1;
+    const size_t labels = type == "resource" || type == "data"      ? 2
+                          : type == "locals" || type == "terraform" ? 0
+                                                                    : 1;
     AddJsonBlocks(std::move(member), type, {}, labels, file);
   }
   return file;

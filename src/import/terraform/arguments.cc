@@ -20,8 +20,10 @@ Result<doc::Value> ReadTextValue(const Input& input, Type type) {
   if (input.kind == Kind::kOpaque) return Refused("it cannot be evaluated: {}", input.why_opaque);
   if (input.kind != Kind::kScalar) return Refused("it is a list or a map, where one value belongs");
   std::string text = TextOf(input.scalar);
-  if (text.find("PRIVATE KEY") != std::string::npos) return Refused("it holds a private key, which is never printed");
-  if (type != Type::kUrl && WithoutLogins(text) != text) return Refused("it holds a login, which is never printed");
+  if (text.find("PRIVATE KEY") != std::string::npos)
+    return Refused("it holds a private key, which is never printed");
+  if (type != Type::kUrl && WithoutLogins(text) != text)
+    return Refused("it holds a login, which is never printed");
   // A heredoc ends in a newline, which only a text of several lines means.
   if (const std::string_view line = Trim(text); line.find('\n') == std::string_view::npos) return line;
   return text;

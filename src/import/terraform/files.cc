@@ -70,7 +70,8 @@ Result<std::vector<Loaded>> FilesIn(const fs::path& folder, const std::string& b
     if (const auto stage = StageOf(name); stage && name != but && fs::is_regular_file(folder / name, ignored))
       found.push_back({*stage, false, folder / name});
   }
-  if (found.size() > kMaxFiles) return Refused("{} has more than {} Terraform files", folder.string(), kMaxFiles);
+  if (found.size() > kMaxFiles)
+    return Refused("{} has more than {} Terraform files", folder.string(), kMaxFiles);
   return found;
 }
 

@@ -25,7 +25,8 @@ constexpr int kBlockBits = 9;
 
 std::string Hetzner(std::string_view key) { return fmt::format("machines.hetzner.{}", key); }
 
-// The tool makes one server or load balancer for each type, at the location in the same place of another list.
+// The tool makes one server or load balancer for each type, at the location in the same place of another
+// list.
 struct Placed {
   Argument types;
   Argument locations;
@@ -40,9 +41,11 @@ struct Placed {
 
 Placed TakePlaced(Arguments& arguments, std::string_view kind, const char* type, size_t count) {
   const std::vector<std::string> locations = {"nbg1", "fsn1", "hel1"};
-  return {arguments.Take(fmt::format("cluster_{}_types", kind), Type::kTexts, std::vector<std::string>(count, type)),
-          arguments.Take(fmt::format("cluster_{}_locations", kind), Type::kTexts,
-                         std::vector(locations.begin(), locations.begin() + static_cast<std::ptrdiff_t>(count)))};
+  return {
+      arguments.Take(fmt::format("cluster_{}_types", kind), Type::kTexts,
+                     std::vector<std::string>(count, type)),
+      arguments.Take(fmt::format("cluster_{}_locations", kind), Type::kTexts,
+                     std::vector(locations.begin(), locations.begin() + static_cast<std::ptrdiff_t>(count)))};
 }
 
 // The distinct locations, if each has as many servers as the others: Slipway would then place them the same.
@@ -54,7 +57,8 @@ std::optional<std::vector<std::string>> EvenSpread(const Placed& servers) {
   for (size_t i = 0; i < servers.size(); ++i) {
     if (++counts[all[i]] == 1) distinct.push_back(all[i]);
   }
-  const bool even = std::ranges::all_of(counts, [&](const auto& one) { return one.second == counts.begin()->second; });
+  const bool even =
+      std::ranges::all_of(counts, [&](const auto& one) { return one.second == counts.begin()->second; });
   return even ? std::optional(distinct) : std::nullopt;
 }
 
@@ -66,13 +70,15 @@ void MapPool(Conversion& conversion, const Placed& servers, const std::string& n
     std::vector<std::string> distinct = servers.locations.value().texts();
     std::ranges::sort(distinct);
     distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-    return servers.locations.To(pool + ".locations", distinct.empty() ? Gap("a list of locations") : doc::Value(distinct));
+    return servers.locations.To(pool + ".locations",
+                                distinct.empty() ? Gap("a list of locations") : doc::Value(distinct));
   }
   const auto& types = servers.types.value().list();
   const bool one_type = std::ranges::count(types, types[0]) == std::ssize(types);
   if (one_type) {
     const bool withdrawn = types[0].text() == "cx21";
-    servers.types.To(pool + ".type", types[0], withdrawn ? "Hetzner has withdrawn cx21: choose another type, such as cpx22" : "");
+    servers.types.To(pool + ".type", types[0],
+                     withdrawn ? "Hetzner has withdrawn cx21: choose another type, such as cpx22" : "");
   }
   if (const auto spread = EvenSpread(servers); spread && one_type) {
     servers.types.To(pool + ".count", servers.size());
@@ -117,8 +123,8 @@ void MapServers(Conversion& conversion, Arguments& arguments) {
   if (groups.value() != false) existing.To(Hetzner("existingPlacementGroup"));
 }
 
-void MapBalancers(Conversion& conversion, const Placed& balancers, const std::string& key, std::string_view prefix,
-                  const Argument* private_only) {
+void MapBalancers(Conversion& conversion, const Placed& balancers, const std::string& key,
+                  std::string_view prefix, const Argument* private_only) {
   if (balancers.types.unreadable()) {
     balancers.locations.Unsupported("the types, which say how many there are, cannot be read");
     return conversion.Fill(key, Gap("a list of load balancers, each with a name, a type and a location"));
@@ -127,8 +133,10 @@ void MapBalancers(Conversion& conversion, const Placed& balancers, const std::st
   doc::Value list;
   for (size_t i = 0; i < balancers.size(); ++i) {
     const std::string name = fmt::format("{}-{}", prefix, i + 1);
-    doc::Value balancer = doc::Object({{"name", name}, {"type", balancers.TypeOf(i)}, {"location", balancers.LocationOf(i, name)}});
-    if (private_only != nullptr && private_only->unreadable()) balancer.Set("public", Gap("whether the internet may reach " + name));
+    doc::Value balancer = doc::Object(
+        {{"name", name}, {"type", balancers.TypeOf(i)}, {"location", balancers.LocationOf(i, name)}});
+    if (private_only != nullptr && private_only->unreadable())
+      balancer.Set("public", Gap("whether the internet may reach " + name));
     if (private_only != nullptr && private_only->flag()) balancer.Set("public", false);
     list.Append(std::move(balancer));
   }
@@ -141,9 +149,12 @@ void MapNetwork(Conversion& conversion, Arguments& arguments, const Argument& co
   const Argument existing = arguments.Take("cluster_existing_network_name", Type::kText);
   if (existing.unreadable()) conversion.Fill(Hetzner("network.existing"), Gap("the name of the network"));
   existing.To(Hetzner("network.existing"));
-  arguments.Take("cluster_network_zone", Type::kText, "eu-central").ToOrGap(Hetzner("network.zone"), "the network zone");
-  const auto range = [&](std::string_view suffix, const char* fallback, const std::string& key, std::string_view what) {
-    const Argument argument = arguments.Take(fmt::format("cluster_network_ip_range{}", suffix), Type::kText, fallback);
+  arguments.Take("cluster_network_zone", Type::kText, "eu-central")
+      .ToOrGap(Hetzner("network.zone"), "the network zone");
+  const auto range = [&](std::string_view suffix, const char* fallback, const std::string& key,
+                         std::string_view what) {
+    const Argument argument =
+        arguments.Take(fmt::format("cluster_network_ip_range{}", suffix), Type::kText, fallback);
     argument.ToOrGap(key, fmt::format("the range of {}", what));
     return argument.text();
   };
@@ -153,7 +164,8 @@ void MapNetwork(Conversion& conversion, Arguments& arguments, const Argument& co
   range("_controlnode", "10.8.10.0/24", Hetzner("network.subnets.control"), "the control plane");
   range("_workernode", "10.8.11.0/24", Hetzner("network.subnets.workers"), "the workers");
   range("_controllb", "10.8.2.0/24", Hetzner("network.subnets.apiLoadBalancers"), "the API's load balancers");
-  range("_workerlb", "10.8.3.0/24", Hetzner("network.subnets.ingressLoadBalancers"), "the load balancers of ingress");
+  range("_workerlb", "10.8.3.0/24", Hetzner("network.subnets.ingressLoadBalancers"),
+        "the load balancers of ingress");
   if (pods.ok() && !controller.flag() && pods->prefix() + kBlockBits != 24) {
     conversion.Fill("network.nodePrefix", pods->prefix() + kBlockBits,
                     "With no cloud controller, hcloud-k8s cuts the pod range into 512 blocks.");
@@ -176,12 +188,14 @@ void MapNetwork(Conversion& conversion, Arguments& arguments, const Argument& co
 void MapAddons(Conversion& conversion, Arguments& arguments, const Argument& controller) {
   const Argument ingress = arguments.Take("cluster_ingress", Type::kText, "nginx");
   if (ingress.text() == "nginx") {
-    ingress.To("addons.ingressNginx", true, "ingress-nginx is retired, and gets no security fixes; traefik can take its place");
+    ingress.To("addons.ingressNginx", true,
+               "ingress-nginx is retired, and gets no security fixes; traefik can take its place");
   } else if (ingress.has_text()) {
     ingress.Unsupported("it is neither nginx nor empty");
   }
   const auto addon = [](const Argument& wanted, std::string_view name) {
-    if (!wanted.flag()) return wanted.Obsolete(fmt::format("the add-on {} is off unless the file names it", name));
+    if (!wanted.flag())
+      return wanted.Obsolete(fmt::format("the add-on {} is off unless the file names it", name));
     wanted.To(fmt::format("addons.{}", name), true);
   };
   addon(controller, "hcloudCcm");
@@ -197,7 +211,8 @@ void MapAddons(Conversion& conversion, Arguments& arguments, const Argument& con
 void MapMirrors(Conversion& conversion, Arguments& arguments) {
   for (const Argument& registry : arguments.Take("registry_mirrors", Type::kMap).Members(Type::kList)) {
     const std::vector<Argument> urls = registry.Members(Type::kUrl);
-    const std::string itself = "https://" + (registry.name() == "docker.io" ? "registry-1.docker.io" : registry.name());
+    const std::string itself =
+        "https://" + (registry.name() == "docker.io" ? "registry-1.docker.io" : registry.name());
     for (const Argument& url : urls) {
       if (&url == &urls.back() && url.text() == itself) {
         url.Obsolete("the registry itself is tried last without being listed");
@@ -218,8 +233,10 @@ void Convert(Conversion& conversion, Arguments& arguments, std::vector<Arguments
 
   MapServers(conversion, arguments);
   const Argument private_only = arguments.Take("cluster_controllb_disable_public_network", Type::kFlag);
-  MapBalancers(conversion, TakePlaced(arguments, "controllb", "lb11", 3), Hetzner("apiLoadBalancers"), "api", &private_only);
-  MapBalancers(conversion, TakePlaced(arguments, "workerlb", "lb11", 2), Hetzner("ingressLoadBalancers"), "ingress", nullptr);
+  MapBalancers(conversion, TakePlaced(arguments, "controllb", "lb11", 3), Hetzner("apiLoadBalancers"), "api",
+               &private_only);
+  MapBalancers(conversion, TakePlaced(arguments, "workerlb", "lb11", 2), Hetzner("ingressLoadBalancers"),
+               "ingress", nullptr);
   const Argument controller = arguments.Take("install_hcloud_ccm", Type::kFlag);
   MapNetwork(conversion, arguments, controller);
   MapAddons(conversion, arguments, controller);
@@ -237,6 +254,8 @@ constexpr Tool kHcloudK8s{
 }  // namespace
 }  // namespace terraform
 
-Result<Imported> ImportHcloudK8s(const std::string& path) { return terraform::Import(terraform::kHcloudK8s, path); }
+Result<Imported> ImportHcloudK8s(const std::string& path) {
+  return terraform::Import(terraform::kHcloudK8s, path);
+}
 
 }  // namespace slipway::imports

@@ -14,7 +14,8 @@ constexpr const char* kFixture = "src/import/testdata/hcloud-k8s/terraform.tfvar
 
 // With what a valid file needs, after the text.
 Outcome ImportEnough(const std::string& text) {
-  return ImportText(ImportHcloudK8s, text + "\ncluster_authorized_ssh_keys = [\"a\"]\nk8s_version = \"1.34.3\"");
+  return ImportText(ImportHcloudK8s,
+                    text + "\ncluster_authorized_ssh_keys = [\"a\"]\nk8s_version = \"1.34.3\"");
 }
 
 TEST(HcloudK8s, GivesAValidFileWhereTheSourceHoldsEnough) {
@@ -23,7 +24,8 @@ TEST(HcloudK8s, GivesAValidFileWhereTheSourceHoldsEnough) {
   EXPECT_EQ(made["name"], "harbour");
   EXPECT_EQ(made["kubernetes.version"], "1.34.3");
   EXPECT_EQ(made["machines.hetzner.sshKeys"], "[deploy,on-call]");
-  EXPECT_EQ(made["pools.control"], "{count:3,locations:[nbg1,fsn1,hel1],roles:[control-plane,etcd],type:cpx22}");
+  EXPECT_EQ(made["pools.control"],
+            "{count:3,locations:[nbg1,fsn1,hel1],roles:[control-plane,etcd],type:cpx22}");
   EXPECT_EQ(made["pools.workers.hosts"],
             "[{location:nbg1,name:workers-1,type:cpx32},{location:fsn1,name:workers-2,type:cpx42}]");
   EXPECT_EQ(made["machines.hetzner.apiLoadBalancers"], "[{location:nbg1,name:api-1,public:false}]");
@@ -53,7 +55,8 @@ TEST(HcloudK8s, CutsThePodRangeAsTheToolDoes) {
   EXPECT_EQ(ImportEnough(range)["network.nodePrefix"], "25");
   const Outcome with_controller = ImportEnough(range + "install_hcloud_ccm = \"1\"");
   EXPECT_EQ(with_controller["network.nodePrefix"], "24");
-  EXPECT_EQ(with_controller.Report("install_hcloud_ccm"), "2 mapped addons.hcloudCcm kubernetes.cloudProvider");
+  EXPECT_EQ(with_controller.Report("install_hcloud_ccm"),
+            "2 mapped addons.hcloudCcm kubernetes.cloudProvider");
 }
 
 TEST(HcloudK8s, KeepsEachServerWhereItWas) {
@@ -71,7 +74,8 @@ TEST(HcloudK8s, ImportsAClusterOfOneServer) {
                                        cluster_cni = ""
                                        cluster_ingress = "")");
   EXPECT_THAT(made.gaps(), IsEmpty());
-  EXPECT_EQ(made["pools"], "{control:{count:1,locations:[nbg1],roles:[control-plane,etcd,worker],type:cpx22}}");
+  EXPECT_EQ(made["pools"],
+            "{control:{count:1,locations:[nbg1],roles:[control-plane,etcd,worker],type:cpx22}}");
   EXPECT_EQ(made["network.plugin"], "none");
   EXPECT_EQ(made["addons"] + made["machines.hetzner.apiLoadBalancers"], "");
 }

@@ -12,7 +12,8 @@ namespace {
 // A command line can give one in more ways than an assignment.
 bool MayHoldSecret(std::string_view unit) {
   const std::string lower = Lower(unit);
-  return HoldsSecret(unit) || std::ranges::any_of(Words("passw token secret credential"),
+  return HoldsSecret(unit) ||
+         std::ranges::any_of(Words("passw token secret credential"),
                              [&](const std::string& word) { return lower.find(word) != std::string::npos; });
 }
 
@@ -31,7 +32,8 @@ void MapIgnitionUnits(const Argument& list, std::string_view pool) {
     } else if (unit["enabled"] == false && text.find("WantedBy") != std::string::npos) {
       item.Unsupported("it is not enabled, and Slipway starts every unit that has WantedBy");
     } else {
-      item.ToItem(fmt::format("pools.{}.units", pool), doc::Object({{"name", unit["name"]}, {"content", text}}));
+      item.ToItem(fmt::format("pools.{}.units", pool),
+                  doc::Object({{"name", unit["name"]}, {"content", text}}));
     }
   }
 }
@@ -46,8 +48,9 @@ void MapIgnitionFiles(const Argument& list, std::string_view pool) {
     const std::string variable = VariableFor(fmt::format("{}{}", pool, file["path"].text()));
     doc::Value ours = doc::Object({{"path", file["path"]}, {"content", SecretFrom(variable)}});
     if (file["mode"].is_integer()) ours.Set("mode", fmt::format("{:04o}", file["mode"].integer()));
-    item.ToItem(fmt::format("pools.{}.files", pool), std::move(ours),
-                fmt::format("set {} to the file's content, or write {{file: PATH}}; root will own it", variable));
+    item.ToItem(
+        fmt::format("pools.{}.files", pool), std::move(ours),
+        fmt::format("set {} to the file's content, or write {{file: PATH}}; root will own it", variable));
   }
 }
 

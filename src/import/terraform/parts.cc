@@ -29,7 +29,8 @@ doc::Value HostAt(const std::string& name, doc::Value address) {
   return doc::Object({{"name", name}, {"address", std::move(address)}});
 }
 
-void MapHostCount(Conversion& conversion, const Argument& count, std::string_view pool, std::string_view prefix) {
+void MapHostCount(Conversion& conversion, const Argument& count, std::string_view pool,
+                  std::string_view prefix) {
   const std::string key = fmt::format("pools.{}.hosts", pool);
   const std::int64_t size = count.value().integer();
   if (size < 1 || size > kMostCountedHosts) {
@@ -37,7 +38,8 @@ void MapHostCount(Conversion& conversion, const Argument& count, std::string_vie
     return conversion.Fill(key, Gap("a list of hosts, each with a name and an address"));
   }
   doc::Value hosts;
-  for (std::int64_t number = 1; number <= size; ++number) hosts.Append(HostAt(fmt::format("{}-{}", prefix, number)));
+  for (std::int64_t number = 1; number <= size; ++number)
+    hosts.Append(HostAt(fmt::format("{}-{}", prefix, number)));
   conversion.Fill(key, std::move(hosts));
   count.Used(key);
 }
@@ -53,22 +55,26 @@ void MapMirror(Conversion& conversion, const Argument& url, std::string_view reg
     const std::string host = plain.substr(start, plain.find('/', start) - start);
     // With no password beside it, the name is a token.
     const size_t colon = login.find(':');
-    doc::Value user = colon == std::string::npos ? Gap("the user at " + host) : doc::Value(login.substr(0, colon));
+    doc::Value user =
+        colon == std::string::npos ? Gap("the user at " + host) : doc::Value(login.substr(0, colon));
     const std::string variable = VariableFor(host + "_PASSWORD");
     const auto& logins = conversion.Get("containerd.credentials").list();
     if (std::ranges::none_of(logins, [&](const doc::Value& other) { return other["host"].text() == host; })) {
-      url.ToItem("containerd.credentials",
-                 doc::Object({{"host", host}, {"username", std::move(user)}, {"password", SecretFrom(variable)}}),
-                 fmt::format("set {} to the password that is in the URL", variable));
+      url.ToItem(
+          "containerd.credentials",
+          doc::Object({{"host", host}, {"username", std::move(user)}, {"password", SecretFrom(variable)}}),
+          fmt::format("set {} to the password that is in the URL", variable));
     }
   }
   if (plain.find('?') != std::string::npos) return url.Unsupported("the URL of a mirror can have no query");
   url.ToItem("containerd.mirrors", doc::Object({{"registry", registry}, {"url", plain}}));
 }
 
-std::optional<std::string> MapCloudProvider(Conversion& conversion, const Argument& provider, std::string_view cloud) {
+std::optional<std::string> MapCloudProvider(Conversion& conversion, const Argument& provider,
+                                            std::string_view cloud) {
   constexpr std::string_view kKey = "kubernetes.cloudProvider";
-  if (provider.unreadable()) conversion.Fill(kKey, Gap("external if the cluster has a cloud controller, or else none"));
+  if (provider.unreadable())
+    conversion.Fill(kKey, Gap("external if the cluster has a cloud controller, or else none"));
   if (!provider.has_text()) return std::nullopt;
   if (cloud != "aws" && cloud != "gce") {
     provider.To(kKey, "external", "nodes take no pods until you install the cloud's controller");

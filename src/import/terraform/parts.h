@@ -19,13 +19,15 @@ void MapKubernetesVersion(const Argument& argument, std::string_view version);
 // {name, address}, where the address is a gap if it is null.
 doc::Value HostAt(const std::string& name, doc::Value address = {});
 // As many hosts as `count` says, which are named PREFIX-1 and so on and have no address yet.
-void MapHostCount(Conversion& conversion, const Argument& count, std::string_view pool, std::string_view prefix);
+void MapHostCount(Conversion& conversion, const Argument& count, std::string_view pool,
+                  std::string_view prefix);
 
 // `url` is a kUrl. A login in it goes to `containerd.credentials`, with the password left to a variable.
 void MapMirror(Conversion& conversion, const Argument& url, std::string_view registry);
 
 // `cloud` is "aws" or "gce", or empty if it is not known which. Gives the key of the controller's add-on, if
 // `provider` asks for one that the catalogue has.
-std::optional<std::string> MapCloudProvider(Conversion& conversion, const Argument& provider, std::string_view cloud);
+std::optional<std::string> MapCloudProvider(Conversion& conversion, const Argument& provider,
+                                            std::string_view cloud);
 
 }  // namespace slipway::imports::terraform

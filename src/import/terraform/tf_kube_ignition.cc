@@ -18,7 +18,8 @@ constexpr PassedOver kPassedOver[] = {
     {"nginx_image", KeyStatus::kObsolete, "shared keys come from a signer, so no web server hands them out"},
     {"etcd_image_url node_exporter_image_url hyperkube_image_url", KeyStatus::kObsolete,
      "it runs as a program from the artifact source, and uses no image"},
-    {"control_plane_pod_cpu_limits", KeyStatus::kObsolete, "the control plane runs as units, and not as pods"},
+    {"control_plane_pod_cpu_limits", KeyStatus::kObsolete,
+     "the control plane runs as units, and not as pods"},
     {"get_ip_command node_name_command", KeyStatus::kObsolete,
      "a host's name and address come from the file, or from the cloud's metadata"},
     {"crictl_version crictl_verification containerd_no_shim kubelet_cgroup_v2_runtime_enabled "
@@ -38,8 +39,10 @@ struct Kind {
   const char* role;
 };
 
-constexpr Kind kKinds[] = {
-    {"cfssl", "ca", "ca"}, {"etcd", "etcd", "etcd"}, {"master", "control", "control-plane"}, {"worker", "workers", "worker"}};
+constexpr Kind kKinds[] = {{"cfssl", "ca", "ca"},
+                           {"etcd", "etcd", "etcd"},
+                           {"master", "control", "control-plane"},
+                           {"worker", "workers", "worker"}};
 
 // Where the module's own script looks for a volume.
 doc::Value DeviceOf(const std::string& volume, std::string_view cloud) {
@@ -65,7 +68,8 @@ void MapEtcd(Conversion& conversion, Arguments& arguments, std::string_view clou
   const bool one_device = !ids.empty() && std::ranges::count(ids, ids[0]) == std::ssize(ids);
   if (one_device) volumes.To("etcd.dataDisk", DeviceOf(ids[0], cloud), "the volumes must be blank");
   const size_t count = addresses.known() ? members.size() : ids.size();
-  if (count == 0) return conversion.Fill(kHosts, Gap("a list of etcd's hosts, each with a name and an address"));
+  if (count == 0)
+    return conversion.Fill(kHosts, Gap("a list of etcd's hosts, each with a name and an address"));
   doc::Value hosts;
   for (size_t i = 0; i < count; ++i) {
     doc::Value host = HostAt(fmt::format("etcd-{}", i + 1), addresses.known() ? members[i] : doc::Value());
@@ -91,20 +95,22 @@ std::optional<std::string> IntervalOf(const std::string& timer) {
   if (time.size() < 2 || !std::all_of(time.begin() + 1, time.end(), is_number)) return std::nullopt;
   if (time[0] == "*") return "1h";
   const std::vector<std::string> hours = Split(time[0], '/');
-  if (hours.size() > 2 || !std::ranges::all_of(hours, is_number))
-    return std::nullopt;
+  if (hours.size() > 2 || !std::ranges::all_of(hours, is_number)) return std::nullopt;
   return hours.size() == 1 ? "24h" : fmt::format("{}h", *ParseInteger(hours[1]));
 }
 
 void MapCertificates(Conversion& conversion, Arguments& arguments, std::string_view cloud) {
   const Argument address = arguments.Take("cfssl_server_address", Type::kText);
-  address.To("pools.ca.hosts", doc::Array({HostAt("ca-1", address.has_text() ? address.value() : doc::Value())}));
+  address.To("pools.ca.hosts",
+             doc::Array({HostAt("ca-1", address.has_text() ? address.value() : doc::Value())}));
   const Argument volume = arguments.Take("cfssl_data_volumeid", Type::kText);
-  if (volume.has_text()) volume.To("pki.signer.dataDisk", DeviceOf(volume.text(), cloud), "the volume must be blank");
+  if (volume.has_text())
+    volume.To("pki.signer.dataDisk", DeviceOf(volume.text(), cloud), "the volume must be blank");
   const Argument name = arguments.Take("cfssl_ca_cn", Type::kText);
   if (name.unreadable()) conversion.Fill("pki.ca.commonName", Gap("the CA's name"));
   name.To("pki.ca.commonName");
-  for (const auto& [variable, key] : {std::pair("cfssl_ca_expiry_hours", "pki.ca.lifetime"), std::pair("cfssl_node_expiry_hours", "pki.leafLifetime")}) {
+  for (const auto& [variable, key] : {std::pair("cfssl_ca_expiry_hours", "pki.ca.lifetime"),
+                                      std::pair("cfssl_node_expiry_hours", "pki.leafLifetime")}) {
     const Argument hours = arguments.Take(variable, Type::kNumber);
     if (hours.known()) hours.To(key, fmt::format("{}h", hours.value().integer()));
   }
@@ -123,11 +129,13 @@ void MapSwitches(Arguments& arguments) {
   };
   const Argument omit_engine = arguments.Take("omit_update_engine_service", Type::kFlag);
   if (omit_engine.flag()) omit_engine.To("os.flatcar.updateEngine", "omitted");
-  state(omit_engine, arguments.Take("enable_container_linux_update-engine", Type::kFlag), "os.flatcar.updateEngine");
+  state(omit_engine, arguments.Take("enable_container_linux_update-engine", Type::kFlag),
+        "os.flatcar.updateEngine");
   const Argument omit_locksmithd = arguments.Take("omit_locksmithd_service", Type::kFlag);
   if (omit_locksmithd.flag()) omit_locksmithd.To("os.flatcar.locksmithd", "omitted");
   for (const Kind& kind : kKinds) {
-    state(omit_locksmithd, arguments.Take(fmt::format("enable_container_linux_locksmithd_{}", kind.name), Type::kFlag),
+    state(omit_locksmithd,
+          arguments.Take(fmt::format("enable_container_linux_locksmithd_{}", kind.name), Type::kFlag),
           fmt::format("pools.{}.os.flatcar.locksmithd", kind.pool));
   }
   arguments.Take("set_etcd_locksmithd_dropin_reboot_config", Type::kFlag).To("os.flatcar.staggerEtcd");
@@ -152,7 +160,8 @@ void MapApiServer(Conversion& conversion, Arguments& arguments) {
   }
   conversion.Fill("name", Gap("the cluster's name"));
   const Argument endpoint = arguments.Take("master_address", Type::kText);
-  if (endpoint.unreadable()) conversion.Fill("apiServer.endpoint", Gap("the name of the API's load balancer"));
+  if (endpoint.unreadable())
+    conversion.Fill("apiServer.endpoint", Gap("the name of the API's load balancer"));
   endpoint.To("apiServer.endpoint");
   arguments.Take("external_apiserver_address", Type::kText).To("apiServer.externalHostname");
 
@@ -160,9 +169,10 @@ void MapApiServer(Conversion& conversion, Arguments& arguments) {
   const Argument client = arguments.Take("oidc_client_id", Type::kText);
   if (issuer.has_text() || issuer.unreadable()) {
     issuer.To("apiServer.oidc",
-              doc::Array({doc::Object({{"issuer", issuer.ValueOrGap("the URL of the OIDC provider")},
-                                       {"audiences", client.has_text() ? client.value() : Gap("the OIDC client's ID")},
-                                       {"usernameClaim", "email"}})}));
+              doc::Array({doc::Object(
+                  {{"issuer", issuer.ValueOrGap("the URL of the OIDC provider")},
+                   {"audiences", client.has_text() ? client.value() : Gap("the OIDC client's ID")},
+                   {"usernameClaim", "email"}})}));
     client.Used("apiServer.oidc");
   }
   const Argument plugins = arguments.Take("admission_plugins", Type::kTexts);
@@ -202,14 +212,17 @@ void MapNetwork(Arguments& arguments) {
 void MapNodes(Conversion& conversion, Arguments& arguments) {
   for (const Kind& kind : {kKinds[2], kKinds[3]}) {
     const std::string labels = fmt::format("pools.{}.labels.", kind.pool);
-    for (const Argument& label : arguments.Take(fmt::format("{}_additional_labels", kind.name), Type::kMap).Members(Type::kText))
+    for (const Argument& label :
+         arguments.Take(fmt::format("{}_additional_labels", kind.name), Type::kMap).Members(Type::kText))
       if (label.known()) label.To(labels + label.name(), label.value());
     conversion.Fill(labels + "role", kind.name);
   }
   arguments.Take("system_reserved_cpu", Type::kText).To("pools.workers.kubelet.systemReserved.cpu");
   arguments.Take("system_reserved_memory", Type::kText).To("pools.workers.kubelet.systemReserved.memory");
-  arguments.Take("eviction_threshold_memory_soft", Type::kText).To("pools.workers.kubelet.evictionSoft.memory.available");
-  arguments.Take("eviction_threshold_memory_hard", Type::kText).To("pools.workers.kubelet.evictionHard.memory.available");
+  arguments.Take("eviction_threshold_memory_soft", Type::kText)
+      .To("pools.workers.kubelet.evictionSoft.memory.available");
+  arguments.Take("eviction_threshold_memory_hard", Type::kText)
+      .To("pools.workers.kubelet.evictionHard.memory.available");
 
   arguments.Take("containerd_log_level", Type::kText).To("containerd.logLevel");
   MapMirror(conversion, arguments.Take("dockerhub_mirror_endpoint", Type::kUrl), "docker.io");
@@ -226,12 +239,14 @@ void MapNodes(Conversion& conversion, Arguments& arguments) {
 }
 
 void Convert(Conversion& conversion, Arguments& arguments, std::vector<Arguments>& /*pools*/) {
-  conversion.Fill("machines.provider", "boot", "`slipway render --format ignition` writes the machines' configs.");
+  conversion.Fill("machines.provider", "boot",
+                  "`slipway render --format ignition` writes the machines' configs.");
   conversion.Fill("machines.ssh.user", "core");
   conversion.Fill("os.family", "flatcar");
   for (const Kind& kind : kKinds) {
     conversion.Fill(fmt::format("pools.{}.roles", kind.pool), doc::Array({kind.role}));
-    MapIgnitionUnits(arguments.Take(fmt::format("{}_additional_systemd_units", kind.name), Type::kList), kind.pool);
+    MapIgnitionUnits(arguments.Take(fmt::format("{}_additional_systemd_units", kind.name), Type::kList),
+                     kind.pool);
     MapIgnitionFiles(arguments.Take(fmt::format("{}_additional_files", kind.name), Type::kList), kind.pool);
   }
   MapHostCount(conversion, arguments.Take("master_instance_count", Type::kNumber, 3), "control", "master");
@@ -247,7 +262,8 @@ void Convert(Conversion& conversion, Arguments& arguments, std::vector<Arguments
   const auto addon = MapCloudProvider(conversion, provider, cloud);
   if (addon) provider.To("machines.boot.cloud");
   // It may hold a cloud's credentials.
-  if (const Argument config = arguments.Take("kube_controller_cloud_config", Type::kSecret); config.flag() && addon) {
+  if (const Argument config = arguments.Take("kube_controller_cloud_config", Type::kSecret);
+      config.flag() && addon) {
     config.To(*addon + ".cloudConfig", SecretFrom("CLOUD_CONFIG"), "set CLOUD_CONFIG to it");
   } else if (config.flag()) {
     config.Unsupported("only the add-ons awsCcm and gcpCcm take one");

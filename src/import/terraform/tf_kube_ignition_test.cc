@@ -28,19 +28,23 @@ TEST(TfKubeIgnition, ImportsAModuleBlock) {
   EXPECT_EQ(made["os.flatcar.updateEngine"], "disabled");
   EXPECT_EQ(made["apiServer.endpoint"], "elb.master.harbour.example.com");
   EXPECT_EQ(made["apiServer.admission.enable"], "[AlwaysPullImages]");
-  EXPECT_EQ(made["apiServer.oidc"], "[{audiences:kubernetes,issuer:https://login.example.com,usernameClaim:email}]");
+  EXPECT_EQ(made["apiServer.oidc"],
+            "[{audiences:kubernetes,issuer:https://login.example.com,usernameClaim:email}]");
   EXPECT_EQ(made["pki"], "{ca:{commonName:Harbour CA},renewal:{interval:6h}}");
   EXPECT_EQ(made["kubelet.clusterDns"], "[169.254.20.10,10.3.0.10]");
-  EXPECT_EQ(made["containerd.credentials"], "[{host:docker.io,password:{env:DOCKERHUB_PASSWORD},username:robot}]");
-  EXPECT_EQ(made.Report("cfssl_data_volumeid"), "33 unsupported: it cannot be evaluated: an output of module.machines");
+  EXPECT_EQ(made["containerd.credentials"],
+            "[{host:docker.io,password:{env:DOCKERHUB_PASSWORD},username:robot}]");
+  EXPECT_EQ(made.Report("cfssl_data_volumeid"),
+            "33 unsupported: it cannot be evaluated: an output of module.machines");
   EXPECT_THAT(made.Report("worker_additional_files[0]"), StartsWith("50 unsupported"));
   EXPECT_EQ(ImportText(ImportTfKubeIgnition, AsWindowsSavesIt(kFixture), "main.tf").file(), made.file());
 }
 
 TEST(TfKubeIgnition, WritesOutTheDefaultsThatCannotChange) {
   const Outcome made = ImportText(ImportTfKubeIgnition, "cluster_dns = \"10.3.0.53\"");
-  EXPECT_EQ(made["network"],
-            "{dnsAddress:10.3.0.53,dnsDomain:cluster.local,nodePrefix:24,pods:10.2.0.0/16,services:10.3.0.0/16}");
+  EXPECT_EQ(
+      made["network"],
+      "{dnsAddress:10.3.0.53,dnsDomain:cluster.local,nodePrefix:24,pods:10.2.0.0/16,services:10.3.0.0/16}");
   EXPECT_EQ(made["apiServer"], "{etcdPrefix:/registry,port:443}");
   EXPECT_EQ(made["kubelet"], "");
   for (const char* key : {"name", "kubernetes.version", "pools.etcd.hosts", "pools.ca.hosts[0].address",

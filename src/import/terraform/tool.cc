@@ -13,8 +13,10 @@ namespace {
 using hcl::Node;
 
 constexpr PassedOver kMetaArguments[] = {
-    {"source version providers depends_on", KeyStatus::kObsolete, "it tells Terraform how to load the module"},
-    {"count for_each", KeyStatus::kUnsupported, "the module is imported once, however many Terraform makes of it"},
+    {"source version providers depends_on", KeyStatus::kObsolete,
+     "it tells Terraform how to load the module"},
+    {"count for_each", KeyStatus::kUnsupported,
+     "the module is imported once, however many Terraform makes of it"},
 };
 
 const Node* Child(const Node& block, std::string_view name) {
@@ -39,7 +41,10 @@ void FindModules(const Node& node, std::set<std::string>& modules) {
 class Importer {
  public:
   Importer(const Tool& tool, const std::string& path, const Files& files)
-      : tool_(tool), path_(path), files_(files), conversion_(fmt::format("the {} configuration {}", tool.name, path)) {}
+      : tool_(tool),
+        path_(path),
+        files_(files),
+        conversion_(fmt::format("the {} configuration {}", tool.name, path)) {}
 
   Result<Imported> Run() && {
     TRY_ASSIGN(const Item* module, ClusterModule());
@@ -83,7 +88,8 @@ class Importer {
     for (const bool by_source : {true, false}) {
       const Item* found = nullptr;
       for (const Item& module : files_.modules) {
-        if (!module.own || IsPool(module) || (found != nullptr && found->node->words == module.node->words)) continue;
+        if (!module.own || IsPool(module) || (found != nullptr && found->node->words == module.node->words))
+          continue;
         if (!(by_source ? HasSource(module, tool_.sources) : HasVariable(module, tool_.variables))) continue;
         if (found != nullptr) {
           return Refused("{}: {} is a second cluster, after {} at {}; name a file that has only one",
@@ -105,7 +111,8 @@ class Importer {
       if (!IsPool(module)) continue;
       std::set<std::string> joins;
       if (const Node* link = Child(*module.node, tool_.pool_variable)) FindModules(*link, joins);
-      const bool ours = cluster == nullptr || joins.empty() ? module.own : joins.contains(cluster->node->words[0]);
+      const bool ours =
+          cluster == nullptr || joins.empty() ? module.own : joins.contains(cluster->node->words[0]);
       if (ours && labels.insert(module.node->words[0]).second) pools.push_back(&module);
     }
     return pools;
@@ -117,8 +124,10 @@ class Importer {
       const std::string name = "var." + declaration.node->words[0];
       if (const Node* fallback = Child(*declaration.node, "default")) scope_.Define(name, *fallback);
       const Node* sensitive = Child(*declaration.node, "sensitive");
-      if (sensitive != nullptr && TextOf(sensitive->literal) != "false") scope_.Hide(name, "which is sensitive");
-      if (files_.broken) scope_.Hide(name, fmt::format("which {} may set, and that cannot be read", *files_.broken));
+      if (sensitive != nullptr && TextOf(sensitive->literal) != "false")
+        scope_.Hide(name, "which is sensitive");
+      if (files_.broken)
+        scope_.Hide(name, fmt::format("which {} may set, and that cannot be read", *files_.broken));
     }
     for (const Item& value : files_.values) scope_.Define("var." + value.node->name, *value.node);
   }
@@ -132,11 +141,13 @@ class Importer {
       const Node* fallback = declared ? Child(*item.node, "default") : nullptr;
       const std::string& name = fallback != nullptr ? item.node->words[0] : item.node->name;
       Variable variable{.source = {prefix + name, item.place}};
-      TRY_ASSIGN(variable.input, scope_.Evaluate(fallback != nullptr ? *fallback : *item.node, item.place.file));
+      TRY_ASSIGN(variable.input,
+                 scope_.Evaluate(fallback != nullptr ? *fallback : *item.node, item.place.file));
       variable.input.name = name;
       variable.looked_up = scope_.looked_up();
       const auto [position, added] = positions.emplace(name, variables.size());
-      if (!added) conversion_.Obsolete(variables[position->second].source, item.place.ToString() + " wins over it");
+      if (!added)
+        conversion_.Obsolete(variables[position->second].source, item.place.ToString() + " wins over it");
       (added ? variables.emplace_back() : variables[position->second]) = std::move(variable);
     }
     return variables;
@@ -150,7 +161,8 @@ class Importer {
       const bool overrides = block.place.file.find("override.tf") != std::string::npos;
       if (block.node != module.node && !(overrides && block.node->words[0] == label)) continue;
       imported_.insert(block.node);
-      for (const Node& node : block.node->children) items.push_back({&node, {block.place.file, node.line}, true});
+      for (const Node& node : block.node->children)
+        items.push_back({&node, {block.place.file, node.line}, true});
     }
     TRY_ASSIGN(auto variables, Evaluate(items, is_pool ? fmt::format("module.{}.", label) : ""));
     return Arguments(conversion_, label, std::move(variables));
@@ -163,14 +175,16 @@ class Importer {
     for (const Item& value : files_.values) given.insert(value.node->name);
     std::vector<Item> items;
     for (const Item& declaration : files_.declarations) {
-      if (declaration.own && Child(*declaration.node, "default") != nullptr && !given.contains(declaration.node->words[0]))
+      if (declaration.own && Child(*declaration.node, "default") != nullptr &&
+          !given.contains(declaration.node->words[0]))
         items.push_back(declaration);
     }
     items.insert(items.end(), files_.values.begin(), files_.values.end());
     for (const Item& item : items) imported_.insert(item.node);
     TRY_ASSIGN(auto variables, Evaluate(items, ""));
     Arguments arguments(conversion_, "", std::move(variables));
-    const bool foreign = std::ranges::any_of(files_.modules, &Item::own) || std::ranges::any_of(files_.others, &Item::own);
+    const bool foreign =
+        std::ranges::any_of(files_.modules, &Item::own) || std::ranges::any_of(files_.others, &Item::own);
     if (items.empty() || (foreign && !arguments.Has(tool_.variables)))
       return Refused("{} has neither a module block nor variables of {}", path_, tool_.name);
     return arguments;
@@ -180,14 +194,16 @@ class Importer {
     if (!arguments.module().empty()) arguments.PassOver(kMetaArguments);
     arguments.Finish(tool_.name);
     for (const Variable& variable : arguments.variables()) {
-      for (const std::string& name : variable.looked_up) reached_[name].insert(variable.to.begin(), variable.to.end());
+      for (const std::string& name : variable.looked_up)
+        reached_[name].insert(variable.to.begin(), variable.to.end());
     }
   }
 
   void ReportDefinitions() {
     std::set<std::string> seen;
     // From the one that wins.
-    const auto report = [&](const Item& item, const std::string& name, const std::string& key, bool has_value) {
+    const auto report = [&](const Item& item, const std::string& name, const std::string& key,
+                            bool has_value) {
       const bool wins = has_value && seen.insert(name).second;
       const auto reached = reached_.find(name);
       const Source source{key, item.place};
@@ -195,7 +211,8 @@ class Importer {
       if (wins && reached != reached_.end() && !reached->second.empty()) {
         for (const std::string& to : reached->second) conversion_.Used(source, to);
       } else {
-        conversion_.Obsolete(source, wins ? "nothing that is carried over takes its value" : "its value comes from elsewhere");
+        conversion_.Obsolete(
+            source, wins ? "nothing that is carried over takes its value" : "its value comes from elsewhere");
       }
     };
     for (auto item = files_.locals.rbegin(); item != files_.locals.rend(); ++item)
@@ -203,19 +220,22 @@ class Importer {
     for (auto item = files_.values.rbegin(); item != files_.values.rend(); ++item)
       report(*item, "var." + item->node->name, "var." + item->node->name, true);
     for (auto item = files_.declarations.rbegin(); item != files_.declarations.rend(); ++item)
-      report(*item, "var." + item->node->words[0], SourceOf(*item).key, Child(*item->node, "default") != nullptr);
+      report(*item, "var." + item->node->words[0], SourceOf(*item).key,
+             Child(*item->node, "default") != nullptr);
   }
 
   void ReportBlocks() {
     for (const Item& module : files_.modules) {
       if (!module.own || imported_.contains(module.node)) continue;
-      conversion_.Unsupported(SourceOf(module), IsPool(module) ? "this pool joins another cluster"
-                                                               : "this module is not the cluster's, and stays with Terraform");
+      conversion_.Unsupported(SourceOf(module),
+                              IsPool(module) ? "this pool joins another cluster"
+                                             : "this module is not the cluster's, and stays with Terraform");
     }
     for (const Item& block : files_.others) {
       if (!block.own) continue;
       if (block.node->name == "resource") {
-        conversion_.Unsupported(SourceOf(block), "Slipway makes no such resource, so it stays with Terraform");
+        conversion_.Unsupported(SourceOf(block),
+                                "Slipway makes no such resource, so it stays with Terraform");
       } else {
         conversion_.Obsolete(SourceOf(block), "it serves Terraform, and has no meaning here");
       }

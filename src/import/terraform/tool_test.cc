@@ -11,11 +11,13 @@ using ::testing::Not;
 using ::testing::StartsWith;
 
 std::string Module(std::string_view label, std::string_view body, std::string_view below = "") {
-  return fmt::format("module \"{}\" {{\n source = \"./aws/flatcar-linux/kubernetes{}\"\n {}\n}}\n", label, below, body);
+  return fmt::format("module \"{}\" {{\n source = \"./aws/flatcar-linux/kubernetes{}\"\n {}\n}}\n", label,
+                     below, body);
 }
 
 TEST(TerraformFiles, AccountsForEveryBlock) {
-  const Outcome made = ImportText(ImportTyphoon, Module("c", "cluster_name = local.name\n for_each = var.all") + R"(
+  const Outcome made =
+      ImportText(ImportTyphoon, Module("c", "cluster_name = local.name\n for_each = var.all") + R"(
     terraform { required_version = ">= 1" }
     provider "aws" { secret_key = "hunter2" }
     resource "aws_vpc" "main" {}
@@ -25,7 +27,8 @@ TEST(TerraformFiles, AccountsForEveryBlock) {
     locals {
       name  = var.name
       spare = "hunter2"
-    })", "main.tf");
+    })",
+                 "main.tf");
   EXPECT_THAT(made.Report("source"), StartsWith("2 obsolete"));
   EXPECT_THAT(made.Report("for_each"), StartsWith("4 unsupported"));
   EXPECT_THAT(made.Report("terraform"), StartsWith("7 obsolete"));
@@ -40,7 +43,8 @@ TEST(TerraformFiles, AccountsForEveryBlock) {
 }
 
 TEST(TerraformFiles, LeavesAGapAndNotTheDefaultForAnExpression) {
-  const Outcome made = ImportText(ImportTyphoon, "\npod_cidr = cidrsubnet(\"10.0.0.0/8\", 8, 2)\nservice_cidr = null");
+  const Outcome made =
+      ImportText(ImportTyphoon, "\npod_cidr = cidrsubnet(\"10.0.0.0/8\", 8, 2)\nservice_cidr = null");
   EXPECT_EQ(made["network.pods"], "(gap)");
   EXPECT_EQ(made.Report("pod_cidr"), "2 unsupported: it cannot be evaluated: a call of cidrsubnet()");
   EXPECT_EQ(made["network.services"], "10.3.0.0/24");
@@ -64,7 +68,8 @@ TEST(TerraformFiles, LooksUpVariablesInTerraformsOrder) {
     files[file] = text;
     EXPECT_EQ(name(), expected) << file;
   }
-  EXPECT_THAT(MessageOf(ImportFrom(ImportTyphoon, files)), EndsWith("b.auto.tfvars:1:5: this text is not closed in its line"));
+  EXPECT_THAT(MessageOf(ImportFrom(ImportTyphoon, files)),
+              EndsWith("b.auto.tfvars:1:5: this text is not closed in its line"));
 }
 
 TEST(TerraformFiles, ShowsNeitherASensitiveVariableNorTheLoginOfASource) {
@@ -77,45 +82,55 @@ TEST(TerraformFiles, ShowsNeitherASensitiveVariableNorTheLoginOfASource) {
       source       = "git::https://hunter2@git.example.com/t//aws/flatcar-linux/kubernetes?ref=v1.34.2&sshkey=hunter2"
       cluster_name = "a-${var.n}"
       dns_zone     = hunter2
-    })", "main.tf");
+    })",
+                                  "main.tf");
   EXPECT_EQ(made.Report("cluster_name"), "8 unsupported: it cannot be evaluated: var.n, which is sensitive");
   EXPECT_EQ(made["kubernetes.version"], "1.34.2");
   EXPECT_THAT(made.Everything(), Not(HasSubstr("hunter2")));
 }
 
 TEST(TerraformFiles, ReadsJsonAndAFolderOfVariables) {
-  const Outcome json = ImportText(ImportTyphoon, "{\n\t\"cluster_name\": \"a\",\n\t\"pod_cidr\": \"10.4.0.0\\/16\"\n}", "x.tfvars.json");
+  const Outcome json = ImportText(
+      ImportTyphoon, "{\n\t\"cluster_name\": \"a\",\n\t\"pod_cidr\": \"10.4.0.0\\/16\"\n}", "x.tfvars.json");
   EXPECT_EQ(json["network.pods"], "10.4.0.0/16");
   EXPECT_EQ(json.Report("pod_cidr"), "3 mapped network.pods");
 
-  const Outcome folder(ImportFrom(ImportTyphoon, {{"variables.tf", R"(variable "pod_cidr" { default = "10.4.0.0/16" })"},
-                                                  {"terraform.tfvars", "cluster_name = \"a\""},
-                                                  {"b.auto.tfvars", "\ncluster_name = \"b\""}}));
+  const Outcome folder(
+      ImportFrom(ImportTyphoon, {{"variables.tf", R"(variable "pod_cidr" { default = "10.4.0.0/16" })"},
+                                 {"terraform.tfvars", "cluster_name = \"a\""},
+                                 {"b.auto.tfvars", "\ncluster_name = \"b\""}}));
   EXPECT_EQ(folder["network.pods"], "10.4.0.0/16");
   EXPECT_EQ(folder["name"], "b");
-  EXPECT_THAT(folder.Report("cluster_name"), ::testing::MatchesRegex("2 mapped name\n1 obsolete: .*b.auto.tfvars:2 wins over it"));
+  EXPECT_THAT(folder.Report("cluster_name"),
+              ::testing::MatchesRegex("2 mapped name\n1 obsolete: .*b.auto.tfvars:2 wins over it"));
 }
 
 TEST(TerraformFiles, KnowsACopyOfTheModuleByItsVariables) {
-  const Outcome made = ImportText(ImportTyphoon, "module k8s {\n source = \"../k8s\"\n api_servers = [\"a.example.com\"]\n}", "main.tf");
+  const Outcome made = ImportText(
+      ImportTyphoon, "module k8s {\n source = \"../k8s\"\n api_servers = [\"a.example.com\"]\n}", "main.tf");
   EXPECT_EQ(made["apiServer.endpoint"], "a.example.com");
 }
 
 TEST(TerraformFiles, TakesOneClusterAndOnlyItsPools) {
-  const FileTexts files = {{"a.tf", Module("a", "cluster_name = \"a\"")},
-                           {"b.tf", Module("b", "cluster_name = \"b\"")},
-                           {"pools.tf", Module("of_a", "kubeconfig = module.a.kubeconfig", "/workers") +
-                                            Module("of_b", "kubeconfig = \"${module.b.kubeconfig}\"", "/workers")}};
+  const FileTexts files = {
+      {"a.tf", Module("a", "cluster_name = \"a\"")},
+      {"b.tf", Module("b", "cluster_name = \"b\"")},
+      {"pools.tf", Module("of_a", "kubeconfig = module.a.kubeconfig", "/workers") +
+                       Module("of_b", "kubeconfig = \"${module.b.kubeconfig}\"", "/workers")}};
   const Outcome made(ImportFrom(ImportTyphoon, files, "b.tf"));
   EXPECT_EQ(made["name"], "b");
   EXPECT_EQ(made["pools.of-a"] + made["pools.of-b"], "{maxCount:1,roles:[worker]}");
-  EXPECT_THAT(MessageOf(ImportFrom(ImportTyphoon, files)), HasSubstr("b.tf:1: 'module.b' is a second cluster, after 'module.a'"));
+  EXPECT_THAT(MessageOf(ImportFrom(ImportTyphoon, files)),
+              HasSubstr("b.tf:1: 'module.b' is a second cluster, after 'module.a'"));
 }
 
 TEST(TerraformFiles, RefusesWhatIsNotTheTools) {
-  for (const char* text : {"", "# Nothing.", "module \"dns\" { source = \"./dns\" }\nvariable \"zone\" { default = 1 }"})
-    EXPECT_THAT(MessageOf(ImportFrom(ImportTyphoon, {{"a.tf", text}}, "a.tf")), EndsWith("a.tf has neither a module block nor variables of Typhoon"));
-  EXPECT_THAT(MessageOf(ImportFrom(ImportTyphoon, {{"prod.tfvars", "a = 1"}})), EndsWith("name the file itself"));
+  for (const char* text :
+       {"", "# Nothing.", "module \"dns\" { source = \"./dns\" }\nvariable \"zone\" { default = 1 }"})
+    EXPECT_THAT(MessageOf(ImportFrom(ImportTyphoon, {{"a.tf", text}}, "a.tf")),
+                EndsWith("a.tf has neither a module block nor variables of Typhoon"));
+  EXPECT_THAT(MessageOf(ImportFrom(ImportTyphoon, {{"prod.tfvars", "a = 1"}})),
+              EndsWith("name the file itself"));
   EXPECT_TRUE(ImportFrom(ImportTyphoon, {}, "absent.tf").Is(ErrorKind::kNotFound));
 }
 

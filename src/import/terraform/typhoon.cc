@@ -14,8 +14,8 @@ namespace {
 using Platform = TyphoonModule::Platform;
 
 constexpr PassedOver kRepeatedByPools[] = {
-    {"cluster_name service_cidr cluster_domain_suffix cloud_provider kube_dns_service_ip", KeyStatus::kObsolete,
-     "a pool has the cluster's"},
+    {"cluster_name service_cidr cluster_domain_suffix cloud_provider kube_dns_service_ip",
+     KeyStatus::kObsolete, "a pool has the cluster's"},
 };
 
 // Defaults that cannot change later, and that the releases disagree on.
@@ -34,23 +34,28 @@ Defaults DefaultsOf(const TyphoonModule& module) {
   const bool google = module.platform == Platform::kGoogle;
   const bool late_calico = module.platform == Platform::kAzure || module.platform == Platform::kDigitalOcean;
   const bool calico = late_calico ? since(16, 2) : since(7, 5);
-  return {
-      .networking = bootstrap ? (since(32, 0) ? "cilium" : "flannel") : since(23, 4) ? "cilium" : calico ? "calico" : "flannel",
-      .pods = since(32, 0) ? "10.20.0.0/14" : "10.2.0.0/16",
-      .services = bootstrap ? "10.3.0.0/24" : "10.3.0.0/16",
-      .port = (google ? since(15, 1) : since(10, 5)) ? 6443 : 443,
-      .public_port = (google ? since(33, 2) : since(10, 5)) ? 6443 : 443,
-      .comment = module.release_is_named
-                     ? fmt::format("The default of Typhoon v{}.", module.release.ToString())
-                     : "The module's default has changed over the years. Check this one against your cluster."};
+  return {.networking = bootstrap      ? (since(32, 0) ? "cilium" : "flannel")
+                        : since(23, 4) ? "cilium"
+                        : calico       ? "calico"
+                                       : "flannel",
+          .pods = since(32, 0) ? "10.20.0.0/14" : "10.2.0.0/16",
+          .services = bootstrap ? "10.3.0.0/24" : "10.3.0.0/16",
+          .port = (google ? since(15, 1) : since(10, 5)) ? 6443 : 443,
+          .public_port = (google ? since(33, 2) : since(10, 5)) ? 6443 : 443,
+          .comment =
+              module.release_is_named
+                  ? fmt::format("The default of Typhoon v{}.", module.release.ToString())
+                  : "The module's default has changed over the years. Check this one against your cluster."};
 }
 
 void MapApi(Conversion& conversion, Arguments& cluster, const Argument& name, const Defaults& defaults) {
   constexpr std::string_view kEndpoint = "apiServer.endpoint";
   const Argument port = cluster.Take("apiserver_port", Type::kNumber, defaults.port);
-  port.ToOrGap("apiServer.port", "the API's port", defaults.port == 443 ? "The module listened on 443 until June 2018." : "");
+  port.ToOrGap("apiServer.port", "the API's port",
+               defaults.port == 443 ? "The module listened on 443 until June 2018." : "");
   const auto own_port = static_cast<int>(port.value().integer());
-  const Argument public_port = cluster.Take("external_apiserver_port", Type::kNumber, port.given() ? own_port : defaults.public_port);
+  const Argument public_port =
+      cluster.Take("external_apiserver_port", Type::kNumber, port.given() ? own_port : defaults.public_port);
   const auto outer_port = public_port.known() ? static_cast<int>(public_port.value().integer()) : own_port;
   const auto endpoint = [&](const Argument& from, const HostPort& server) {
     from.To(kEndpoint, server.port == own_port || server.port == 0 ? server.host : server.ToString());
@@ -90,7 +95,8 @@ bool MapComponents(Arguments& cluster, const std::string& plugin) {
   const auto network = [&](const Argument& enable) {
     if (enable.value() != false) return enable.Obsolete("it is installed by default");
     left_out = true;
-    enable.To("network.plugin", "none", "install the pod network as before, or name one here and Slipway will");
+    enable.To("network.plugin", "none",
+              "install the pod network as before, or name one here and Slipway will");
   };
   network(all);
   network(old_switch);
@@ -114,9 +120,12 @@ bool MapComponents(Arguments& cluster, const std::string& plugin) {
 
 void MapNetwork(Conversion& conversion, Arguments& cluster, const Defaults& defaults) {
   const Argument plugin = cluster.Take("networking", Type::kText, defaults.networking);
-  if (!MapComponents(cluster, plugin.text())) plugin.ToOrGap("network.plugin", "the pod network", defaults.comment);
-  cluster.Take("pod_cidr", Type::kText, defaults.pods).ToOrGap("network.pods", "the range of pods", defaults.comment);
-  cluster.Take("service_cidr", Type::kText, defaults.services).ToOrGap("network.services", "the range of Services");
+  if (!MapComponents(cluster, plugin.text()))
+    plugin.ToOrGap("network.plugin", "the pod network", defaults.comment);
+  cluster.Take("pod_cidr", Type::kText, defaults.pods)
+      .ToOrGap("network.pods", "the range of pods", defaults.comment);
+  cluster.Take("service_cidr", Type::kText, defaults.services)
+      .ToOrGap("network.services", "the range of Services");
   for (const std::string_view name : {"cluster_domain_suffix", "cluster_dns_fqdn"}) {
     if (const Argument domain = cluster.Take(name, Type::kText); domain.given())
       domain.ToOrGap("network.dnsDomain", "the domain of Services");
@@ -129,7 +138,8 @@ void MapNetwork(Conversion& conversion, Arguments& cluster, const Defaults& defa
   } else if (tunnels_alike) {
     mtu.To("network.mtu");
   } else if (mtu.value().integer() > 0) {
-    mtu.To("network.mtu", mtu.value().integer() - 30, "30 less, since VXLAN's header is that much longer than IP-in-IP's");
+    mtu.To("network.mtu", mtu.value().integer() - 30,
+           "30 less, since VXLAN's header is that much longer than IP-in-IP's");
   }
 }
 
@@ -145,7 +155,8 @@ void MapImages(Arguments& cluster) {
       image.To("artifacts.images.coredns");
     } else if (image.name().starts_with("kube_")) {
       image.Obsolete("it runs as a program of kubernetes.version, and uses no image");
-    } else if (image.name().starts_with("kubedns") || image.name().ends_with("_checkpointer") || image.name() == "etcd_operator") {
+    } else if (image.name().starts_with("kubedns") || image.name().ends_with("_checkpointer") ||
+               image.name() == "etcd_operator") {
       image.Obsolete("it is gone upstream");
     } else {
       image.Unsupported("an add-on has its chart's images, unless its `values` name others");
@@ -168,7 +179,8 @@ void MapSshKey(Conversion& conversion, Arguments& module, std::string_view name)
   for (const auto& [known, value] : conversion.Get("access.admins").map()) {
     if (value == key.value()) return key.Used("access.admins." + known);
   }
-  key.To(fmt::format("access.admins.{}", name), key.value(), name == "core" ? "" : "this key may now log in to every host");
+  key.To(fmt::format("access.admins.{}", name), key.value(),
+         name == "core" ? "" : "this key may now log in to every host");
 }
 
 void Convert(Conversion& conversion, Arguments& cluster, std::vector<Arguments>& pools) {
@@ -179,7 +191,8 @@ void Convert(Conversion& conversion, Arguments& cluster, std::vector<Arguments>&
   Arguments& first = cluster.variables().empty() && !pools.empty() ? pools[0] : cluster;
   if (module.release_is_named) {
     // Only the release is read from it, since a Git URL may have a login.
-    MapKubernetesVersion(first.Take(first.Has("version") ? "version" : "source", Type::kSecret), module.release.ToString());
+    MapKubernetesVersion(first.Take(first.Has("version") ? "version" : "source", Type::kSecret),
+                         module.release.ToString());
   }
   MapImages(cluster);
 
@@ -202,9 +215,12 @@ void Convert(Conversion& conversion, Arguments& cluster, std::vector<Arguments>&
 
 constexpr Tool kTyphoon{
     .name = "Typhoon",
-    .sources = "container-linux/kubernetes flatcar-linux/kubernetes fedora-coreos/kubernetes fedora-atomic/kubernetes "
-               "terraform-render-boot bootkube-terraform",
-    .variables = "api_servers etcd_servers k8s_domain_name controller_count ssh_authorized_key ssh_fingerprints",
+    .sources =
+        "container-linux/kubernetes flatcar-linux/kubernetes fedora-coreos/kubernetes "
+        "fedora-atomic/kubernetes "
+        "terraform-render-boot bootkube-terraform",
+    .variables =
+        "api_servers etcd_servers k8s_domain_name controller_count ssh_authorized_key ssh_fingerprints",
     .pool_source = "/kubernetes/worker",
     .pool_variable = "kubeconfig",
     .convert = Convert};
@@ -212,13 +228,16 @@ constexpr Tool kTyphoon{
 }  // namespace
 
 std::optional<HostPort> ServerOf(std::string_view server, int port) {
-  if (const size_t scheme = server.find("://"); scheme != std::string_view::npos) server.remove_prefix(scheme + 3);
+  if (const size_t scheme = server.find("://"); scheme != std::string_view::npos)
+    server.remove_prefix(scheme + 3);
   const auto parsed = HostPort::Parse(server.substr(0, server.find('/')), port);
   return parsed.ok() ? std::optional(*parsed) : std::nullopt;
 }
 
 }  // namespace terraform
 
-Result<Imported> ImportTyphoon(const std::string& path) { return terraform::Import(terraform::kTyphoon, path); }
+Result<Imported> ImportTyphoon(const std::string& path) {
+  return terraform::Import(terraform::kTyphoon, path);
+}
 
 }  // namespace slipway::imports

@@ -31,7 +31,8 @@ void MapLabels(const Argument& list, const std::string& pool) {
 }
 
 void MapTaints(const Argument& list, const std::string& pool) {
-  for (const doc::Value& taint : list.value().list()) list.ToItem(fmt::format("pools.{}.taints", pool), taint);
+  for (const doc::Value& taint : list.value().list())
+    list.ToItem(fmt::format("pools.{}.taints", pool), taint);
 }
 
 // Typhoon knows a machine by a name in the DNS, which SSH can use, while the other hosts need its address.
@@ -52,7 +53,8 @@ class PoolNames {
     stem.erase(stem.find_last_not_of('-') + 1);
     if (stem.empty()) stem = "pool";
     std::string name = stem;
-    for (int& number = numbers_[stem]; !taken_.insert(name).second;) name = fmt::format("{}-{}", stem, ++number + 1);
+    for (int& number = numbers_[stem]; !taken_.insert(name).second;)
+      name = fmt::format("{}-{}", stem, ++number + 1);
     return name;
   }
 
@@ -85,7 +87,8 @@ struct Machine {
 };
 
 // From a list of objects, or from the parallel lists of Terraform 0.11.
-std::vector<Machine> TakeMachines(Conversion& conversion, Arguments& cluster, const std::string& kind, std::string_view pool) {
+std::vector<Machine> TakeMachines(Conversion& conversion, Arguments& cluster, const std::string& kind,
+                                  std::string_view pool) {
   std::vector<Machine> machines;
   const auto add = [&](std::string name, std::string domain, std::vector<Argument> sources) {
     if (name.empty()) name = fmt::format("{}-{}", kind, machines.size() + 1);
@@ -104,10 +107,12 @@ std::vector<Machine> TakeMachines(Conversion& conversion, Arguments& cluster, co
   const auto& all_names = names.value().list();
   const auto& all_domains = domains.value().list();
   for (size_t i = 0; i < std::max(all_names.size(), all_domains.size()); ++i)
-    add(i < all_names.size() ? all_names[i].text() : "", i < all_domains.size() ? all_domains[i].text() : "", {names, domains});
+    add(i < all_names.size() ? all_names[i].text() : "", i < all_domains.size() ? all_domains[i].text() : "",
+        {names, domains});
   if (machines.empty() && (kind == "controller" || list.unreadable() || names.unreadable())) {
     if (kind != "controller") conversion.Fill(fmt::format("pools.{}.roles", pool), doc::Array({"worker"}));
-    conversion.Fill(fmt::format("pools.{}.hosts", pool), Gap("a list of hosts, each with a name and an address"));
+    conversion.Fill(fmt::format("pools.{}.hosts", pool),
+                    Gap("a list of hosts, each with a name and an address"));
   }
   return machines;
 }
@@ -124,7 +129,8 @@ class BareMetal {
     for (const Machine& machine : TakeMachines(conversion_, cluster, "worker", "workers")) {
       const auto own_labels = labels.extract(machine.name);
       const auto own_taints = taints.extract(machine.name);
-      AddWorker(machine, own_labels ? &own_labels.mapped() : nullptr, own_taints ? &own_taints.mapped() : nullptr);
+      AddWorker(machine, own_labels ? &own_labels.mapped() : nullptr,
+                own_taints ? &own_taints.mapped() : nullptr);
     }
     for (const auto* left : {&labels, &taints}) {
       for (const auto& [name, list] : *left) list.Unsupported("no worker that can be read has this name");
@@ -134,15 +140,19 @@ class BareMetal {
       const Argument domain = module.Take("domain", Type::kText);
       const Argument own_labels = module.Take("node_labels", Type::kTexts);
       const Argument own_taints = module.Take("node_taints", Type::kTexts);
-      AddWorker({name.has_text() ? name.text() : names_.Claim(module.module()), domain.text(), {name, domain}}, &own_labels, &own_taints);
+      AddWorker(
+          {name.has_text() ? name.text() : names_.Claim(module.module()), domain.text(), {name, domain}},
+          &own_labels, &own_taints);
     }
-    for (auto& [pool, hosts] : hosts_) conversion_.Fill(fmt::format("pools.{}.hosts", pool), std::move(hosts));
+    for (auto& [pool, hosts] : hosts_)
+      conversion_.Fill(fmt::format("pools.{}.hosts", pool), std::move(hosts));
   }
 
  private:
   static std::map<std::string, Argument> ByWorker(Arguments& cluster, std::string_view variable) {
     std::map<std::string, Argument> lists;
-    for (const Argument& list : cluster.Take(variable, Type::kMap).Members(Type::kTexts)) lists.emplace(list.name(), list);
+    for (const Argument& list : cluster.Take(variable, Type::kMap).Members(Type::kTexts))
+      lists.emplace(list.name(), list);
     return lists;
   }
 
@@ -183,7 +193,8 @@ void MapGroup(Conversion& conversion, const std::string& pool, const Argument& c
 
 void MapCloud(Conversion& conversion, Arguments& cluster, std::vector<Arguments>& modules) {
   const bool has_cluster = !cluster.variables().empty();
-  MapHostCount(conversion, cluster.Take("controller_count", Type::kNumber, has_cluster ? 1 : 0), "control", "controller");
+  MapHostCount(conversion, cluster.Take("controller_count", Type::kNumber, has_cluster ? 1 : 0), "control",
+               "controller");
   std::vector<std::string> pools;
   if (has_cluster) {
     MapGroup(conversion, pools.emplace_back("workers"), cluster.Take("worker_count", Type::kNumber, 1));
@@ -192,7 +203,8 @@ void MapCloud(Conversion& conversion, Arguments& cluster, std::vector<Arguments>
   PoolNames names;
   for (Arguments& module : modules) {
     const Argument name = module.Take("name", Type::kText);
-    const std::string& pool = pools.emplace_back(names.Claim(name.has_text() ? name.text() : module.module()));
+    const std::string& pool =
+        pools.emplace_back(names.Claim(name.has_text() ? name.text() : module.module()));
     name.Used(fmt::format("pools.{}.roles", pool));
     // Until Terraform 0.12 reserved the word, the size was `count`.
     const bool old = module.Has("count") && !module.Has("worker_count");
@@ -202,10 +214,12 @@ void MapCloud(Conversion& conversion, Arguments& cluster, std::vector<Arguments>
   }
   const Argument network = cluster.Take("network_cidr", Type::kMap);
   network.RefuseMembersBut("ipv4 ipv6");
-  for (const Argument& ranges : {cluster.Take("host_cidr", Type::kTexts), network.Member("ipv4", Type::kTexts),
-                                 network.Member("ipv6", Type::kTexts)}) {
+  for (const Argument& ranges :
+       {cluster.Take("host_cidr", Type::kTexts), network.Member("ipv4", Type::kTexts),
+        network.Member("ipv6", Type::kTexts)}) {
     for (const std::string& pool : pools) {
-      for (const doc::Value& range : ranges.value().list()) ranges.ToItem(fmt::format("pools.{}.allowedRanges", pool), range);
+      for (const doc::Value& range : ranges.value().list())
+        ranges.ToItem(fmt::format("pools.{}.allowedRanges", pool), range);
     }
   }
 }
@@ -227,7 +241,8 @@ void MapTyphoonMachines(Conversion& conversion, const TyphoonModule& module, Arg
     conversion.Fill("machines.provider", "ssh");
     return BareMetal(conversion).Map(cluster, pools);
   }
-  conversion.Fill("machines.provider", "boot", "`slipway render --format ignition` writes the machines' configs.");
+  conversion.Fill("machines.provider", "boot",
+                  "`slipway render --format ignition` writes the machines' configs.");
   if (module.platform == Platform::kAws) conversion.Fill("machines.boot.cloud", "aws");
   if (module.platform == Platform::kGoogle) conversion.Fill("machines.boot.cloud", "gce");
   MapCloud(conversion, cluster, pools);

@@ -42,18 +42,22 @@ TEST(Typhoon, ImportsTheBootstrapModuleOfTerraform011) {
   const Outcome made(ImportTyphoon(Fixture("bootstrap-0.11.tf")));
   EXPECT_THAT(made.gaps(), ElementsAre("kubernetes.version"));
   EXPECT_EQ(made["name"], "harbour");
-  EXPECT_EQ(made["apiServer"], "{endpoint:harbour.example.com,etcdPrefix:/registry,names:[api.example.net],port:443}");
+  EXPECT_EQ(made["apiServer"],
+            "{endpoint:harbour.example.com,etcdPrefix:/registry,names:[api.example.net],port:443}");
   EXPECT_EQ(made["network"],
             "{dnsDomain:cluster.local,nodePrefix:24,plugin:calico,pods:10.2.0.0/16,services:10.3.0.0/24}");
   EXPECT_EQ(made["pools.control.hosts[0].address"], "192.0.2.11");
   EXPECT_EQ(made["etcd.version"], "3.5.16");
   EXPECT_THAT(made.Report("experimental_self_hosted_etcd"), StartsWith("17 obsolete"));
   EXPECT_THAT(made.Report("container_images.hyperkube"), StartsWith("20 unsupported"));
-  EXPECT_EQ(ImportText(ImportTyphoon, AsWindowsSavesIt(Fixture("bootstrap-0.11.tf")), "a.tf").file(), made.file());
+  EXPECT_EQ(ImportText(ImportTyphoon, AsWindowsSavesIt(Fixture("bootstrap-0.11.tf")), "a.tf").file(),
+            made.file());
 }
 
 TEST(Typhoon, NamesHostsAfterEtcdsServers) {
-  const Outcome made = ImportText(ImportTyphoon, R"(etcd_servers = ["etcd.a.example.com", "etcd.b.example.com", "http://127.0.0.1:2379"])");
+  const Outcome made =
+      ImportText(ImportTyphoon,
+                 R"(etcd_servers = ["etcd.a.example.com", "etcd.b.example.com", "http://127.0.0.1:2379"])");
   EXPECT_EQ(made["pools.control.hosts[0].name"], "etcd");
   EXPECT_EQ(made["pools.control.hosts[1].name"], "controller-2");
   EXPECT_EQ(made["pools.control.hosts[1].sshAddress"], "etcd.b.example.com");
@@ -61,9 +65,11 @@ TEST(Typhoon, NamesHostsAfterEtcdsServers) {
 }
 
 TEST(Typhoon, LeavesTheKeyOfACaToAVariable) {
-  const std::string key = "<<-EOF\n  -----BEGIN RSA PRIVATE KEY-----\n  aHVudGVyMg==\n  -----END RSA PRIVATE KEY-----\n  EOF\n";
+  const std::string key =
+      "<<-EOF\n  -----BEGIN RSA PRIVATE KEY-----\n  aHVudGVyMg==\n  -----END RSA PRIVATE KEY-----\n  EOF\n";
   for (const std::string& certificate : {std::string("file(\"ca.crt\")\n"), key}) {
-    const Outcome made = ImportText(ImportTyphoon, "ca_private_key = " + key + "ca_certificate = " + certificate);
+    const Outcome made =
+        ImportText(ImportTyphoon, "ca_private_key = " + key + "ca_certificate = " + certificate);
     EXPECT_EQ(made["pki.ca.key"], "{env:CA_PRIVATE_KEY}");
     EXPECT_EQ(made["pki.ca.certificate"], "(gap)");
     EXPECT_THAT(made.Everything(), Not(HasSubstr("aHVudGVyMg")));
@@ -76,9 +82,11 @@ TEST(Typhoon, ImportsACloudWithItsPools) {
                                        "pools.control.hosts[2].address"));
   EXPECT_EQ(made["machines"], "{boot:{cloud:aws},provider:boot,ssh:{user:core}}");
   EXPECT_EQ(made["apiServer.endpoint"], "harbour.aws.example.com");
-  EXPECT_EQ(made["pools.workers"], "{allowedRanges:[10.0.0.0/16],labels:{tier:general},maxCount:4,roles:[worker]}");
+  EXPECT_EQ(made["pools.workers"],
+            "{allowedRanges:[10.0.0.0/16],labels:{tier:general},maxCount:4,roles:[worker]}");
   EXPECT_EQ(made["pools.gpu"],
-            "{allowedRanges:[10.0.0.0/16],labels:{accelerator:gpu},maxCount:2,roles:[worker],taints:[role=gpu:NoSchedule]}");
+            "{allowedRanges:[10.0.0.0/"
+            "16],labels:{accelerator:gpu},maxCount:2,roles:[worker],taints:[role=gpu:NoSchedule]}");
   EXPECT_THAT(made["access.admins"], ::testing::MatchesRegex("\\{core:ssh-ed25519 [A-Za-z0-9]+\\}"));
   EXPECT_EQ(made.Report("source"), "10 mapped kubernetes.version");
   EXPECT_THAT(made.Report("worker_snippets"), StartsWith("22 unsupported"));
@@ -115,7 +123,8 @@ TEST(Typhoon, ImportsTheParallelListsAndPoolCountsOfTerraform011) {
     source = "git::https://git.example.com/typhoon//google-cloud/container-linux/kubernetes/workers?ref=v1.12.1"
     name  = "Workers"
     count = "7"
-  })", "pool.tf");
+  })",
+                                  "pool.tf");
   EXPECT_EQ(pool["pools.workers-2.maxCount"], "7");
   EXPECT_EQ(pool["pools.control.hosts"], "(gap)");
 }
@@ -133,18 +142,24 @@ TEST(Typhoon, TakesTheDefaultsOfTheRelease) {
   };
   for (const auto& [platform, ref, expected] : cases) {
     const Outcome made = ImportModule(platform, ref);
-    EXPECT_EQ(Join({made["network.plugin"], made["network.pods"], made["apiServer.port"], made["apiServer.endpoint"]}, " "), expected)
+    EXPECT_EQ(Join({made["network.plugin"], made["network.pods"], made["apiServer.port"],
+                    made["apiServer.endpoint"]},
+                   " "),
+              expected)
         << platform << ref;
     EXPECT_EQ(made["network.services"], "10.3.0.0/16");
   }
 }
 
 TEST(Typhoon, LeavesThePodNetworkToWhoeverInstalledIt) {
-  const Outcome made = ImportModule("aws/flatcar-linux", "v1.34.2",
-                                    "components = { enable = true, cilium = { enable = false }, coredns = { enable = false } }");
+  const Outcome made = ImportModule(
+      "aws/flatcar-linux", "v1.34.2",
+      "components = { enable = true, cilium = { enable = false }, coredns = { enable = false } }");
   EXPECT_EQ(made["network.plugin"], "none");
   EXPECT_THAT(made.Report("components.coredns.enable"), HasSubstr("unsupported"));
-  EXPECT_EQ(ImportModule("aws/flatcar-linux", "v1.34.2", "components = { flannel = { enable = false } }")["network.plugin"], "cilium");
+  EXPECT_EQ(ImportModule("aws/flatcar-linux", "v1.34.2",
+                         "components = { flannel = { enable = false } }")["network.plugin"],
+            "cilium");
 }
 
 TEST(Typhoon, KnowsEveryVariableOfTheBootstrapModule) {
