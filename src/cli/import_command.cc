@@ -18,9 +18,12 @@ struct Format {
 
 constexpr auto kFormats = std::to_array<Format>({
     {"etcd-env", imports::ImportEtcdEnv},
+    {"hcloud-k8s", imports::ImportHcloudK8s},
     {"kubeadm", imports::ImportKubeadm},
     {"kubespray", imports::ImportKubespray},
     {"okd", imports::ImportOkd},
+    {"tf-kube-ignition", imports::ImportTfKubeIgnition},
+    {"typhoon", imports::ImportTyphoon},
 });
 
 }  // namespace

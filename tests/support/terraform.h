@@ -9,20 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include "base/files.h"
-#include "base/text.h"
-#include "doc/json.h"
-#include "doc/yaml.h"
 #include "import/formats.h"
-#include "import/output/key_path.h"
 #include "import/terraform/arguments.h"
 #include "spec/gaps.h"
-#include "spec/load.h"
-#include "support/testing.h"
+#include "support/imported.h"
 
 namespace slipway::testing {
 
-using Importer = Result<imports::Imported> (*)(const std::string& path);
 using FileTexts = std::map<std::string, std::string>;
 
 // What an importer made. Making one checks what every import promises.
@@ -61,14 +54,7 @@ class Outcome {
     return Join(lines, "\n");
   }
 
-  // All that could be printed.
-  std::string Everything() const {
-    std::string text = imported_.cluster;
-    for (const imports::KeyReport& report : imported_.keys)
-      text += report.source.key + Join(report.to, " ") + report.reason;
-    return text;
-  }
-
+  std::string Everything() const { return AllTextOf(imported_); }
   const std::vector<std::string>& gaps() const { return imported_.gaps; }
   const doc::Value& file() const { return file_; }
 
@@ -85,14 +71,9 @@ inline Result<imports::Imported> ImportFrom(Importer importer, const FileTexts& 
   return importer(folder / name);
 }
 
-inline Outcome ImportText(Importer importer, const std::string& text,
-                          const std::string& name = "terraform.tfvars") {
+inline Outcome OutcomeOf(Importer importer, const std::string& text,
+                         const std::string& name = "terraform.tfvars") {
   return Outcome(ImportFrom(importer, {{name, text}}, name));
-}
-
-// As Notepad saves it: with a byte-order mark and CRLF, and no end to the last line.
-inline std::string AsWindowsSavesIt(const std::string& path) {
-  return "\xef\xbb\xbf" + Join(Lines(Must(ReadFile(path))), "\r\n");
 }
 
 // The names in a copy of a tool's variables.tf or VARIABLES.md, or none if there is no such copy.
@@ -115,7 +96,7 @@ inline void ExpectKnows(Importer importer, const std::set<std::string>& names) {
     SCOPED_TRACE(value);
     std::string text = "made_up = 1\n";
     for (const std::string& name : names) text += fmt::format("{} = {}\n", name, value);
-    const Outcome outcome = ImportText(importer, text);
+    const Outcome outcome = OutcomeOf(importer, text);
     const auto unknown = ::testing::HasSubstr(std::string(imports::terraform::kUnknownVariable));
     EXPECT_THAT(outcome.Report("made_up"), unknown);
     for (const std::string& name : names)

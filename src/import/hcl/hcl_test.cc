@@ -224,7 +224,7 @@ RC_GTEST_PROP(Hcl, AnyTokensGiveATreeOrAnErrorWithAPlace, ()) {
         *rc::gen::resize(12, rc::gen::container<std::vector<std::string>>(rc::gen::elementOf(tokens))), "");
     for (const auto& read : {Read("var_a = " + text),
                              Read("{\"locals\": {\"a\": \"" + text + "\"}}", Syntax::kJsonConfiguration)})
-      RC_ASSERT(read.ok() || read.error().message.starts_with("f.tf:"));
+      if (!read.ok()) RC_ASSERT(read.error().message.starts_with("f.tf:"));
   }
 }
 

@@ -14,8 +14,8 @@ constexpr const char* kFixture = "src/import/testdata/hcloud-k8s/terraform.tfvar
 
 // With what a valid file needs, after the text.
 Outcome ImportEnough(const std::string& text) {
-  return ImportText(ImportHcloudK8s,
-                    text + "\ncluster_authorized_ssh_keys = [\"a\"]\nk8s_version = \"1.34.3\"");
+  return OutcomeOf(ImportHcloudK8s,
+                   text + "\ncluster_authorized_ssh_keys = [\"a\"]\nk8s_version = \"1.34.3\"");
 }
 
 TEST(HcloudK8s, GivesAValidFileWhereTheSourceHoldsEnough) {
@@ -35,11 +35,11 @@ TEST(HcloudK8s, GivesAValidFileWhereTheSourceHoldsEnough) {
   EXPECT_EQ(made.Report("hcloud_token"), "2 mapped machines.provider: set HCLOUD_TOKEN to it");
   EXPECT_THAT(made.Report("cluster_label_key"), StartsWith("29 obsolete"));
   EXPECT_THAT(made.Everything(), Not(HasSubstr("not-a-real-token")));
-  EXPECT_EQ(ImportText(ImportHcloudK8s, AsWindowsSavesIt(kFixture)).file(), made.file());
+  EXPECT_EQ(OutcomeOf(ImportHcloudK8s, AsWindowsSavesIt(Must(ReadFile(kFixture)))).file(), made.file());
 }
 
 TEST(HcloudK8s, WritesOutTheDefaultsThatCannotChange) {
-  const Outcome made = ImportText(ImportHcloudK8s, "hcloud_token = \"x\"");
+  const Outcome made = OutcomeOf(ImportHcloudK8s, "hcloud_token = \"x\"");
   EXPECT_THAT(made.gaps(), ElementsAre("kubernetes.version", "machines.hetzner.sshKeys"));
   EXPECT_EQ(made["name"], "testkube");
   EXPECT_EQ(made["network"],
@@ -81,7 +81,7 @@ TEST(HcloudK8s, ImportsAClusterOfOneServer) {
 }
 
 TEST(HcloudK8s, LeavesAGapForAVersionThatIsTooOld) {
-  const Outcome made = ImportText(ImportHcloudK8s, "k8s_version = \"1.21.4\"");
+  const Outcome made = OutcomeOf(ImportHcloudK8s, "k8s_version = \"1.21.4\"");
   EXPECT_EQ(made["kubernetes.version"], "(gap)");
   EXPECT_THAT(made.Report("k8s_version"), StartsWith("1 unsupported"));
 }

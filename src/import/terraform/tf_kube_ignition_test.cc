@@ -37,11 +37,12 @@ TEST(TfKubeIgnition, ImportsAModuleBlock) {
   EXPECT_EQ(made.Report("cfssl_data_volumeid"),
             "33 unsupported: it cannot be evaluated: an output of module.machines");
   EXPECT_THAT(made.Report("worker_additional_files[0]"), StartsWith("50 unsupported"));
-  EXPECT_EQ(ImportText(ImportTfKubeIgnition, AsWindowsSavesIt(kFixture), "main.tf").file(), made.file());
+  EXPECT_EQ(OutcomeOf(ImportTfKubeIgnition, AsWindowsSavesIt(Must(ReadFile(kFixture))), "main.tf").file(),
+            made.file());
 }
 
 TEST(TfKubeIgnition, WritesOutTheDefaultsThatCannotChange) {
-  const Outcome made = ImportText(ImportTfKubeIgnition, "cluster_dns = \"10.3.0.53\"");
+  const Outcome made = OutcomeOf(ImportTfKubeIgnition, "cluster_dns = \"10.3.0.53\"");
   EXPECT_EQ(
       made["network"],
       "{dnsAddress:10.3.0.53,dnsDomain:cluster.local,nodePrefix:24,pods:10.2.0.0/16,services:10.3.0.0/16}");
@@ -53,7 +54,7 @@ TEST(TfKubeIgnition, WritesOutTheDefaultsThatCannotChange) {
 }
 
 TEST(TfKubeIgnition, ConvertsUnitsAndFormats) {
-  const Outcome made = ImportText(ImportTfKubeIgnition, R"(
+  const Outcome made = OutcomeOf(ImportTfKubeIgnition, R"(
     cloud_provider                 = "gce"
     etcd_addresses                 = [["192.0.2.6"], "192.0.2.7", "192.0.2.8"]
     etcd_data_volumeids            = ["etcd", "etcd", "etcd"]
@@ -89,7 +90,7 @@ TEST(TfKubeIgnition, ConvertsUnitsAndFormats) {
 }
 
 TEST(TfKubeIgnition, PrintsNoSecret) {
-  const Outcome made = ImportText(ImportTfKubeIgnition, R"(
+  const Outcome made = OutcomeOf(ImportTfKubeIgnition, R"(
     cloud_provider     = "aws"
     dockerhub_username = "robot"
     dockerhub_password = "hunter2"
@@ -111,7 +112,7 @@ TEST(TfKubeIgnition, PrintsNoSecret) {
 }
 
 TEST(TfKubeIgnition, MakesNoHostsForACountPastTheLimit) {
-  const Outcome made = ImportText(ImportTfKubeIgnition, "master_instance_count = 4000000000");
+  const Outcome made = OutcomeOf(ImportTfKubeIgnition, "master_instance_count = 4000000000");
   EXPECT_EQ(made["pools.control.hosts"], "(gap)");
   EXPECT_EQ(made.Report("master_instance_count"), "1 unsupported: it is not from 1 to 100");
 }

@@ -17,7 +17,7 @@ std::string Module(std::string_view label, std::string_view body, std::string_vi
 
 TEST(TerraformFiles, AccountsForEveryBlock) {
   const Outcome made =
-      ImportText(ImportTyphoon, Module("c", "cluster_name = local.name\n for_each = var.all") + R"(
+      OutcomeOf(ImportTyphoon, Module("c", "cluster_name = local.name\n for_each = var.all") + R"(
     terraform { required_version = ">= 1" }
     provider "aws" { secret_key = "hunter2" }
     resource "aws_vpc" "main" {}
@@ -28,7 +28,7 @@ TEST(TerraformFiles, AccountsForEveryBlock) {
       name  = var.name
       spare = "hunter2"
     })",
-                 "main.tf");
+                "main.tf");
   EXPECT_THAT(made.Report("source"), StartsWith("2 obsolete"));
   EXPECT_THAT(made.Report("for_each"), StartsWith("4 unsupported"));
   EXPECT_THAT(made.Report("terraform"), StartsWith("7 obsolete"));
@@ -44,7 +44,7 @@ TEST(TerraformFiles, AccountsForEveryBlock) {
 
 TEST(TerraformFiles, LeavesAGapAndNotTheDefaultForAnExpression) {
   const Outcome made =
-      ImportText(ImportTyphoon, "\npod_cidr = cidrsubnet(\"10.0.0.0/8\", 8, 2)\nservice_cidr = null");
+      OutcomeOf(ImportTyphoon, "\npod_cidr = cidrsubnet(\"10.0.0.0/8\", 8, 2)\nservice_cidr = null");
   EXPECT_EQ(made["network.pods"], "(gap)");
   EXPECT_EQ(made.Report("pod_cidr"), "2 unsupported: it cannot be evaluated: a call of cidrsubnet()");
   EXPECT_EQ(made["network.services"], "10.3.0.0/24");
@@ -73,7 +73,7 @@ TEST(TerraformFiles, LooksUpVariablesInTerraformsOrder) {
 }
 
 TEST(TerraformFiles, ShowsNeitherASensitiveVariableNorTheLoginOfASource) {
-  const Outcome made = ImportText(ImportTyphoon, R"(
+  const Outcome made = OutcomeOf(ImportTyphoon, R"(
     variable "n" {
       default   = "hunter2"
       sensitive = true
@@ -83,14 +83,14 @@ TEST(TerraformFiles, ShowsNeitherASensitiveVariableNorTheLoginOfASource) {
       cluster_name = "a-${var.n}"
       dns_zone     = hunter2
     })",
-                                  "main.tf");
+                                 "main.tf");
   EXPECT_EQ(made.Report("cluster_name"), "8 unsupported: it cannot be evaluated: var.n, which is sensitive");
   EXPECT_EQ(made["kubernetes.version"], "1.34.2");
   EXPECT_THAT(made.Everything(), Not(HasSubstr("hunter2")));
 }
 
 TEST(TerraformFiles, ReadsJsonAndAFolderOfVariables) {
-  const Outcome json = ImportText(
+  const Outcome json = OutcomeOf(
       ImportTyphoon, "{\n\t\"cluster_name\": \"a\",\n\t\"pod_cidr\": \"10.4.0.0\\/16\"\n}", "x.tfvars.json");
   EXPECT_EQ(json["network.pods"], "10.4.0.0/16");
   EXPECT_EQ(json.Report("pod_cidr"), "3 mapped network.pods");
@@ -106,7 +106,7 @@ TEST(TerraformFiles, ReadsJsonAndAFolderOfVariables) {
 }
 
 TEST(TerraformFiles, KnowsACopyOfTheModuleByItsVariables) {
-  const Outcome made = ImportText(
+  const Outcome made = OutcomeOf(
       ImportTyphoon, "module k8s {\n source = \"../k8s\"\n api_servers = [\"a.example.com\"]\n}", "main.tf");
   EXPECT_EQ(made["apiServer.endpoint"], "a.example.com");
 }

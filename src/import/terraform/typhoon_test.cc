@@ -13,15 +13,15 @@ using ::testing::StartsWith;
 std::string Fixture(std::string_view name) { return fmt::format("src/import/testdata/typhoon/{}", name); }
 
 Outcome ImportModule(std::string_view platform, std::string_view ref, std::string_view body = "") {
-  return ImportText(ImportTyphoon,
-                    fmt::format(R"(module "m" {{
+  return OutcomeOf(ImportTyphoon,
+                   fmt::format(R"(module "m" {{
                                      source = "git::https://git.example.com/typhoon//{}/kubernetes?ref={}"
                                      cluster_name = "c"
                                      dns_zone = "example.com"
                                      {}
                                    }})",
-                                platform, ref, body),
-                    "main.tf");
+                               platform, ref, body),
+                   "main.tf");
 }
 
 TEST(Typhoon, GivesAValidFileWhereTheBootstrapVariablesHoldEnough) {
@@ -50,14 +50,15 @@ TEST(Typhoon, ImportsTheBootstrapModuleOfTerraform011) {
   EXPECT_EQ(made["etcd.version"], "3.5.16");
   EXPECT_THAT(made.Report("experimental_self_hosted_etcd"), StartsWith("17 obsolete"));
   EXPECT_THAT(made.Report("container_images.hyperkube"), StartsWith("20 unsupported"));
-  EXPECT_EQ(ImportText(ImportTyphoon, AsWindowsSavesIt(Fixture("bootstrap-0.11.tf")), "a.tf").file(),
-            made.file());
+  EXPECT_EQ(
+      OutcomeOf(ImportTyphoon, AsWindowsSavesIt(Must(ReadFile(Fixture("bootstrap-0.11.tf")))), "a.tf").file(),
+      made.file());
 }
 
 TEST(Typhoon, NamesHostsAfterEtcdsServers) {
   const Outcome made =
-      ImportText(ImportTyphoon,
-                 R"(etcd_servers = ["etcd.a.example.com", "etcd.b.example.com", "http://127.0.0.1:2379"])");
+      OutcomeOf(ImportTyphoon,
+                R"(etcd_servers = ["etcd.a.example.com", "etcd.b.example.com", "http://127.0.0.1:2379"])");
   EXPECT_EQ(made["pools.control.hosts[0].name"], "etcd");
   EXPECT_EQ(made["pools.control.hosts[1].name"], "controller-2");
   EXPECT_EQ(made["pools.control.hosts[1].sshAddress"], "etcd.b.example.com");
@@ -69,7 +70,7 @@ TEST(Typhoon, LeavesTheKeyOfACaToAVariable) {
       "<<-EOF\n  -----BEGIN RSA PRIVATE KEY-----\n  aHVudGVyMg==\n  -----END RSA PRIVATE KEY-----\n  EOF\n";
   for (const std::string& certificate : {std::string("file(\"ca.crt\")\n"), key}) {
     const Outcome made =
-        ImportText(ImportTyphoon, "ca_private_key = " + key + "ca_certificate = " + certificate);
+        OutcomeOf(ImportTyphoon, "ca_private_key = " + key + "ca_certificate = " + certificate);
     EXPECT_EQ(made["pki.ca.key"], "{env:CA_PRIVATE_KEY}");
     EXPECT_EQ(made["pki.ca.certificate"], "(gap)");
     EXPECT_THAT(made.Everything(), Not(HasSubstr("aHVudGVyMg")));
@@ -119,12 +120,12 @@ TEST(Typhoon, ImportsTheParallelListsAndPoolCountsOfTerraform011) {
   EXPECT_EQ(metal["pools.workers.hosts[1].sshAddress"], "c.example.com");
   EXPECT_EQ(metal["network.mtu"], "8950");
 
-  const Outcome pool = ImportText(ImportTyphoon, R"(module "a" {
+  const Outcome pool = OutcomeOf(ImportTyphoon, R"(module "a" {
     source = "git::https://git.example.com/typhoon//google-cloud/container-linux/kubernetes/workers?ref=v1.12.1"
     name  = "Workers"
     count = "7"
   })",
-                                  "pool.tf");
+                                 "pool.tf");
   EXPECT_EQ(pool["pools.workers-2.maxCount"], "7");
   EXPECT_EQ(pool["pools.control.hosts"], "(gap)");
 }
