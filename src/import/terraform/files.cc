@@ -93,7 +93,7 @@ Result<Files> ReadFiles(const std::string& path) {
     if (!std::ranges::all_of(named.children, IsValue) && fs::is_regular_file(path, ignored)) {
       TRY_ASSIGN(order, FilesIn(fs::path(path).parent_path(), name));
     }
-    order.push_back({StageOf(name).value_or(Stage::kConfiguration), true, path});
+    order.push_back({StageOf(name).value_or(Stage::kAutomaticValues), true, path});
   }
   std::ranges::sort(order);
   for (const Loaded& file : order) {
@@ -103,7 +103,7 @@ Result<Files> ReadFiles(const std::string& path) {
     } else if (folder) {
       return parsed.error();
     } else {
-      files.broken = file.path;
+      files.broken.push_back(file.path);
     }
   }
   return files;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,8 +27,8 @@ struct Files {
   std::vector<Item> locals;
   std::vector<Item> values;  // As in a .tfvars file.
   std::vector<Item> others;
-  // A file beside the named one that could not be read, and so may hold any variable's value.
-  std::optional<std::string> broken;
+  // Files beside the named one that could not be read, and so may hold anything.
+  std::vector<std::string> broken;
   std::deque<hcl::Node> parsed;
 };
 
