@@ -72,6 +72,29 @@ import okd master-config.yaml
 fill version 1.34.3 '\.crt' copy.crt '\.key' copy.key htpasswd htpasswd
 reaches_hosts --secure-port=8443 --etcd-prefix=/kubernetes.io --audit-log-maxsize=500
 
+import typhoon bootstrap.tfvars
+reaches_hosts --service-cluster-ip-range=10.3.0.0/24 --service-account-issuer=https://id.example.com
+
+import typhoon bare-metal/cluster.tf
+fill version 1.34.3 anchor 192.0.2.11 buoy 192.0.2.21 crane 192.0.2.22 dock 192.0.2.23
+reaches_hosts --service-cluster-ip-range=10.3.0.0/16 --name=anchor
+
+import typhoon aws/cluster.tf
+fill controller-1 10.0.0.11 controller-2 10.0.0.12 controller-3 10.0.0.13
+reaches_hosts --cluster-cidr=10.20.0.0/14
+expect_exit 0 "$slipway" render --format ignition --out typhoon
+expect_json typhoon/boot/pools/gpu.ign '.ignition.version == "3.3.0"'
+
+export DOCKERHUB_PASSWORD=a-password HCLOUD_TOKEN=a-token
+import tf-kube-ignition cluster.tf
+fill master-1 192.0.2.11 master-2 192.0.2.12 workers 20
+reaches_hosts --secure-port=443 AlwaysPullImages ImageVolume=true https://mirror.example.com
+expect_exit 0 "$slipway" render --format ignition --out ignition
+expect_json ignition/boot/hosts/etcd-3.ign '.ignition.version == "3.3.0"'
+
+import hcloud-k8s terraform.tfvars
+reaches_hosts --service-cluster-ip-range=10.9.0.0/16 https://mirror.example.com
+
 step "what cannot be read gives an error and no file"
 printf 'kind: MasterConfig\nbindPassword: "hunter2\n' >broken.yaml
 for arguments in "okd broken.yaml" "okd absent.yaml" "kubeadm ." "etcd-env copy.key" "puppet broken.yaml" okd; do

@@ -10,7 +10,16 @@ namespace {
 
 using Kind = Input::Kind;
 
+// Of one variable, at any depth. It leaves room for a thousand machines.
+constexpr size_t kMostItems = 5000;
+
 bool IsNull(const Input& input) { return input.kind == Kind::kScalar && input.scalar.is_null(); }
+
+size_t CountItems(const Input& input) {
+  size_t count = input.children.size();
+  for (const Input& child : input.children) count += CountItems(child);
+  return count;
+}
 
 bool IsEmpty(const Input& input) {
   return input.kind != Kind::kOpaque && input.children.empty() && TextOf(input.scalar).empty();
@@ -43,6 +52,7 @@ Status Flatten(const Input& input, doc::Value& texts) {
 // A list, a map and a secret give only whether they hold anything.
 Result<doc::Value> Read(const Input& input, Type type) {
   if (type == Type::kSecret) return !IsEmpty(input);
+  if (CountItems(input) > kMostItems) return Refused("it has more than {} items", kMostItems);
   if (type == Type::kTexts) {
     doc::Value texts = doc::Array();
     TRY(Flatten(input, texts));

@@ -34,7 +34,7 @@ TEST(HcloudK8s, GivesAValidFileWhereTheSourceHoldsEnough) {
   EXPECT_EQ(made["containerd.mirrors"], "[{registry:docker.io,url:https://mirror.example.com}]");
   EXPECT_EQ(made.Report("hcloud_token"), "2 mapped machines.provider: set HCLOUD_TOKEN to it");
   EXPECT_THAT(made.Report("cluster_label_key"), StartsWith("29 obsolete"));
-  EXPECT_THAT(made.Everything(), Not(HasSubstr("not-a-real-token")));
+  EXPECT_THAT(made.Everything(), Not(HasSubstr("hunter2")));
   EXPECT_EQ(OutcomeOf(ImportHcloudK8s, AsWindowsSavesIt(Must(ReadFile(kFixture)))).file(), made.file());
 }
 

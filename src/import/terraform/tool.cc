@@ -12,6 +12,8 @@ namespace {
 
 using hcl::Node;
 
+constexpr size_t kMostPools = 500;
+
 constexpr PassedOver kMetaArguments[] = {
     {"source version providers depends_on", KeyStatus::kObsolete,
      "it tells Terraform how to load the module"},
@@ -49,6 +51,8 @@ class Importer {
   Result<Imported> Run() && {
     TRY_ASSIGN(const Item* module, ClusterModule());
     const std::vector<const Item*> pool_modules = PoolModules(module);
+    if (pool_modules.size() > kMostPools)
+      return Refused("{} has more than {} modules of workers", path_, kMostPools);
     has_modules_ = module != nullptr || !pool_modules.empty();
     Define();
     TRY_ASSIGN(Arguments cluster, module != nullptr ? ArgumentsOf(*module, false) : LooseArguments());
@@ -126,8 +130,8 @@ class Importer {
       const Node* sensitive = Child(*declaration.node, "sensitive");
       if (sensitive != nullptr && TextOf(sensitive->literal) != "false")
         scope_.Hide(name, "which is sensitive");
-      if (files_.broken)
-        scope_.Hide(name, fmt::format("which {} may set, and that cannot be read", *files_.broken));
+      if (!files_.broken.empty())
+        scope_.Hide(name, fmt::format("which {} may set, and that cannot be read", files_.broken[0]));
     }
     for (const Item& value : files_.values) scope_.Define("var." + value.node->name, *value.node);
   }
@@ -183,9 +187,12 @@ class Importer {
     for (const Item& item : items) imported_.insert(item.node);
     TRY_ASSIGN(auto variables, Evaluate(items, ""));
     Arguments arguments(conversion_, "", std::move(variables));
+    const bool declares = std::ranges::any_of(files_.declarations, [&](const Item& declaration) {
+      return declaration.own && Contains(Words(tool_.variables), declaration.node->words[0]);
+    });
     const bool foreign =
         std::ranges::any_of(files_.modules, &Item::own) || std::ranges::any_of(files_.others, &Item::own);
-    if (items.empty() || (foreign && !arguments.Has(tool_.variables)))
+    if (items.empty() || (foreign && !declares && !arguments.Has(tool_.variables)))
       return Refused("{} has neither a module block nor variables of {}", path_, tool_.name);
     return arguments;
   }
@@ -211,8 +218,9 @@ class Importer {
       if (wins && reached != reached_.end() && !reached->second.empty()) {
         for (const std::string& to : reached->second) conversion_.Used(source, to);
       } else {
-        conversion_.Obsolete(
-            source, wins ? "nothing that is carried over takes its value" : "its value comes from elsewhere");
+        conversion_.Obsolete(source, wins        ? "nothing that is carried over takes its value"
+                                     : has_value ? "another value wins over this one"
+                                                 : "it only declares the variable");
       }
     };
     for (auto item = files_.locals.rbegin(); item != files_.locals.rend(); ++item)
@@ -225,6 +233,11 @@ class Importer {
   }
 
   void ReportBlocks() {
+    for (const std::string& file : files_.broken) {
+      if (has_modules_ && !tool_.pool_source.empty())
+        conversion_.Unsupported({file, {file, 1}},
+                                "this file cannot be read, and may have a pool of the cluster");
+    }
     for (const Item& module : files_.modules) {
       if (!module.own || imported_.contains(module.node)) continue;
       conversion_.Unsupported(SourceOf(module),

@@ -124,6 +124,32 @@ TEST(TerraformFiles, TakesOneClusterAndOnlyItsPools) {
               HasSubstr("b.tf:1: 'module.b' is a second cluster, after 'module.a'"));
 }
 
+TEST(TerraformFiles, SaysThatAFileBesideTheNamedOneCannotBeRead) {
+  const Outcome made(
+      ImportFrom(ImportTyphoon, {{"a.tf", Module("a", "")}, {"pools.tf", "module {"}}, "a.tf"));
+  EXPECT_THAT(made.Everything(), HasSubstr("pools.tf: this file cannot be read, and may have a pool"));
+}
+
+TEST(TerraformFiles, LetsNoPoolsKeyIntoOtherHosts) {
+  const std::string key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAICAfHh0cGxoZGBcWFRQTEhEQDw4NDAsKCQgHBgUEAwIB";
+  const Outcome made =
+      OutcomeOf(ImportTyphoon,
+                Module("a", "") + Module("b", "ssh_authorized_key = \"" + key + "\"", "/workers"), "a.tf");
+  EXPECT_EQ(made["access"], "");
+  EXPECT_THAT(made.Report("module.b.ssh_authorized_key"), StartsWith("7 unsupported"));
+}
+
+TEST(TerraformFiles, StopsAtItsLimits) {
+  std::string names;
+  std::string pools;
+  for (int i = 0; i <= 5000; ++i) names += fmt::format("\"n{}\",", i);
+  for (int i = 0; i <= 500; ++i) pools += Module(fmt::format("p{}", i), "", "/workers");
+  EXPECT_EQ(OutcomeOf(ImportTyphoon, "api_servers = [" + names + "]").Report("api_servers"),
+            "1 unsupported: it has more than 5000 items");
+  EXPECT_THAT(MessageOf(ImportFrom(ImportTyphoon, {{"a.tf", pools}})),
+              EndsWith("has more than 500 modules of workers"));
+}
+
 TEST(TerraformFiles, RefusesWhatIsNotTheTools) {
   for (const char* text :
        {"", "# Nothing.", "module \"dns\" { source = \"./dns\" }\nvariable \"zone\" { default = 1 }"})

@@ -173,14 +173,12 @@ void MapOwnCa(Conversion& conversion, Arguments& cluster) {
   key.Used("pki.ca.key", "set CA_PRIVATE_KEY to it");
 }
 
-void MapSshKey(Conversion& conversion, Arguments& module, std::string_view name) {
+void MapSshKey(Conversion& conversion, Arguments& module, bool is_pool) {
+  constexpr std::string_view kKey = "access.admins.core";
   const Argument key = module.Take("ssh_authorized_key", Type::kText);
-  if (!key.has_text()) return;
-  for (const auto& [known, value] : conversion.Get("access.admins").map()) {
-    if (value == key.value()) return key.Used("access.admins." + known);
-  }
-  key.To(fmt::format("access.admins.{}", name), key.value(),
-         name == "core" ? "" : "this key may now log in to every host");
+  if (!is_pool) return key.To(kKey);
+  if (conversion.Get(kKey) == key.value()) return key.Used(kKey);
+  key.Unsupported("a key of access.admins opens every host, and this one opened only a pool's");
 }
 
 void Convert(Conversion& conversion, Arguments& cluster, std::vector<Arguments>& pools) {
@@ -203,11 +201,11 @@ void Convert(Conversion& conversion, Arguments& cluster, std::vector<Arguments>&
   const Argument provider = cluster.Take("cloud_provider", Type::kText);
   const std::string platform_cloud = conversion.Get("machines.boot.cloud").text();
   MapCloudProvider(conversion, provider, platform_cloud.empty() ? provider.text() : platform_cloud);
-  MapSshKey(conversion, cluster, "core");
+  MapSshKey(conversion, cluster, false);
   FillKubernetesDefaults(conversion);
   cluster.PassOver(TyphoonPassesOver());
   for (Arguments& pool : pools) {
-    MapSshKey(conversion, pool, pool.module());
+    MapSshKey(conversion, pool, true);
     pool.PassOver(kRepeatedByPools);
     pool.PassOver(TyphoonPassesOver());
   }

@@ -1,5 +1,5 @@
 # The production cluster.
-hcloud_token                = "not-a-real-token-0123456789"
+hcloud_token                = "hunter2"
 cluster_authorized_ssh_keys = ["deploy", "on-call",]
 
 cluster_name = "harbour" // Also the network's name.
