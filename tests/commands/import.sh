@@ -44,7 +44,8 @@ reaches_hosts() {
   expect_exit 0 "$slipway" render --out rendered
   find rendered/hosts -type f -exec cat {} + >all-files
   expect_text all-files "$@"
-  { cat cluster.yaml && echo 'upgrade: {maxUnavailable: 2}' && echo 'containerd: {logLevel: warn}'; } >edited.yaml
+  { sed '/^containerd:$/a\  logLevel: warn' cluster.yaml && echo 'upgrade: {maxUnavailable: 2}'; } >edited.yaml
+  grep -q '^containerd:' cluster.yaml || echo 'containerd: {logLevel: warn}' >>edited.yaml
   expect_exit 0 "$slipway" plan -f edited.yaml --from cluster.yaml
   expect_text output "containerd.logLevel changed"
 }
@@ -81,7 +82,7 @@ reaches_hosts --service-cluster-ip-range=10.3.0.0/16 --name=anchor
 
 import typhoon aws/cluster.tf
 fill controller-1 10.0.0.11 controller-2 10.0.0.12 controller-3 10.0.0.13
-reaches_hosts --cluster-cidr=10.20.0.0/14
+reaches_hosts 10.20.0.0/14 --name=controller-3
 expect_exit 0 "$slipway" render --format ignition --out typhoon
 expect_json typhoon/boot/pools/gpu.ign '.ignition.version == "3.3.0"'
 
