@@ -66,17 +66,18 @@ class ConfigMapper {
   void MapField(const InputKey& field, const std::vector<std::string>& path) {
     const std::string name = Join(path, ".");
     const auto owned = std::ranges::find(owners_, name, &spec::Owned::name);
-    const bool is_map = field.input().kind == Input::Kind::kMap && field.IsSet();
-    if (name == "mode" && component_ == "kube-proxy" && field.Text().empty() &&
-        field.input().ToValue().ok()) {
+    const bool has_parts = !field.input().children.empty();
+    const bool is_map = field.input().kind == Input::Kind::kMap && has_parts;
+    if (name == "mode" && component_ == "kube-proxy" && !has_parts && !field.IsOpaque() &&
+        field.Text().empty()) {
       conversion_.Map(field.source(), spec::kKubeProxyMode.path, "iptables", "kube-proxy's own default.");
     } else if (name == "resolvConf" && field.Value() == doc::Value("")) {
       conversion_.Unsupported(field.source(), "pods always get the host's upstream resolvers");
     } else if (name == "apiVersion" || name == "kind") {
-      conversion_.Obsolete(field.source(), "it names the format of the file");
+      ReportRest(conversion_, field, KeyStatus::kObsolete, "it names the format of the file");
     } else if (is_map && owned == owners_.end()) {
       MapMembers(field, path);
-    } else if (ReportIfUnset(conversion_, field) || ReportNeedless(field, name)) {
+    } else if ((!has_parts && ReportIfUnset(conversion_, field)) || ReportNeedless(field, name)) {
       return;
     } else if (owned != owners_.end()) {
       MapOwned(field, *owned);
@@ -116,23 +117,24 @@ class ConfigMapper {
   }
 
   void MapOwned(const InputKey& field, const spec::Owned& owned) {
+    if (owned.setting.empty()) return ReportRest(conversion_, field, KeyStatus::kObsolete, owned.reason);
     if (For(field).ReportOwned(owned)) return;
     const spec::Declaration& setting = *spec::FindSetting(owned.setting);
-    if (field.input().kind == Input::Kind::kMap) {
+    if (field.input().kind == Input::Kind::kMap && setting.type.shape == Shape::kMap) {
       for (const InputKey& member : field.Children()) {
         if (ReportIfUnset(conversion_, member)) continue;
         const bool is_flag = member.input().scalar.is_bool();
         For(member).MapSetting(
             setting, member.input().name + "=" + (is_flag ? TextOf(member.input().scalar) : member.Text()));
       }
-    } else if (&setting == &spec::kPoolTaints) {
+    } else if (&setting == &spec::kPoolTaints && field.Value().is_list()) {
       for (const InputKey& taint : field.Children()) {
         For(field).MapSetting(
             setting,
             spec::Taint{taint["key"].Text(), taint["value"].Text(), taint["effect"].Text()}.ToString());
       }
-    } else {
-      For(field).MapSetting(setting, Join(field.Texts(), ","));
+    } else if (!ReportIfUnset(conversion_, field)) {
+      For(field).MapSetting(setting, field.Text());
     }
   }
 

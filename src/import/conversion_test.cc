@@ -205,12 +205,11 @@ RC_GTEST_PROP(Conversion, UsersTextStaysText, (const std::string& any)) {
   const std::string text = Join(*rc::gen::container<std::vector<std::string>>(piece), "");
   RC_PRE(!HoldsSecret(text));
   Conversion conversion(any);
-  conversion.Map(From(any), "addons.own.values.list", Array({text, Object({{"k" + text, text}})}), any);
-  conversion.Fill("addons.own.chart", "oci://registry.example.com/own");
-  conversion.Fill("addons.own.version", "1.0.0");
+  conversion.Map(From(any), "addons.traefik.values.list", Array({text, Object({{"k" + text, text}})}), any);
+
   conversion.Unsupported(From(any + text, 2), text + any);
   const Imported imported = conversion.Finish();
-  RC_ASSERT(WrittenAt(imported, "addons.own.values.list") ==
+  RC_ASSERT(WrittenAt(imported, "addons.traefik.values.list") ==
             doc::ToJson(Array({text, Object({{"k" + text, text}})})));
   RC_ASSERT(Must(doc::ParseYaml(imported.cluster)).map().size() == size_t{6});
 }

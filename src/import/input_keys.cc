@@ -47,23 +47,33 @@ std::vector<InputKey> InputKey::Leaves() const {
 }
 
 bool InputKey::IsSet() const {
-  if (!IsLeaf(*input_)) return true;
-  return input_->ToValue().ok() && (!input_->children.empty() || !Text().empty());
+  const auto is_scalar = [](const Input& item) { return item.kind == Kind::kScalar; };
+  return input_->kind != Kind::kMap && std::ranges::all_of(input_->children, is_scalar) && !Text().empty();
 }
+
+std::string InputKey::Text() const { return Join(Texts(), ","); }
 
 std::vector<std::string> InputKey::Texts() const {
   std::vector<std::string> texts;
-  for (const Input& item : input_->children) texts.push_back(item.Text());
-  if (!Text().empty()) texts.push_back(Text());
+  if (input_->kind == Kind::kList) {
+    for (const Input& item : input_->children) texts.push_back(item.Text());
+  }
+  texts.push_back(input_->Text());
+  std::erase(texts, "");
   return texts;
 }
 
 bool ReportIfUnset(Conversion& conversion, const InputKey& leaf) {
   if (leaf.IsSet()) return false;
   if (!leaf.Exists()) return true;
-  if (const auto value = leaf.input().ToValue(); !value.ok()) {
+  constexpr std::string_view kNested = "a value or a list of values belongs here, and this is nested deeper";
+  if (!IsLeaf(leaf.input())) {
+    ReportRest(conversion, leaf, KeyStatus::kUnsupported, kNested);
+  } else if (const auto value = leaf.input().ToValue(); !value.ok()) {
     conversion.Unsupported(leaf.source(),
                            fmt::format("it is {}, which is never evaluated", value.error().message));
+  } else if (!leaf.input().children.empty()) {
+    conversion.Unsupported(leaf.source(), std::string(kNested));
   } else {
     conversion.Obsolete(leaf.source(), "it is not set");
   }
@@ -94,13 +104,10 @@ void MapLeaf(Conversion& conversion, const InputKey& leaf, std::string_view to, 
   if (!leaf.input().ToValue().ok())
     conversion.Fill(to, Gap(fmt::format("what {} comes to", leaf.source().key)));
   if (ReportIfUnset(conversion, leaf)) return;
-  if (!IsLeaf(leaf.input())) {
-    ReportRest(conversion, leaf, KeyStatus::kUnsupported,
-               "a single value or a list was expected, and this is in a map");
-  } else if (leaf.input().scalar.is_bool() && spec::FindSetting(to)->type.item == spec::Type::Item::kBool) {
+  if (leaf.input().scalar.is_bool() && spec::FindSetting(to)->type.item == spec::Type::Item::kBool) {
     conversion.Map(leaf.source(), to, leaf.input().scalar);
   } else {
-    MapText(conversion, leaf.source(), to, Join(leaf.Texts(), ",") + std::string(unit));
+    MapText(conversion, leaf.source(), to, leaf.Text() + std::string(unit));
   }
 }
 

@@ -24,11 +24,12 @@ class InputKey {
 
   bool Exists() const { return !input_->place.file.empty(); }
   bool IsOpaque() const { return input_->kind == Input::Kind::kOpaque; }
-  // It is there, is neither null nor empty, and has no opaque part unless it is a map or a list of maps.
+  // It is a scalar or a list of scalars, and is neither null nor empty.
   bool IsSet() const;
   const Input& input() const { return *input_; }
   const Source& source() const { return source_; }
-  std::string Text() const { return input_->Text(); }
+  // With commas between a list's items.
+  std::string Text() const;
   // Of a list's items, or of a scalar alone.
   std::vector<std::string> Texts() const;
   // Null if any part is opaque.
@@ -39,7 +40,7 @@ class InputKey {
   Source source_;
 };
 
-// Reports a leaf that is opaque or empty, and says whether it did.
+// Reports what is opaque, empty or nested, and says whether it was.
 bool ReportIfUnset(Conversion& conversion, const InputKey& leaf);
 // Reports each leaf that has not been yet: as opaque or empty if it is, or else with that status and reason.
 void ReportRest(Conversion& conversion, const InputKey& key, KeyStatus status, std::string_view reason);

@@ -69,7 +69,7 @@ void MapVariables(Conversion& conversion, const InputKey& variables, std::string
 
 void MapComponent(Conversion& conversion, const InputKey& section, std::string_view component) {
   for (const auto& [name, value] : Arguments(conversion, section["extraArgs"]))
-    MapFlag(conversion, value.source(), component, name, Join(value.Texts(), ","));
+    MapFlag(conversion, value.source(), component, name, value.Text());
   MapVariables(conversion, section["extraEnvs"], component);
 }
 

@@ -146,7 +146,7 @@ void MapNodes(Conversion& conversion, std::span<const InputKey> nodes) {
     MapHost(conversion, node, pool);
     MapTaints(conversion, node, "pools." + pool);
     for (const auto& [name, value] : node.flags)
-      MapFlag(conversion, value.source(), "kubelet", name, Join(value.Texts(), ","), pool);
+      MapFlag(conversion, value.source(), "kubelet", name, value.Text(), pool);
     const InputKey socket = document["nodeRegistration.criSocket"];
     ReportRest(conversion, socket, socket.Text().ends_with("containerd.sock") ? kObsolete : kUnsupported,
                "the container runtime is always containerd");

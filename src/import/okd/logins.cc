@@ -96,7 +96,7 @@ class ProviderMapper {
   // OKD tries each in turn.
   void First(std::string_view from, const char* to) {
     const InputKey list = provider_[from];
-    if (!list.IsSet() || list.Texts().empty()) return;
+    if (!list.IsSet()) return;
     conversion_.Map(list.source(), key_ + to, list.Texts().front());
     if (list.Texts().size() > 1) conversion_.Unsupported(list.source(), "only the first is used");
   }

@@ -76,13 +76,13 @@ constexpr auto kRules = std::to_array<KeyRule>({
 void MapArguments(Conversion& conversion, const InputKey& arguments, std::string_view component) {
   for (const InputKey& flag : arguments.Children()) {
     if (!ReportIfUnset(conversion, flag))
-      MapFlag(conversion, flag.source(), component, flag.input().name, Join(flag.Texts(), ","));
+      MapFlag(conversion, flag.source(), component, flag.input().name, flag.Text());
   }
 }
 
 void MapAsFlag(Conversion& conversion, const InputKey& leaf, std::string_view flag) {
   if (!ReportIfUnset(conversion, leaf))
-    MapFlag(conversion, leaf.source(), "kube-apiserver", flag, Join(leaf.Texts(), ","));
+    MapFlag(conversion, leaf.source(), "kube-apiserver", flag, leaf.Text());
 }
 
 void MapWithout(Conversion& conversion, const InputKey& list, std::string_view needless,
@@ -162,7 +162,7 @@ void MapAudit(Conversion& conversion, const InputKey& audit) {
                     "OKD wrote to the master's own log.");
   ReportUsed(conversion, enabled, "apiServer.audit");
   const InputKey policy = audit["policyConfiguration"];
-  if (!policy.IsSet() || !policy.Value().is_map()) return;
+  if (!policy.Value().is_map()) return;
   // Its version is one that Kubernetes has dropped, and its rules are the same in v1.
   for (const InputKey& member : policy.Children()) {
     const std::string& name = member.input().name;
@@ -234,7 +234,7 @@ void MapNetwork(Conversion& conversion, const InputKey& network) {
   }
 
   const InputKey external = network["externalIPNetworkCIDRs"];
-  if (external.Exists() && !external.IsSet() && external.input().ToValue().ok()) {
+  if (external.Exists() && external.input().children.empty() && !external.IsSet() && !external.IsOpaque()) {
     conversion.Map(external.source(), "network.externalIps", doc::Array({"!0.0.0.0/0"}),
                    "OKD's empty list refuses all.");
   } else {

@@ -171,11 +171,13 @@ Loss LossFor(const Diagnostic& error) {
   std::string_view message = error.message;
   if (const size_t colon = message.find(": "); colon < message.find(' ')) message.remove_prefix(colon + 2);
   const bool unknown = std::ranges::any_of(kGone, [&](const char* words) { return Has(message, words); });
-  const bool has_heir =
-      Has(error.hint, "did you mean") || Has(error.hint, "it comes in") || Has(error.hint, "use the");
+  // A hint with two parts names what has taken its place.
+  const bool has_heir = Has(error.hint, "; ") || Has(error.hint, "it comes in");
   const bool obsolete = (unknown && !has_heir) || Has(message, "has no effect, since");
-  // Such hints speak of a key that is no longer there.
-  const bool helps = !error.hint.empty() && !Has(error.hint, "remove ") && !Has(error.hint, "allowUnknown");
+  // No flag of a cluster that ran was misspelt, and a key that is gone cannot be removed or allowed.
+  const bool guesses = Has(message, kGone.front()) && error.hint.starts_with("did you mean");
+  const bool helps =
+      !error.hint.empty() && !guesses && !Has(error.hint, "remove ") && !Has(error.hint, "allowUnknown");
   return {obsolete ? KeyStatus::kObsolete : KeyStatus::kUnsupported,
           helps ? fmt::format("{}; {}", message, error.hint) : std::string(message)};
 }
