@@ -117,7 +117,8 @@ class ConfigMapper {
   }
 
   void MapOwned(const InputKey& field, const spec::Owned& owned) {
-    if (owned.setting.empty()) return ReportRest(conversion_, field, KeyStatus::kObsolete, owned.reason);
+    if (owned.setting.empty())
+      return ReportRest(conversion_, field, KeyStatus::kObsolete, ReasonOfOwned(owned));
     if (For(field).ReportOwned(owned)) return;
     const spec::Declaration& setting = *spec::FindSetting(owned.setting);
     if (field.input().kind == Input::Kind::kMap && setting.type.shape == Shape::kMap) {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "import/components.h"
+#include "import/secrecy.h"
 #include "spec/catalog.h"
 #include "spec/settings.h"
 
@@ -53,6 +54,10 @@ std::vector<std::string> CommaItems(std::string_view text) {
   return items;
 }
 
+std::string ReasonOfOwned(const spec::Owned& owned) {
+  return fmt::format("{}{}", owned.reason.starts_with("Slipway") ? "" : "Slipway sets it: ", owned.reason);
+}
+
 bool IsWildcardAddress(std::string_view text) {
   const auto server = HostPort::Parse(text, 1);
   const auto address = IpAddress::Parse(server.ok() ? server->host : "");
@@ -64,6 +69,8 @@ void MapText(Conversion& conversion, const Source& source, std::string_view key,
   const std::vector<std::string> items = CommaItems(text);
   if (items.empty()) {
     conversion.Obsolete(source, "it is not set");
+  } else if (HoldsSecret(text)) {
+    conversion.Unsupported(source, std::string(kHoldsSecret));
   } else if (setting.type.shape == Shape::kOne) {
     conversion.Map(source, key, InSpellingOf(setting, text));
   } else if (setting.type.shape == Shape::kList && !setting.unordered) {
@@ -122,7 +129,7 @@ void ComponentInput::MapSetting(const spec::Declaration& setting, std::string_vi
 
 bool ComponentInput::ReportOwned(const spec::Owned& owned) const {
   if (owned.setting.empty()) {
-    conversion.Obsolete(source, std::string(owned.reason));
+    conversion.Obsolete(source, ReasonOfOwned(owned));
   } else if (Contains(owned.setting, '[')) {
     conversion.Obsolete(source, fmt::format("Slipway sets it from {}", owned.setting));
   } else {

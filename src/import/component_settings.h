@@ -30,6 +30,8 @@ struct ComponentInput {
   bool ReportOtherRuntime(std::string_view name, std::string_view value) const;
 };
 
+// Why one that has no setting is obsolete.
+std::string ReasonOfOwned(const spec::Owned& owned);
 // Between commas, trimmed, without the empty ones.
 std::vector<std::string> CommaItems(std::string_view text);
 // An address, perhaps with a port, that stands for all of a host's.

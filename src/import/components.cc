@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "import/component_settings.h"
+#include "import/secrecy.h"
 #include "render/certificates.h"
 #include "spec/catalog.h"
 #include "spec/rules.h"
@@ -343,6 +344,8 @@ void MapFlag(Conversion& conversion, const Source& source, std::string_view comp
   for (const Lost& row : kLost) {
     if (row.flag == name) return given.Unsupported(row.reason);
   }
+  // Before it is split, which could tear a password from what gives it away.
+  if (HoldsSecret(value)) return given.Unsupported(kHoldsSecret);
   const bool has_own_code = component == "etcd"             ? MapEtcdFlag(given, name)
                             : component == "kube-apiserver" ? MapApiServerFlag(given)
                                                             : MapClientFlag(given);

@@ -178,6 +178,7 @@ TEST(Conversion, LetsNoSecretThrough) {
   conversion.MapItem(From("file"), "os.files",
                      Object({{"path", "/etc/app.conf"}, {"content", "a: b\npassword: hunter2\n"}}));
   conversion.Flags("kubelet", "storage-driver-password=hunter2 manifest-url-header=Authorization:hunter2");
+  conversion.Flags("kube-apiserver", "api-audiences=https://me:hunter2,b@example.com");
   conversion.Config("kubelet", "staticPodURLHeader: {X-Auth-Token: [hunter2]}");
   conversion.Unsupported(From("told"), "it is https://me:hunter2@example.com");
   const Imported imported = conversion.Finish();

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "import/components.h"
+#include "import/secrecy.h"
 #include "spec/catalog.h"
 
 namespace slipway::imports {
@@ -48,7 +49,8 @@ std::vector<InputKey> InputKey::Leaves() const {
 
 bool InputKey::IsSet() const {
   const auto is_scalar = [](const Input& item) { return item.kind == Kind::kScalar; };
-  return input_->kind != Kind::kMap && std::ranges::all_of(input_->children, is_scalar) && !Text().empty();
+  return input_->kind != Kind::kMap && std::ranges::all_of(input_->children, is_scalar) && !Text().empty() &&
+         !HoldsSecret(Text());
 }
 
 std::string InputKey::Text() const { return Join(Texts(), ","); }
@@ -72,6 +74,8 @@ bool ReportIfUnset(Conversion& conversion, const InputKey& leaf) {
   } else if (const auto value = leaf.input().ToValue(); !value.ok()) {
     conversion.Unsupported(leaf.source(),
                            fmt::format("it is {}, which is never evaluated", value.error().message));
+  } else if (HoldsSecret(leaf.Text())) {
+    conversion.Unsupported(leaf.source(), std::string(kHoldsSecret));
   } else if (!leaf.input().children.empty()) {
     conversion.Unsupported(leaf.source(), std::string(kNested));
   } else {
@@ -84,7 +88,7 @@ void ReportRest(Conversion& conversion, const InputKey& key, KeyStatus status, s
   if (conversion.Knows(key.source())) return;
   if (!IsLeaf(key.input())) {
     for (const InputKey& child : key.Children()) ReportRest(conversion, child, status, reason);
-  } else if (ReportIfUnset(conversion, key)) {
+  } else if (key.Text().empty() && ReportIfUnset(conversion, key)) {
     return;
   } else if (status == KeyStatus::kObsolete) {
     conversion.Obsolete(key.source(), std::string(reason));
@@ -101,7 +105,7 @@ void ReportUsed(Conversion& conversion, const InputKey& key, std::string_view to
 }
 
 void MapLeaf(Conversion& conversion, const InputKey& leaf, std::string_view to, std::string_view unit) {
-  if (!leaf.input().ToValue().ok())
+  if (!leaf.input().ToValue().ok() || HoldsSecret(leaf.Text()))
     conversion.Fill(to, Gap(fmt::format("what {} comes to", leaf.source().key)));
   if (ReportIfUnset(conversion, leaf)) return;
   if (leaf.input().scalar.is_bool() && spec::FindSetting(to)->type.item == spec::Type::Item::kBool) {

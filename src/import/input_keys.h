@@ -24,7 +24,7 @@ class InputKey {
 
   bool Exists() const { return !input_->place.file.empty(); }
   bool IsOpaque() const { return input_->kind == Input::Kind::kOpaque; }
-  // It is a scalar or a list of scalars, and is neither null nor empty.
+  // It is a scalar or a list of scalars, is neither null nor empty, and shows no sign of a secret.
   bool IsSet() const;
   const Input& input() const { return *input_; }
   const Source& source() const { return source_; }
@@ -40,7 +40,7 @@ class InputKey {
   Source source_;
 };
 
-// Reports what is opaque, empty or nested, and says whether it was.
+// Reports what is opaque, empty, nested or secret, and says whether it was.
 bool ReportIfUnset(Conversion& conversion, const InputKey& leaf);
 // Reports each leaf that has not been yet: as opaque or empty if it is, or else with that status and reason.
 void ReportRest(Conversion& conversion, const InputKey& key, KeyStatus status, std::string_view reason);

@@ -68,7 +68,7 @@ bool AssignsSecret(std::string_view text) {
 }  // namespace
 
 bool IsNamedSecret(std::string_view name, std::string_view value) {
-  return !value.empty() && value != "true" && value != "false" && NamesSecret(name);
+  return !value.empty() && Lower(value) != "true" && Lower(value) != "false" && NamesSecret(name);
 }
 
 bool HoldsSecret(std::string_view text) {

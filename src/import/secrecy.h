@@ -6,6 +6,8 @@
 
 namespace slipway::imports {
 
+inline constexpr std::string_view kHoldsSecret = "it seems to hold a secret, and the cluster file holds none";
+
 // Whether a flag, a variable or a field with that name and that value is a password, a token or a key.
 bool IsNamedSecret(std::string_view name, std::string_view value);
 // Whether the text has a private key, a token, a login in a URL or an assignment of a secret in it.

@@ -124,7 +124,8 @@ std::vector<Argument> Arguments(Conversion& conversion, const InputKey& argument
       conversion.PassOver(item["name"].source());
       conversion.PassOver(item["value"].source());
     }
-    if (!ReportIfUnset(conversion, value)) found.push_back({name, value});
+    // The secret in a proxy's URL has a setting to go to.
+    if (!value.input().Text().empty() || !ReportIfUnset(conversion, value)) found.push_back({name, value});
   }
   std::ranges::stable_sort(found, {}, &Argument::name);
   return found;

@@ -65,7 +65,7 @@ void MapHosts(Conversion& conversion, const InputKey& master) {
   } else {
     doc::Value hosts;
     for (std::int64_t i = 1; i <= (counts ? masters : 1); ++i)
-      hosts.Append(HostAt(fmt::format("master-{}", i), i == 1 ? address.Text() : ""));
+      hosts.Append(HostAt(fmt::format("master-{}", i), i == 1 && address.IsSet() ? address.Text() : ""));
     conversion.Fill(kMasters, hosts);
     std::vector<std::string> apart = servers;
     // A master that is a member too cannot be in two pools.

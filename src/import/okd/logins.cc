@@ -115,8 +115,7 @@ class ProviderMapper {
     std::vector<std::string> parts = Split(url.Text(), '?');
     parts.resize(4);
     const size_t path = parts[0].find('/', std::min(parts[0].find("://"), parts[0].size()) + 3);
-    if (WithoutLogins(parts[0]) != parts[0])
-      return conversion_.Unsupported(url.source(), "it has a login in it");
+
     conversion_.Map(url.source(), key_ + "url", parts[0].substr(0, path));
     const std::string base = path == std::string::npos ? "" : parts[0].substr(path + 1);
     for (const auto& [to, text] : {std::pair("userBase", base),
@@ -137,7 +136,12 @@ class ProviderMapper {
     const InputKey insecure = provider_["insecure"];
     ReportRest(conversion_, insecure, insecure.Value().flag() ? kUnsupported : kObsolete,
                "Dex always speaks TLS to the server");
-    ReportRest(conversion_, provider_["attributes"], kUnsupported, "a user is named by userAttribute alone");
+    constexpr std::string_view kOneName = "a user is named by userAttribute alone";
+    const InputKey preferred = provider_["attributes.preferredUsername"];
+    const std::string& attribute = conversion_.Get(key_ + "userAttribute").text();
+    if (preferred.Text() != (attribute.empty() ? "uid" : attribute))
+      ReportRest(conversion_, preferred, kUnsupported, kOneName);
+    ReportRest(conversion_, provider_["attributes"], kObsolete, kOneName);
   }
 
   void Keystone() {

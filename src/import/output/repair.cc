@@ -74,7 +74,7 @@ void KeepSecretOut(Entry& entry) {
       (entry.IsSetting() || entry.name.empty())) {
     entry.Replace(SecretFrom(VariableFor(entry.key)));
   } else {
-    Refuse(entry, {.reason = "it seems to hold a secret, and the cluster file holds none"});
+    Refuse(entry, {.reason = std::string(kHoldsSecret)});
   }
 }
 

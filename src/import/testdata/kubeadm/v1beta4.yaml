@@ -76,7 +76,7 @@ nodeRegistration: {name: cp-2}
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: JoinConfiguration
 discovery:
-  file: {kubeConfigPath: /etc/kubernetes/discovery.conf}
+  file: {kubeConfigPath: "https://files.example.com/discovery.conf"}
 controlPlane:
   localAPIEndpoint: {advertiseAddress: 192.0.2.13}
 nodeRegistration: {name: cp-3}
@@ -84,7 +84,7 @@ nodeRegistration: {name: cp-3}
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: JoinConfiguration
 discovery:
-  file: {kubeConfigPath: /etc/kubernetes/discovery.conf}
+  file: {kubeConfigPath: "https://files.example.com/discovery.conf"}
 nodeRegistration:
   name: gpu-1
   taints: [{key: dedicated, value: gpu, effect: NoSchedule}]
