@@ -80,7 +80,8 @@ TEST(Formats, AccountForEveryKeyAndShowNoSecret) {
     Imported imported = fixture.Import();
     EXPECT_THAT(MissingKeys(fixture, fixture.Text(), imported), IsEmpty());
     EXPECT_THAT(MistakesIn(imported), IsEmpty());
-    for (const char* secret : {"hunter2", "feedc0de"}) EXPECT_THAT(AllTextOf(imported), Not(HasSubstr(secret)));
+    for (const char* secret : {"hunter2", "feedc0de"})
+      EXPECT_THAT(AllTextOf(imported), Not(HasSubstr(secret)));
     for (const KeyReport& report : imported.keys) {
       if (report.status == KeyStatus::kMapped) continue;
       EXPECT_THAT(report.reason, Not(IsEmpty()));
@@ -101,9 +102,9 @@ TEST(Formats, ReadAFileFromWindowsLikeAnyOther) {
 RC_GTEST_PROP(Formats, HoldUpUnderOddValues, ()) {
   const Fixture fixture = *rc::gen::element(kBeta4, kBeta3, kEtcd, kOkd);
   std::vector<std::string> lines = Lines(fixture.Text());
-  const auto odd = rc::gen::element<std::string>("", "[]", "{}", "[[a]]", "{a: b}", "[{a: b}]", "[a, ~]",
-                                                 "-1", "0", "no", "','", "'{{ x }}'", "!vault hunter2",
-                                                 "https://me:hunter2@example.com:1/x");
+  const auto odd =
+      rc::gen::element<std::string>("", "[]", "{}", "[[a]]", "{a: b}", "[{a: b}]", "[a, ~]", "-1", "0", "no",
+                                    "','", "'{{ x }}'", "!vault x", "https://me:hunter2@example.com:1/x");
   for (int edits = 0; edits < 12; ++edits) {
     std::string& line = lines[*rc::gen::resize(100, rc::gen::inRange<size_t>(0, lines.size()))];
     const size_t sign = line.find(fixture.importer == ImportEtcdEnv ? "=" : ": ");

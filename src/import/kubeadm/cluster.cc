@@ -113,7 +113,7 @@ std::vector<Argument> Arguments(Conversion& conversion, const InputKey& argument
   std::vector<Argument> found;
   const bool listed = arguments.input().kind == Input::Kind::kList;
   for (const InputKey& item : arguments.Children()) {
-    if (listed && (!item["name"].IsSet() || !item["value"].Exists())) {
+    if (listed && (!item["name"].IsSet() || !item["name"].Value().is_text() || !item["value"].Exists())) {
       ReportRest(conversion, item, kUnsupported, "it lacks a name or a plain value");
       continue;
     }
