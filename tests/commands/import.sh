@@ -65,6 +65,15 @@ fill version 1.34.3 addresses '[192.0.2.11, "2001:db8::11"]' controlPlaneEndpoin
   audit.yaml audit.yaml '\.crt' copy.crt '\.key' copy.key ipvs nftables
 reaches_hosts --secure-port=8443 --etcd-servers=https://192.0.2.31:2379 ImageVolume=true
 
+import kubespray prod
+expect_text summary REGISTRY_PASSWORD_MIRROR_EXAMPLE_COM upstream_dns_servers
+REGISTRY_PASSWORD_MIRROR_EXAMPLE_COM=a-password reaches_hosts --service-cluster-ip-range=10.233.0.0/18 10.233.0.3 \
+  --quota-backend-bytes=8589934592 --audit-log-maxage=90 "maxPods: 40"
+
+import kubespray legacy/hosts.yaml
+fill version 1.34.3 storea 192.0.2.11 storeb 192.0.2.12 storec 192.0.2.13
+reaches_hosts --name=storeb "clusterDomain: edge.example.com"
+
 import etcd-env etcd.env
 fill version 1.34.3
 reaches_hosts --election-timeout=5000 --heartbeat-interval=250 --auto-compaction-retention=8h --name=etcd3

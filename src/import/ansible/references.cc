@@ -70,11 +70,7 @@ class Evaluator {
 
  private:
   Input Value(const Input& input, size_t depth) {
-    if (following_.empty()) {
-      line_ = input.place.line;
-    } else {
-      bytes_ += kNodeBytes + input.name.size() + input.scalar.text().size();
-    }
+    if (!following_.empty()) bytes_ += kNodeBytes + input.name.size() + input.scalar.text().size();
     Input value{.kind = input.kind, .place = input.place, .why_opaque = input.why_opaque};
     if (!following_.empty() && (bytes_ > kMaxExpandedBytes || depth > kMaxInputDepth)) {
       value = Opaque(fmt::format("references that go more than {} deep or bring in more than {} MiB",
@@ -84,7 +80,11 @@ class Evaluator {
     } else {
       value.scalar = input.scalar;
       for (const Input& child : input.children) {
+        const size_t above = part_.size();
+        if (following_.empty())
+          part_ += input.kind == Kind::kList ? fmt::format("[{}]", value.children.size()) : "." + child.name;
         value.children.push_back(Value(child, depth + 1));
+        part_.resize(above);
         if (HasTemplate(child.name)) MakeOpaque(value.children.back(), "a key that is a template");
       }
     }
@@ -124,7 +124,7 @@ class Evaluator {
     const Input* written = definition != nullptr ? &definition->value : scope_.defaults.Find(path[0]);
     if (written == nullptr)
       return Opaque("a reference to a fact, or to a variable that no readable file sets");
-    if (definition != nullptr) references_.push_back({definition, line_});
+    if (definition != nullptr) references_.push_back({definition, part_});
     if (Contains(following_, written)) return Opaque("references that lead back to themselves");
     following_.push_back(written);
     const Input whole = Value(*written, depth);
@@ -143,7 +143,7 @@ class Evaluator {
   const Scope& scope_;
   std::vector<const Input*> following_;
   std::vector<Reference> references_;
-  size_t line_ = 0;
+  std::string part_;
   size_t bytes_ = 0;
 };
 

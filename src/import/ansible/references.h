@@ -24,7 +24,8 @@ struct Scope {
 
 struct Reference {
   const Definition* definition;
-  size_t line;  // In the value that was evaluated, however many variables lie between.
+  std::string
+      part;  // Of the value that was evaluated, such as ".mirrors[0]", however many variables lie between.
 };
 
 struct Evaluated {

@@ -41,15 +41,20 @@ std::optional<doc::Value> Whole(std::string_view text, int base) {
 doc::Value Real(std::string_view text) { return std::strtod(WithoutUnderscores(text).c_str(), nullptr); }
 
 std::optional<doc::Value> BaseSixty(std::string_view text) {
-  const std::vector<std::string> parts = Split(text, ':');
-  if (text.size() > 18 || text.starts_with('0') || !MadeOf(parts[0], kDigits)) return std::nullopt;
+  const size_t point = std::min(text.find('.'), text.size());
+  const std::string_view fraction = text.substr(point);
+  const std::vector<std::string> parts = Split(text.substr(0, point), ':');
+  if (point > 18 || !MadeOf(parts[0], kDigits)) return std::nullopt;
+  if (fraction.empty() ? text.starts_with('0') : !MadeOf(fraction.substr(1), kDigits)) return std::nullopt;
   std::int64_t number = 0;
   for (const std::string& part : parts) {
     const std::optional<doc::Value> digit = Whole(part, 10);
-    if (!digit || (&part != parts.data() && (part.size() > 2 || digit->integer() > 59))) return std::nullopt;
+    if (!digit) return std::nullopt;
+    if (&part != parts.data() && (part.size() > 2 || Contains(part, '_') || digit->integer() > 59))
+      return std::nullopt;
     number = number * 60 + digit->integer();
   }
-  return number;
+  return fraction.empty() ? number : Real(std::to_string(number).append(fraction));
 }
 
 std::optional<doc::Value> YamlNumber(std::string_view text) {

@@ -63,12 +63,14 @@ constexpr auto kApiServerFlags = std::to_array<PlainRow>({
     {"tls_min_version", "tls-min-version"},
 });
 constexpr auto kControllerFlags = std::to_array<PlainRow>({
+    {"kube_controller_manager_bind_address", "bind-address", "127.0.0.1"},
     {"kube_controller_manager_leader_elect_lease_duration", "leader-elect-lease-duration"},
     {"kube_controller_manager_leader_elect_renew_deadline", "leader-elect-renew-deadline"},
     {"kube_controller_node_monitor_grace_period", "node-monitor-grace-period"},
     {"kube_controller_node_monitor_period", "node-monitor-period", "5s"},
     {"kube_controller_terminated_pod_gc_threshold", "terminated-pod-gc-threshold", "12500"},
 });
+constexpr PlainRow kSchedulerAddress{"kube_scheduler_bind_address", "bind-address", "127.0.0.1"};
 constexpr auto kSchedulerFields = std::to_array<PlainRow>({
     {"kube_scheduler_client_conn_extra_opts", "clientConnection"},
     {"kube_scheduler_extenders", "extenders"},
@@ -180,6 +182,7 @@ void MapControlPlane(const Mapper& control) {
   control.Set({}, "apiServer.etcdPrefix", "/registry");
   control.FlagRows(kControllerFlags, "kube-controller-manager");
   control.Flags(control.Get("kube_kubeadm_controller_extra_args"), "kube-controller-manager");
+  control.FlagRows({&kSchedulerAddress, 1}, "kube-scheduler");
   control.FieldRows(kSchedulerFields, "scheduler.config");
   control.Config(control.Get("kube_scheduler_config_extra_opts"), "kube-scheduler");
   control.Flags(control.Get("kube_kubeadm_scheduler_extra_args"), "kube-scheduler");

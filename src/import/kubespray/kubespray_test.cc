@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
 
 #include "base/text.h"
 #include "doc/json.h"
@@ -216,6 +217,7 @@ addons.cilium.values.debug: {enabled: true}
   EXPECT_THAT(outcome.imported.gaps,
               ElementsAre("apiServer.audit.webhook.url", "containerd.credentials[0].username"));
   EXPECT_EQ(outcome.About("node_labels.b"), "unsupported : a reference to a secret, which is never printed");
+  EXPECT_THAT(outcome.About("vault_name"), StartsWith("unsupported"));
 }
 
 TEST(Kubespray, GuessesNothingThatCannotChangeLater) {
@@ -314,6 +316,41 @@ TEST(Kubespray, KeepsTheSettingsOfAnInventoryWithNoHosts) {
   outcome.Expect("kubelet.maxPods: 60");
   EXPECT_THAT(testing::MessageOf(ImportKubespray(InventoryFolder(Files{{"hosts", "[web]\nh"}}).path())),
               HasSubstr("this is no Kubespray inventory"));
+}
+
+RC_GTEST_PROP(Kubespray, OddValuesLeaveOnlyGapsAndAreAllReported, ()) {
+  static const std::vector<std::string> kNames = Words(
+      "ansible_host ansible_port ip cluster_name kube_version kube_override_hostname ipv6_stack "
+      "kube_pods_subnet "
+      "kube_network_node_prefix kube_network_plugin kube_proxy_mode kube_apiserver_port "
+      "loadbalancer_apiserver "
+      "supplementary_addresses_in_ssl_keys node_labels node_taints kubelet_max_pods "
+      "kubelet_config_extra_args "
+      "kubelet_custom_flags kube_feature_gates eviction_hard kube_cpu_reserved additional_sysctl "
+      "etcd_extra_vars "
+      "etcd_election_timeout kube_kubeadm_apiserver_extra_args kubernetes_audit audit_log_path http_proxy "
+      "no_proxy "
+      "containerd_registries_mirrors containerd_registry_auth metallb_enabled metallb_ip_range "
+      "kube_image_repo");
+  static const std::vector<std::string> kValues = Split(
+      R"(~|yes|-1|7|''|a b|"a\n# b"|[]|[a, 1]|[[a]]|[{a: b}]|{a: b}|{a: {b: [c]}}|'{{ x }}'|!vault x)", '|');
+  Files files{{"hosts.ini", kHosts}};
+  std::set<std::pair<std::string, std::string>> given;
+  for (int count = 0; count < 4; ++count) {
+    const std::string file = *rc::gen::element<std::string>("group_vars/all", "host_vars/cp", "host_vars/w2");
+    const std::string name = *rc::gen::elementOf(kNames);
+    files[file] += name + ": " + *rc::gen::elementOf(kValues) + "\n";
+    given.emplace(file, name);
+  }
+  const InventoryFolder folder(files);
+  const Imported imported = Must(ImportKubespray(folder.path()));
+  RC_LOG() << imported.cluster;
+  for (const KeyReport& report : imported.keys) {
+    const Source& source = report.source;
+    given.erase({folder.Short(source.place.file), source.key.substr(0, source.key.find_first_of(".["))});
+  }
+  RC_ASSERT(given.empty());
+  RC_ASSERT(spec::LoadWithOutside(imported.cluster, {}).diagnostics.error_count() == imported.gaps.size());
 }
 
 }  // namespace

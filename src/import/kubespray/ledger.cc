@@ -60,7 +60,8 @@ size_t Ledger::Enter(const Found& found) {
   const auto [at, added] = index_.emplace(std::pair(found.definition, known), entries_.size());
   if (added) entries_.push_back({found.definition, found.evaluated.value});
   for (const ansible::Reference& reference : found.evaluated.references)
-    entries_[at->second].references[reference.definition].insert(reference.line);
+    entries_[at->second].references.emplace(reference.definition,
+                                            found.definition->value.name + reference.part);
   return at->second;
 }
 
@@ -117,8 +118,9 @@ std::vector<Source> Ledger::Take(const Variable& variable) {
       variable.key.substr(std::min(variable.key.find_first_of(".["), variable.key.size()));
   for (const size_t index : variable.entries) {
     const Input& written = entries_[index].definition->value;
-    entries_[index].taken.insert(written.name + below);
+
     sources.push_back({written.name + below, sources.empty() ? variable.value.place : written.place});
+    entries_[index].taken.emplace(sources.back().key, sources.back().place.line);
   }
   return sources;
 }
@@ -127,7 +129,7 @@ void Ledger::ReportRest(Conversion& conversion, const Entry& entry, const Variab
   if (entry.taken.contains(part.key)) return;
   const auto has_taken = [&](const std::string& start) {
     const auto next = entry.taken.lower_bound(start);
-    return next != entry.taken.end() && next->starts_with(start);
+    return next != entry.taken.end() && next->first.starts_with(start);
   };
   if (has_taken(part.key + ".") || has_taken(part.key + "[")) {
     for (const Variable& child : part.parts()) ReportRest(conversion, entry, child, judge);
@@ -171,24 +173,19 @@ void Ledger::CreditReferences(Conversion& conversion) {
   const auto refers = [](const Entry& entry) { return !entry.taken.empty() && !entry.references.empty(); };
   if (std::ranges::none_of(entries_, refers)) return;
   const Imported draft = conversion.Finish();
-  std::map<std::string, std::multimap<size_t, const KeyReport*>> by_place;
+  std::map<std::tuple<std::string, size_t, std::string>, std::vector<std::string>> targets;
   for (const KeyReport& report : draft.keys)
-    by_place[report.source.place.file].emplace(report.source.place.line, &report);
+    targets[{report.source.place.file, report.source.place.line, report.source.key}] = report.to;
 
   for (const Entry& entry : entries_) {
     const Input& user = entry.definition->value;
-    for (const auto& [definition, lines] : entry.references) {
-      for (const size_t line : lines) {
-        // A value that is mapped whole is reported on its first line.
-        const size_t reported = entry.taken.contains(user.name) ? user.place.line : line;
-        const auto [first, last] = by_place[user.place.file].equal_range(reported);
-        for (auto at = first; at != last; ++at) {
-          if (!IsPartOf(at->second->source.key, user.name)) continue;
-          for (const std::string& key : at->second->to) {
-            conversion.Used({definition->value.name, definition->value.place}, key,
-                            user.name + " refers to it");
-            credited_.insert(definition);
-          }
+    for (const auto& [definition, part] : entry.references) {
+      for (const auto& [taken, line] : entry.taken) {
+        if (!IsPartOf(part, taken) && !IsPartOf(taken, part)) continue;
+        for (const std::string& key : targets[{user.place.file, line, taken}]) {
+          conversion.Used({definition->value.name, definition->value.place}, key,
+                          user.name + " refers to it");
+          credited_.insert(definition);
         }
       }
     }

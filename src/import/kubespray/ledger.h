@@ -40,9 +40,9 @@ class Ledger {
   struct Entry {
     const ansible::Definition* definition;
     Input value;
-    std::set<std::string> taken;
+    std::map<std::string, size_t> taken;  // Keys, with the lines that they are reported on.
     std::string conflict;
-    std::map<const ansible::Definition*, std::set<size_t>> references;  // With the lines that lead to each.
+    std::set<std::pair<const ansible::Definition*, std::string>> references;  // With the key that has each.
   };
   struct Found {
     const ansible::Definition* definition = nullptr;

@@ -41,6 +41,9 @@ std::optional<IpRange> MapRanges(const Mapper& nodes, const std::string& name, s
   for (const Variable& range : ranges) texts.Append(range.text());
   if (Contains(texts.list(), "")) {
     nodes.Fill(key, Gap("the value of " + name));
+    for (const Variable& range : ranges) {
+      if (range.usable()) nodes.Unsupported(range, "the range of the other IP family cannot be evaluated");
+    }
     return std::nullopt;
   }
   const doc::Value value = ranges.size() == 1 ? texts.list()[0] : texts;
@@ -178,6 +181,12 @@ Families MapNetwork(const Mapper& nodes) {
   if (nodes.Current("network.pods").is_null()) {
     MapRanges(nodes, "kube_pods_subnet", "network.pods", families);
     services = MapRanges(nodes, "kube_service_addresses", "network.services", families);
+  } else {
+    for (const char* name : {"kube_pods_subnet", "kube_service_addresses"}) {
+      for (const char* family : {"", "_ipv6"})
+        nodes.Unsupported(nodes.Get(std::string(name) + family),
+                          "it cannot be evaluated which IP families the cluster has");
+    }
   }
   if (families.v4)
     nodes.Pin(nodes.Get("kube_network_node_prefix"), "network.nodePrefix", "the length of a node's block");

@@ -75,7 +75,8 @@ constexpr auto kReasons = std::to_array<Reason>({
      "expand_persistent_volumes=off enable_coredns_k8s_endpoint_pod_names=off "
      "nodelocaldns_bind_metrics_host_ip=off disable_host_nameservers=off remove_default_searchdomains=off "
      "kubelet_systemd_hardening=off kube_vip_lb_enable=off flannel_vxlan_direct_routing=off enable_cdi=off "
-     "kube_read_only_port=off kubelet_tracing=off",
+     "kube_read_only_port=off kubelet_tracing=off kubelet_protect_kernel_defaults=off "
+     "skip_http_proxy_on_os_packages=off",
      kObsolete, "it is off"},
 
     // Ansible and its connection.
@@ -102,7 +103,8 @@ constexpr auto kReasons = std::to_array<Reason>({
      kObsolete, "it steers a run of the playbooks"},
     {"*_download_url files_repo github_url dl_k8s_io_url storage_googleapis_url get_helm_url", kUnsupported,
      "Slipway takes its programs from artifacts.source or from a bundle"},
-    {"download_* local_release_dir *_checksum *_checksums", kObsolete, "Slipway fetches, checks and caches programs itself"},
+    {"download_* local_release_dir *_checksum *_checksums", kObsolete,
+     "Slipway fetches, checks and caches programs itself"},
     {"*_image_repo *_image_tag registry_host", kUnsupported,
      "name other images in artifacts.images or an add-on's values, or a mirror in containerd.mirrors"},
     {"yum_repo debian_repo ubuntu_repo *_repo_base_url *_repo_gpgkey *_repo_repokey rhel_enable_repos", kObsolete,
@@ -128,7 +130,8 @@ constexpr auto kReasons = std::to_array<Reason>({
      kObsolete, "hosts join over SSH, with no bootstrap token and no public cluster-info"},
     {"auto_renew_certificates* kubeadm_upgrade_auto_cert_renewal", kObsolete,
      "the hosts always renew their certificates by themselves"},
-    {"cert_management certificates_key_size certificates_duration", kObsolete, "Slipway makes etcd's certificates itself"},
+    {"cert_management certificates_key_size certificates_duration", kObsolete,
+     "Slipway makes etcd's certificates itself"},
     {"etcd_cert_alt_*", kUnsupported, "a member's certificate has only its host's name and addresses"},
     {"kube_external_ca_mode", kUnsupported, "give your own CA in pki.ca, or a signer in pki.cfssl"},
     {"kubelet_rotate_* kubelet_csr_approver_*", kObsolete,
@@ -165,12 +168,11 @@ constexpr auto kReasons = std::to_array<Reason>({
     {"loadbalancer_apiserver_*", kObsolete, "each host reaches the API through Slipway's own local proxy"},
     {"apiserver_extra_volumes controller_manager_extra_volumes scheduler_extra_volumes", kObsolete,
      "the component runs as a unit, and sees the host's files at their own paths"},
-    {"kube_scheduler_bind_address kube_controller_manager_bind_address", kUnsupported,
-     "it listens on loopback here; bind-address in its extraArgs changes that"},
     {"kube_apiserver_tracing*", kUnsupported, "put a tracing file in os.files, and name that in apiServer.extraArgs"},
     {"kubeadm_patches", kUnsupported, "there are no static pods to patch; use each component's extraArgs or config"},
     {"kubeadm_*", kUnsupported, "Slipway does not run kubeadm"},
-    {"etcd_deployment_type etcd_kubeadm_enabled", kObsolete, "etcd runs as a unit here, unless etcd.runAs says otherwise"},
+    {"etcd_deployment_type etcd_kubeadm_enabled", kObsolete,
+     "etcd runs as a unit here, unless etcd.runAs says otherwise"},
     {"etcd_member_name", kObsolete, "a member has its host's name"},
     {"etcd_address etcd_access_address etcd_*_url etcd_*_addresses kubelet_address kubelet_bind_address", kUnsupported,
      "it follows from the host's address"},
@@ -189,15 +191,20 @@ constexpr auto kReasons = std::to_array<Reason>({
     // Nodes.
     {"container_manager docker_* cri_dockerd_* crio_*", kUnsupported, "Slipway runs only containerd"},
     {"kata_containers_* gvisor_* crun_* youki_* containerd_*runtime*", kUnsupported, "Slipway sets up only runc"},
+    {"containerd_registries_mirrors*.capabilities", kUnsupported, "a mirror is always used to pull and to resolve"},
     {"containerd_registries_mirrors*.ca", kUnsupported,
      "it is a path on the hosts; copy the file, and name it in containerd.mirrors[].ca"},
-    {"containerd_* enable_cdi nri_enabled", kUnsupported, "Slipway has no key for this part of containerd's configuration"},
+    {"containerd_* enable_cdi nri_enabled", kUnsupported,
+     "Slipway has no key for this part of containerd's configuration"},
     {"*_reserved_cgroups* kubelet_*_cgroups* kube_service_cgroups", kUnsupported,
      "the components stay in system.slice, and what is reserved gets no cgroup"},
     {"kubelet_enforce_node_allocatable", kUnsupported, "only the limit of pods is enforced here"},
     {"kubelet_cgroup_driver kubelet_healthz_* kube_proxy_healthz_bind_address", kUnsupported,
      "Slipway sets it so that the components reach each other"},
     {"kubelet_systemd_* kubelet_secure_addresses", kUnsupported, "give the kubelet's unit a drop-in in os.files"},
+    {"kubelet_protect_kernel_defaults=on", kUnsupported,
+     "the kubelet sets those sysctls itself here; protectKernelDefaults in kubelet.config needs them in os.sysctls"},
+    {"kubelet_swap_behavior", kObsolete, "it has no effect unless kubelet_fail_swap_on is off"},
     {"kubelet_*", kUnsupported, "set the kubelet's own field in kubelet.config"},
     {"kube_proxy_strict_arp kube_proxy_scheduler kube_proxy_exclude_cidrs kube_proxy_*_timeout "
      "kube_proxy_ipvs_modules",
@@ -205,6 +212,7 @@ constexpr auto kReasons = std::to_array<Reason>({
     {"kube_proxy_remove cilium_kube_proxy_replacement calico_bpf_*", kUnsupported, "kube-proxy always runs here"},
     {"no_proxy_exclude_workers", kObsolete, "Slipway makes the list itself; add your own names in proxy.noProxy"},
     {"no_proxy additional_no_proxy", kObsolete, "it has no effect without a proxy"},
+    {"skip_http_proxy_on_os_packages", kUnsupported, "the proxy also applies to os.packages"},
     {"https_proxy_cert_file", kUnsupported, "add the proxy's CA to those that the hosts trust"},
     {"ntp_*", kUnsupported, "Slipway only checks the clocks; os.packages and os.files can set up NTP"},
     {"preinstall_selinux_state disable_fapolicyd system_upgrade* rh_subscription_* coreos_* override_system_hostname "

@@ -21,7 +21,8 @@ bool HasLoginOrQuery(std::string_view text) {
 
 bool IsSecret(std::string_view name, const Input& value) {
   const std::string text = Lower(ansible::Rendered(value.scalar));
-  if (value.kind == Input::Kind::kScalar && (text.empty() || Contains(Words("true false yes no"), text)))
+  if (value.kind == Input::Kind::kScalar &&
+      (text.empty() || Contains(Words("true false yes no on off 0 1"), text)))
     return false;
   // Its members are judged by their own names.
   if (name == "containerd_registry_auth") return false;
@@ -30,7 +31,9 @@ bool IsSecret(std::string_view name, const Input& value) {
 }
 
 void HideSecrets(Input& value) {
-  if (value.kind == Input::Kind::kOpaque) return;
+  // Labels and taints are for all to see, whatever they are called.
+  if (value.kind == Input::Kind::kOpaque || value.name == "node_labels" || value.name == "node_taints")
+    return;
   const std::string& text = value.scalar.text();
   if (IsSecret(value.name, value) || HoldsSecret(text) || HasLoginOrQuery(text)) Hide(value);
   for (Input& child : value.children) HideSecrets(child);
