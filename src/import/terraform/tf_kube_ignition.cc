@@ -151,6 +151,20 @@ void MapSwitches(Arguments& arguments) {
   exporter.To("pools.etcd.os.nodeExporter.enabled", true);
 }
 
+void MapAdmission(const Argument& plugins) {
+  constexpr size_t kMostPlugins = 200;
+  const std::vector<std::string> names = Split(Join(plugins.value().texts(), ","), ',');
+  if (names.size() > kMostPlugins)
+    return plugins.Unsupported(fmt::format("it has more than {} plugins", kMostPlugins));
+  for (const std::string& name : names) {
+    if (Trim(name) == "NodeRestriction") {
+      plugins.Used("apiServer.admission.enable");
+    } else if (!Trim(name).empty()) {
+      plugins.ToItem("apiServer.admission.enable", Trim(name));
+    }
+  }
+}
+
 void MapApiServer(Conversion& conversion, Arguments& arguments) {
   conversion.Fill("apiServer.port", 443, "The module's API servers listen on 443.");
   const Argument domain = arguments.Take("dns_domain", Type::kText);
@@ -175,14 +189,7 @@ void MapApiServer(Conversion& conversion, Arguments& arguments) {
                    {"usernameClaim", "email"}})}));
     client.Used("apiServer.oidc");
   }
-  const Argument plugins = arguments.Take("admission_plugins", Type::kTexts);
-  for (const std::string& plugin : Split(Join(plugins.value().texts(), ","), ',')) {
-    if (Trim(plugin) == "NodeRestriction") {
-      plugins.Used("apiServer.admission.enable");
-    } else if (!Trim(plugin).empty()) {
-      plugins.ToItem("apiServer.admission.enable", Trim(plugin));
-    }
-  }
+  MapAdmission(arguments.Take("admission_plugins", Type::kTexts));
   const Argument apis = arguments.Take("apiserver_runtime_config", Type::kTexts);
   for (const std::string& item : apis.value().texts()) {
     const size_t equals = item.find('=');

@@ -117,6 +117,13 @@ TEST(TfKubeIgnition, MakesNoHostsForACountPastTheLimit) {
   EXPECT_EQ(made.Report("master_instance_count"), "1 unsupported: it is not from 1 to 100");
 }
 
+TEST(TfKubeIgnition, TakesNoPluginsFromAListPastTheLimit) {
+  const Outcome made = OutcomeOf(ImportTfKubeIgnition,
+                                 fmt::format("admission_plugins = \"{}\"",
+                                             Join(std::vector<std::string>(201, "AlwaysPullImages"), ",")));
+  EXPECT_EQ(made.Report("admission_plugins"), "1 unsupported: it has more than 200 plugins");
+}
+
 TEST(TfKubeIgnition, KnowsEveryVariableOfTheTool) {
   const std::set<std::string> names = DeclaredVariables("tf-kube-ignition-variables.txt");
   if (names.empty()) GTEST_SKIP() << "there is no ../shared/reference/sources";
