@@ -287,7 +287,7 @@ Status Refresh(const System& system, const std::string& name, const std::functio
     return stale ? Unavailable("an apply has left {} half changed", name) : Status();
   // It may have been stopped because its host is leaving.
   TRY_ASSIGN(const std::string run, system.services.Invocation(keyed.unit(), context));
-  if (run.empty() && !stored.pending) return Unavailable("{} is not running", name);
+  if (keyed.service && run.empty() && !stored.pending) return Unavailable("{} is not running", name);
   TRY(check());
   return Reconciler(system, name, std::move(stored), std::move(values), request.given).Run(request, context);
 }

@@ -4,8 +4,8 @@
 #include "node/pki/identity.h"
 #include "node/pki/kubelet_server.h"
 #include "node/pki/peer_service.h"
+#include "sim/addon_story.h"
 #include "sim/host_system.h"
-#include "sim/story.h"
 
 namespace slipway::sim {
 namespace {
@@ -196,6 +196,17 @@ TEST_F(Renewal, ProlongsTheCasAndRestartsOneHostAtATime) {
   AddGivenHosts(world, file);
   EXPECT_TRUE(Succeeds(alice.Apply(file)));
   EXPECT_TRUE(Succeeds(alice.Rotate(file, "ca")));
+  EXPECT_TRUE(IsWhole(world, file));
+}
+
+// Helm has a CA in its kubeconfig, and no service.
+TEST_F(Renewal, ProlongsTheCasOfAClusterWithAChart) {
+  file = SmallCluster().With(kShortCa).With("addons: " + Web("one"));
+  world = RunningCluster(file);
+  for (int day = 0; day < 100; day += 5) {
+    world.Advance(5 * kDay);
+    RenewAll();
+  }
   EXPECT_TRUE(IsWhole(world, file));
 }
 
