@@ -7,6 +7,7 @@
 #include "cli/cluster.h"
 #include "cli/lab_command.h"
 #include "cli/terminal.h"
+#include "cli/usage/completion.h"
 #include "clients/own_agent.h"
 #include "crypto/library.h"
 #include "node/commands.h"
@@ -42,18 +43,42 @@ Result<int> Dispatch(const std::vector<std::string>& arguments, const Context& c
     TRY(node::RunNodeCommand({arguments.begin() + 1, arguments.end()}, context));
     return 0;
   }
+  if (!arguments.empty() && arguments[0] == kCompleteCommand) {
+    Print(Complete(DescribeCommandLine(), {arguments.begin() + 1, arguments.end()}));
+    return 0;
+  }
   if (arguments.size() > 1 && arguments[0] == "lab" && arguments[1] == "--name") {
     return Lab({.rest = {arguments.begin() + 1, arguments.end()}}, context);
   }
   const std::variant<Options, int> parsed = ParseOptions(arguments);
   if (std::holds_alternative<int>(parsed)) return std::get<int>(parsed);
   const std::map<std::string_view, Result<int> (*)(const Options&, const Context&)> commands{
-      {"init", Init},     {"validate", Validate}, {"explain", Explain},       {"schema", Schema},
-      {"render", Render}, {"plan", Plan},         {"apply", Apply},           {"replace", Replace},
-      {"rotate", Rotate}, {"destroy", Destroy},   {"status", ShowStatus},     {"logs", Logs},
-      {"ssh", Ssh},       {"lab", Lab},           {"kubeconfig", Kubeconfig}, {"version", ShowVersion},
-      {"reboot", Reboot}, {"etcd", Etcd},         {"backup", Backup},         {"restore", Restore},
-      {"bundle", Bundle}, {"login", Login},       {"import", Import}};
+      {"init", Init},
+      {"validate", Validate},
+      {"explain", Explain},
+      {"schema", Schema},
+      {"render", Render},
+      {"plan", Plan},
+      {"apply", Apply},
+      {"replace", Replace},
+      {"rotate", Rotate},
+      {"destroy", Destroy},
+      {"status", ShowStatus},
+      {"logs", Logs},
+      {"ssh", Ssh},
+      {"lab", Lab},
+      {"kubeconfig", Kubeconfig},
+      {"version", ShowVersion},
+      {"reboot", Reboot},
+      {"etcd", Etcd},
+      {"backup", Backup},
+      {"restore", Restore},
+      {"bundle", Bundle},
+      {"login", Login},
+      {"import", Import},
+      {"help", Help},
+      {"manual", Manual},
+      {"completion", Completion}};
   const auto& options = std::get<Options>(parsed);
   return commands.at(options.command)(options, context);
 }

@@ -49,6 +49,11 @@ Result<int> ShowStatus(const Options& options, const Context& context);
 Result<int> Ssh(const Options& options, const Context& context);
 Result<int> Logs(const Options& options, const Context& context);
 
+// usage_commands.cc
+Result<int> Help(const Options& options, const Context& context);
+Result<int> Completion(const Options& options, const Context& context);
+Result<int> Manual(const Options& options, const Context& context);
+
 // login_command.cc
 Result<int> Login(const Options& options, const Context& context);
 

@@ -50,6 +50,11 @@ Result<std::string> MakeBackupKey(const std::string& path) {
   return keys.front().recipient().ToString();
 }
 
+std::string_view BeforePlanning(const std::string& provider) {
+  if (provider == "ssh") return "put your hosts' addresses in the file, and run ";
+  return provider == "hetzner" ? "put an API token in HCLOUD_TOKEN, and run " : "";
+}
+
 // A host that has left the file must leave the folder too, but nothing that the user made may go.
 Status ClearRendered(const std::string& folder) {
   const std::string marker = folder + "/.slipway-render";
@@ -93,8 +98,9 @@ Result<int> Init(const Options& options, const Context& context) {
   TRY(WriteFileAtomically(options.file, StarterFile(starter), 0644));
   Print(fmt::format(
       "Wrote {}, for Kubernetes {}.\nOnly {} opens its backups. Keep that somewhere safe, off this "
-      "computer and out of version control.\nNext: slipway plan\n",
-      options.file, starter.kubernetes_version.ToString(), key_file));
+      "computer and out of version control.\nNext: {}slipway plan{}\n",
+      options.file, starter.kubernetes_version.ToString(), key_file, BeforePlanning(options.provider),
+      options.file == Options().file ? "" : " -f " + ShellQuote(options.file)));
   return 0;
 }
 

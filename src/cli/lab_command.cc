@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/usage/help.h"
 #include "lab/lab.h"
 #include "lab/relay.h"
 
@@ -183,25 +184,28 @@ std::string Synopsis(const Subcommand& command) {
   return std::string(Trim(fmt::format("{} {}", command.name, command.arguments)));
 }
 
-void PrintUsage(std::ostream& out) {
-  constexpr size_t kColumn = 24;
-  out << "Usage: slipway lab [--name CLUSTER] COMMAND\n\n";
+}  // namespace
+
+void DescribeLab(Command& lab) {
+  lab.operands = "[--name CLUSTER] COMMAND";
+  lab.options.push_back(
+      {.flags = {"--name"}, .value = "CLUSTER", .summary = "The lab, in place of the file's"});
   for (const Subcommand& command : kSubcommands) {
     if (command.summary.empty()) continue;
-    std::string synopsis = Synopsis(command);
-    if (synopsis.size() >= kColumn) synopsis += "\n  " + std::string(kColumn, ' ');
-    out << fmt::format("  {:{}}{}\n", synopsis, kColumn, command.summary);
+    Command& added = lab.commands.emplace_back(Command{.path = fmt::format("{} {}", lab.path, command.name),
+                                                       .summary = std::string(command.summary),
+                                                       .operands = std::string(command.arguments)});
+    if (command.arguments.starts_with("HOST"))
+      added.positions.push_back({.value = "HOST", .repeats = command.arguments == "HOST..."});
   }
 }
-
-}  // namespace
 
 Status RunLabCommand(const Arguments& args, std::ostream& out, const Context& context) {
   const bool named = args.size() >= 2 && args[0] == "--name";
   const Arguments words(args.begin() + (named ? 2 : 0), args.end());
   const auto ours = std::ranges::subrange(words.begin(), std::ranges::find(words, "--"));
   if (words.empty() || Contains(ours, "--help") || Contains(ours, "-h")) {
-    PrintUsage(out);
+    out << HelpText(DescribeCommandLine(), {"lab"});
     return {};
   }
   const auto* command = std::ranges::find(kSubcommands, words[0], &Subcommand::name);

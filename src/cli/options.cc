@@ -3,7 +3,10 @@
 #include <CLI/CLI.hpp>
 
 #include "base/text.h"
+#include "cli/lab_command.h"
 #include "cli/terminal.h"
+#include "cli/usage/describe.h"
+#include "cli/usage/help.h"
 #include "model/impact.h"
 
 namespace slipway::cli {
@@ -62,7 +65,7 @@ void DeclareLogin(CLI::App& command, Options& options) {
   command.add_option("--kubeconfig", options.kubeconfig, "Find the issuer in this file (default kubectl's)")
       ->check(NamesAFile())
       ->excludes(named.issuer);
-  command.add_option("--context", options.context, "Of this context (default the current one)")
+  command.add_option("--context", options.context, "Find it in this context (default the current one)")
       ->excludes(named.issuer);
   CLI::Option* logout = command.add_flag("--logout", options.logout, "Forget the login on this computer");
   command.add_flag("--credential", options.credential, "Print a token as kubectl asks for it")
@@ -71,7 +74,7 @@ void DeclareLogin(CLI::App& command, Options& options) {
 }
 
 void DeclareKubeconfig(CLI::App& command, Options& options) {
-  command.add_option("--ttl", options.ttl, "How long they last (default 24h)");
+  command.add_option("--ttl", options.ttl, "How long they last (default 24h)")->type_name("DURATION");
   command.add_option("--server", options.server, "The API's HOST[:PORT], if not the usual one");
   command.add_option_function<std::string>(
       "--user", [&options](const std::string& name) { options.user = name; },
@@ -82,6 +85,7 @@ void DeclareKubeconfig(CLI::App& command, Options& options) {
                            .add_option_function<std::string>(
                                "--merge", [&options](const std::string& path) { options.merge = path; },
                                "Add them to this kubeconfig, or to the usual one, instead of printing them")
+                           ->type_name("FILE")
                            ->expected(0, 1);
   CLI::Option* exec =
       command.add_flag("--exec", options.exec, "Hold no key, and have kubectl ask Slipway for one");
@@ -146,9 +150,11 @@ void Declare(CLI::App& app, Options& options) {
     return added;
   };
   const auto key = [&](CLI::App* on) {
-    return on->add_option(
-        "--key", options.key,
-        "The file with the backups' secret key (default NAME-backup.key beside the cluster file)");
+    return on
+        ->add_option(
+            "--key", options.key,
+            "The file with the backups' secret key (default NAME-backup.key beside the cluster file)")
+        ->type_name("FILE");
   };
   const auto bundle = [&](CLI::App* on) {
     return on
@@ -160,7 +166,8 @@ void Declare(CLI::App& app, Options& options) {
 
   CLI::App* init = command("init", "Write a starter cluster file");
   init->add_option("--name", options.name, "The cluster's name (default dev)");
-  init->add_option("--provider", options.provider, "Where the machines come from")
+  init->add_option("--provider", options.provider,
+                   "Where the machines come from (default local, which is this computer)")
       ->check(OneOf({"local", "ssh", "hetzner"}));
   CLI::App* import =
       app.add_subcommand("import", "Print a cluster file that is made from another tool's files");
@@ -176,7 +183,7 @@ void Declare(CLI::App& app, Options& options) {
       ->add_option("KEY", options.subject, "Such as kubelet.maxPods");
   report("schema", "Print the file's JSON Schema");
   CLI::App* render = command("render", "Write every host's files, with no network and no secrets");
-  render->add_option("--out", options.out, "The folder to write")->required();
+  render->add_option("--out", options.out, "The folder to write")->type_name("DIR")->required();
   render->add_option("--format", options.boot_format, "Also write boot configs, which are secret")
       ->check(OneOf({"ignition", "cloud-init"}));
   render->add_flag("--assets", options.assets,
@@ -187,8 +194,11 @@ void Declare(CLI::App& app, Options& options) {
   CLI::App* plan =
       report("plan", "Show what apply would do, and what it would cost", {"text", "json", "markdown"});
   CLI::Option* from =
-      plan->add_option("--from", options.from, "Compare with this older file instead of the cluster");
-  plan->add_option("--out", options.out, "Save the plan, for `apply PLAN`")->excludes(from);
+      plan->add_option("--from", options.from, "Compare with this older file instead of the cluster")
+          ->type_name("FILE");
+  plan->add_option("--out", options.out, "Save the plan, for `apply PLAN`")
+      ->type_name("FILE")
+      ->excludes(from);
   max_impact(plan);
   only(plan);
   stepwise(plan);
@@ -243,6 +253,7 @@ void Declare(CLI::App& app, Options& options) {
   logs->add_option_function<std::string>(
           "--bundle", [&options](const std::string& path) { options.bug_report = path; },
           "Gather what a bug report needs, with no secrets, in this file (default slipway-report.tar.gz)")
+      ->type_name("FILE")
       ->expected(0, 1);
   logs->add_option("SERVICE", options.rest, "Such as kubelet (default all of the cluster's)");
   logs->add_option("-n,--lines", options.lines, "How many lines (default 100, and 2000 in a bundle)")
@@ -256,29 +267,45 @@ void Declare(CLI::App& app, Options& options) {
                options);
   command("lab", "Power, wipe, partition and inspect local machines")->prefix_command()->set_help_flag();
   report("version", "Print the version, and those of the libraries inside");
+  app.add_subcommand("completion", "Print the script that completes commands in a shell")
+      ->add_option("SHELL", options.subject, "The shell, which must then load what is printed")
+      ->check(OneOf({"bash", "zsh", "fish"}))
+      ->required();
+  app.add_subcommand("manual", "Print the manual page, for `man -l -`");
+  app.add_subcommand("help", "Show a command's help")->add_option("COMMAND", options.subject, "Its name");
   app.require_subcommand(0, 1);
 }
 
 }  // namespace
+
+Command DescribeCommandLine() {
+  Options unused;
+  CLI::App app("Creates and looks after a Kubernetes cluster, from one file.");
+  Declare(app, unused);
+  Command program = Describe(app, "slipway");
+  DescribeLab(*std::ranges::find(program.commands, "lab", &Command::name));
+  std::ranges::find(program.commands, "ssh", &Command::name)->operands = "HOST [OPTION...] [-- COMMAND...]";
+  return program;
+}
 
 std::variant<Options, int> ParseOptions(const std::vector<std::string>& arguments) {
   Options options;
   if (arguments == std::vector<std::string>{"--version"}) return Options{.command = "version"};
   // What follows -- is another program's command line.
   const auto dashes = std::ranges::find(arguments, "--");
-  CLI::App app("Creates and looks after a Kubernetes cluster, from one file.", "slipway");
+  CLI::App app("", "slipway");
   try {
     Declare(app, options);
     std::vector<std::string> reversed(std::make_reverse_iterator(dashes), arguments.rend());
     app.parse(reversed);
   } catch (const CLI::CallForHelp&) {
-    Print(app.help());
+    Print(HelpText(DescribeCommandLine(), arguments));
     return 0;
   } catch (const CLI::Error& error) {
-    return Fail(Refused("{}\nhint: see `slipway --help`, or `slipway COMMAND --help`", error.what()));
+    return Fail(Refused("{}", ExplainMistake(DescribeCommandLine(), arguments, error.what())));
   }
   if (app.get_subcommands().empty()) {
-    Say(app.help());
+    Say(HelpText(DescribeCommandLine(), {}));
     return 1;
   }
   const CLI::App& chosen = *app.get_subcommands().front();

@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "base/wrap.h"
 #include "doc/codec.h"
 #include "doc/yaml.h"
 #include "doc/yaml_tree.h"
@@ -19,8 +20,6 @@ namespace {
 
 using Item = Type::Item;
 using Shape = Type::Shape;
-
-constexpr size_t kTerminalWidth = 80;
 
 // In the order of model::Impact.
 constexpr std::array<std::string_view, 9> kImpactMeanings{"nothing in the cluster changes",
@@ -122,20 +121,6 @@ std::vector<Fact> Facts(const Declaration& setting, std::string_view code) {
                                  ? fmt::format("{}: {}", impact, ImpactMeaning(setting.impact))
                                  : fmt::format("{}. {}", impact, setting.why_fixed)});
   return facts;
-}
-
-// The first line starts with `lead`, and the others are indented as far.
-std::string Wrapped(std::string_view text, const std::string& lead = "") {
-  std::string out;
-  std::string line = lead;
-  for (const std::string& word : Words(text)) {
-    if (line.size() > lead.size() && line.size() + 1 + word.size() > kTerminalWidth) {
-      out += line + "\n";
-      line.assign(lead.size(), ' ');
-    }
-    line += (line.size() > lead.size() ? " " : "") + word;
-  }
-  return out + line + "\n";
 }
 
 // The example, under all the keys that lead to it.

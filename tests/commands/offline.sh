@@ -56,6 +56,13 @@ done
 expect_exit 1 "$slipway" plan --no-such-flag
 expect_exit 1 "$slipway"
 expect_exit 0 "$slipway" plan --help
+expect_text output "Usage: slipway plan" "--from FILE"
+expect_exit 1 "$slipway" plan -f a.yaml -f b.yaml
+expect_text output "--file can be given only once"
+expect_exit 1 "$slipway" rotate
+expect_text output "WHAT is required: ca, "
+expect_exit 0 "$slipway" init -f own.yaml --provider ssh
+expect_text output "Next: put your hosts' addresses in the file, and run slipway plan -f own.yaml"
 
 step "render gives the same bytes for any order, and drops a host that has gone"
 "$slipway" render -f old.yaml --out a
