@@ -3,25 +3,11 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "crypto/digest.h"
+#include "node/formatting_note.h"
 #include "node/host_store.h"
 
 namespace slipway::node {
 namespace {
-
-// Stored while a device that was found blank is being formatted.
-struct Formatting {
-  static constexpr int kFormat = 1;
-
-  int format = kFormat;
-  std::string device;
-  std::string identity;
-  std::string uuid;
-
-  static void Fields(auto& self, auto&& field) {
-    field("format", self.format), field("device", self.device), field("identity", self.identity);
-    field("uuid", self.uuid);
-  }
-};
 
 std::string MakeUuid() {
   const std::string hex = Hex(crypto::RandomBytes(16));
