@@ -49,6 +49,8 @@ slipway_library(import USES render)
 slipway_library(cli USES apply bundle import login node)
 
 slipway_executable(slipway src/cli/main.cc USES cli)
+# Packaging reads from it which libraries are inside.
+target_link_options(slipway PRIVATE -Wl,-Map=slipway.map)
 set_source_files_properties(src/clients/own_agent.cc PROPERTIES
                             COMPILE_DEFINITIONS SLIPWAY_VERSION="${PROJECT_VERSION}")
 
