@@ -171,9 +171,8 @@ void Declare(CLI::App& app, Options& options) {
       ->check(OneOf({"local", "ssh", "hetzner"}));
   CLI::App* import =
       app.add_subcommand("import", "Print a cluster file that is made from another tool's files");
-  import
-      ->add_option("FORMAT", options.subject,
-                   "kubespray, kubeadm, etcd-env, okd, typhoon, hcloud-k8s or tf-kube-ignition")
+  import->add_option("FORMAT", options.subject, "The other tool")
+      ->type_name("kubespray|kubeadm|etcd-env|okd|typhoon|hcloud-k8s|tf-kube-ignition")
       ->required();
   import->add_option("PATH", options.from, "That tool's file or folder")->required()->check(NamesAFile());
   import->add_option("-o,--output", options.output, "How to print the result")

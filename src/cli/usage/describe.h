@@ -10,7 +10,7 @@
 namespace slipway::cli {
 
 // A value is named by type_name(), or by a check that is described in capitals, or else after its option.
-// Any other description of a check is its choices.
+// Any other name or description is its choices.
 inline Parameter Describe(const CLI::Option& option) {
   Parameter parameter{.summary = option.get_description(),
                       .required = option.get_required(),

@@ -51,6 +51,8 @@ TEST(Completion, OffersWhatCanComeNext) {
       {"lab --name dev power-of", {"words", "power-off"}},
       {"ssh cp-1 -- --", {"words"}},
       {"explain kubelet.maxPo", {"words", "kubelet.maxPods"}},
+      {"import ty", {"words", "typhoon"}},
+      {"import okd ", {"files"}},
       {"help rot", {"words", "rotate"}},
   };
   for (const auto& [line, expected] : cases) EXPECT_EQ(Offered(line), expected) << line;
