@@ -100,7 +100,7 @@ Result<int> Init(const Options& options, const Context& context) {
       "Wrote {}, for Kubernetes {}.\nOnly {} opens its backups. Keep that somewhere safe, off this "
       "computer and out of version control.\nNext: {}slipway plan{}\n",
       options.file, starter.kubernetes_version.ToString(), key_file, BeforePlanning(options.provider),
-      options.file == Options().file ? "" : " -f " + ShellQuote(options.file)));
+      options.file == Options().file ? "" : " -f " + options.file));
   return 0;
 }
 
