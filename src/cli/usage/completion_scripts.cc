@@ -8,8 +8,9 @@ constexpr std::string_view kBash =
     R"script(# Completion of slipway in bash. Load it with: source <(slipway completion bash)
 _slipway() {
   local word kind words=()
-  # bash makes three words of --output=json.
+  # bash leaves the words quoted, and makes three of --output=json.
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+    word=${word//[\\\"\']/}
     [[ $word == = ]] || words+=("${word/#\~\//$HOME/}")
   done
   COMPREPLY=()

@@ -146,7 +146,7 @@ part_manual() {
     expect_text commands apply
     while read -r command; do
       "$prefix/bin/slipway" "$command" --help >usage
-      mapfile -t options < <(grep -oE '^  (-[a-z], )?--[a-z-]+' usage | grep -v -e --help)
+      mapfile -t options < <(sed -nE '/--help/d; s/^  ((-[a-z], )?--[a-z-]+).*/\1/p' usage)
       awk -v heading="   $command" '/^ ? ? ?[^ ]/ { within = $0 == heading } within' page >section
       expect_text section "slipway $command" "${options[@]}"
     done <commands
