@@ -11,7 +11,7 @@ HERE=$WORK/package
 RELEASE=$HERE/release DEB=$HERE/deb/usr TARBALL=$HERE/tarball
 PREFIXES=("$DEB" "$TARBALL")
 
-# fresh_folder NAME
+# fresh_folder NAME: empty for the whole of the scenario's.
 fresh_folder() {
   rm -rf "${HERE:?}/$1"
   mkdir -p "$HERE/$1"
@@ -32,7 +32,7 @@ committed_checkout() {
 }
 
 part_make() {
-  fresh_folder .
+  fresh_folder ""
   committed_checkout >origin
   "$(<origin)/dev" package --out "$RELEASE"
   (cd "$RELEASE" && sha256sum --check --strict SHA256SUMS)
