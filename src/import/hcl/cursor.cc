@@ -85,9 +85,8 @@ doc::Value Cursor::TakeNumber() {
 std::optional<char32_t> Cursor::TakeHex(size_t digits) {
   const std::string_view written = rest().substr(0, digits);
   std::uint32_t number = 0;
-  const char* end = written.data() + written.size();
-  if (written.size() < digits || std::from_chars(written.data(), end, number, 16).ptr != end)
-    return std::nullopt;
+  const char* end = std::from_chars(written.data(), written.data() + written.size(), number, 16).ptr;
+  if (static_cast<size_t>(end - written.data()) != digits) return std::nullopt;
   Advance(digits);
   return number;
 }

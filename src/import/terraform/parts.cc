@@ -80,7 +80,7 @@ std::optional<std::string> MapCloudProvider(Conversion& conversion, const Argume
     provider.To(kKey, "external", "nodes take no pods until you install the cloud's controller");
     return std::nullopt;
   }
-  const std::string addon = cloud == "aws" ? "addons.awsCcm" : "addons.gcpCcm";
+  std::string addon = cloud == "aws" ? "addons.awsCcm" : "addons.gcpCcm";
   provider.To(kKey, "external");
   provider.To(addon + ".enabled", true);
   return addon;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "base/text.h"
 #include "import/hcl/scope.h"
@@ -223,13 +224,12 @@ class Importer {
                                                  : "it only declares the variable");
       }
     };
-    for (auto item = files_.locals.rbegin(); item != files_.locals.rend(); ++item)
-      report(*item, "local." + item->node->name, "local." + item->node->name, true);
-    for (auto item = files_.values.rbegin(); item != files_.values.rend(); ++item)
-      report(*item, "var." + item->node->name, "var." + item->node->name, true);
-    for (auto item = files_.declarations.rbegin(); item != files_.declarations.rend(); ++item)
-      report(*item, "var." + item->node->words[0], SourceOf(*item).key,
-             Child(*item->node, "default") != nullptr);
+    for (const Item& item : std::views::reverse(files_.locals))
+      report(item, "local." + item.node->name, "local." + item.node->name, true);
+    for (const Item& item : std::views::reverse(files_.values))
+      report(item, "var." + item.node->name, "var." + item.node->name, true);
+    for (const Item& item : std::views::reverse(files_.declarations))
+      report(item, "var." + item.node->words[0], SourceOf(item).key, Child(*item.node, "default") != nullptr);
   }
 
   void ReportBlocks() {

@@ -115,7 +115,8 @@ npm_package_recipe() { npm install --prefix "$1" --ignore-scripts --no-audit --n
 # npm_package NAME@VERSION: the prefix that it is installed under.
 npm_package() {
   command -v npm >/dev/null || need_packages nodejs npm
-  cached "${1%@*}" "" npm_package_recipe "$1"
+  local name=${1%@*}
+  cached "${name##*/}" "" npm_package_recipe "$1"
 }
 
 # The proxy, the audit webhook and two OIDC providers: see fixtures/servers.mjs.
