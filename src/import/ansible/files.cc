@@ -130,7 +130,11 @@ class HostsReader {
       folder_.PassOver(*document);
       return ReadYamlHosts(document->root, inventory_);
     }
-    if (!LooksLikeYaml(text)) return ReadIniHosts(text, path, inventory_);
+    // Ansible tries INI next, whatever the file is called.
+    if (!LooksLikeYaml(text)) {
+      const Status ini = ReadIniHosts(text, path, inventory_);
+      if (ini.ok() || ExtensionOf(path).empty()) return ini;
+    }
     TRY(document);
     if (document->root.kind == Input::Kind::kScalar && document->root.scalar.is_null()) return {};
     return Refused("{}: a YAML inventory must be a map of groups", path);

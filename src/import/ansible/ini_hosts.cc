@@ -36,6 +36,14 @@ Result<std::vector<std::string>> ShellWords(std::string_view line) {
   return words;
 }
 
+// To Python a no-break space is white space too.
+std::string_view Strip(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+  for (text = Trim(text); text.starts_with(kNoBreakSpace);) text = Trim(text.substr(kNoBreakSpace.size()));
+  while (text.ends_with(kNoBreakSpace)) text = Trim(text.substr(0, text.size() - kNoBreakSpace.size()));
+  return text;
+}
+
 bool IsGroupName(std::string_view text) { return !text.empty() && text.find_first_of(":] \t") == kNowhere; }
 bool IsBlankOrComment(std::string_view text) { return Trim(text).empty() || Trim(text).starts_with('#'); }
 
@@ -46,7 +54,7 @@ class IniReader {
   Status Read(std::string_view text) {
     for (const std::string& line : Lines(text)) {
       ++place_.line;
-      TRY(ReadLine(Trim(line)));
+      TRY(ReadLine(Strip(line)));
     }
     TRY(EndSection());
     if (undeclared_.empty()) return {};
@@ -73,7 +81,7 @@ class IniReader {
     if (section_ == Section::kChildren) return ReadChild(line);
     const size_t equals = line.find('=');
     if (equals == kNowhere) return Mistake("expected NAME=VALUE in a section of variables");
-    variables_.push_back(Variable(Trim(line.substr(0, equals)), Trim(line.substr(equals + 1))));
+    variables_.push_back(Variable(Strip(line.substr(0, equals)), Strip(line.substr(equals + 1))));
     return {};
   }
 

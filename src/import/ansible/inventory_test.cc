@@ -163,7 +163,7 @@ TEST(AnsibleYaml, RefusesWhatIsPastALimit) {
 
 TEST(Inventory, ReadsAnUntidyIniFile) {
   EXPECT_EQ(Read({{"hosts.ini",
-                   "\xef\xbb\xbf; note\r\n  [late:vars]  # before its group\r\n a = two words "
+                   "\xef\xbb\xbf; note\r\n  [late:vars]  # before its group\r\n a\xc2\xa0= two words "
                    "\r\n\r\n[late:children]\r\n"
                    "web # why\r\n[web]\r\n\th:2222\tb='x y' c=\"[1, 2]\" d=a\\ b e=#gone\r\nh:22 f=1 f=2"}}),
             R"({"a":"two words","ansible_port":2222,"b":"x y","c":[1,2],"d":"a b","e":"","f":2})");
@@ -192,6 +192,8 @@ TEST(Inventory, NamesTheLineOfAMistakeAndShowsNoValue) {
     EXPECT_THAT(error, ::testing::StartsWith(message));
     EXPECT_THAT(error, ::testing::Not(HasSubstr("hunter")));
   }
+  EXPECT_THAT(Read({{"hosts.yml", "```yaml\nall:\n```"}}),
+              HasSubstr("hosts.yml:1: this is a Markdown fence"));
   EXPECT_THAT(Read({{"hosts", "h"}, {"group_vars/all", "x=1"}}),
               HasSubstr("group_vars/all:1: a file of variables"));
 }

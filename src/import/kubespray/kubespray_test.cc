@@ -308,6 +308,11 @@ pools.workers-2.kubelet.kubeReserved.cpu: 100m
   EXPECT_EQ(outcome.About("etcd_metrics"), "obsolete : it has no effect on the hosts that it reaches");
 }
 
+TEST(Kubespray, PointsOutANameThatOnlyLooksRight) {
+  EXPECT_THAT(ImportVariables("ansible_user\xc2\xa0: admin").About("ansible_user\xc2\xa0"),
+              StartsWith("unsupported : its name has a space or a character that is not ASCII"));
+}
+
 TEST(Kubespray, KeepsTheSettingsOfAnInventoryWithNoHosts) {
   const Outcome outcome =
       Import({{"hosts.ini", "[kube_control_plane]\n[etcd:children]\nkube_control_plane\n"},

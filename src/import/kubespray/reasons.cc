@@ -77,6 +77,10 @@ std::optional<Verdict> IfUnused(const Variable& variable,
 
 Verdict Judge(const Variable& variable, bool wanted,
               const std::function<Variable(std::string_view)>& look_up) {
+  const auto is_foreign = [](unsigned char character) { return character <= ' ' || character > '~'; };
+  if (!wanted && std::ranges::any_of(variable.key, is_foreign))
+    return {kUnsupported,
+            "its name has a space or a character that is not ASCII, so Kubespray does not know it"};
   if (std::optional<Verdict> unused = IfUnused(variable, look_up)) return *unused;
   const Reason* row = FindRow<kReasons>(variable);
   if (row != nullptr && row->status == kObsolete && !(wanted && variable.value.kind == Input::Kind::kOpaque))
