@@ -132,7 +132,7 @@ class HostsReader {
     }
     // Ansible tries INI next, whatever the file is called.
     if (!LooksLikeYaml(text)) {
-      const Status ini = ReadIniHosts(text, path, inventory_);
+      Status ini = ReadIniHosts(text, path, inventory_);
       if (ini.ok() || ExtensionOf(path).empty()) return ini;
     }
     TRY(document);
@@ -156,7 +156,7 @@ class HostsReader {
                        Contains(Words("hosts inventory"), NameOf(path));
     std::optional<Inventory> before;
     if (!meant) before = inventory_;
-    const Status read = ReadFile(path);
+    Status read = ReadFile(path);
     if (read.Is(ErrorKind::kUnavailable)) {
       folder_.PassOver(path, KeyStatus::kUnsupported, read.error().message);
     } else if (!read.ok()) {

@@ -47,6 +47,7 @@ std::vector<Variable> Variable::parts() const {
 std::string Fingerprint(const Input& value) {
   if (value.kind == Input::Kind::kOpaque) return "?";
   std::vector<std::string> parts;
+  parts.reserve(value.children.size());
   for (const Input& child : value.children)
     parts.push_back(fmt::format("{}:{}{}", child.name.size(), child.name, Fingerprint(child)));
   if (value.kind == Input::Kind::kMap) std::ranges::sort(parts);
