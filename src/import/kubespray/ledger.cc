@@ -14,7 +14,11 @@ using ansible::Host;
 using ansible::MakeOpaque;
 
 // For all hosts together, each of which may see another value.
-constexpr size_t kMaxExpandedBytes = size_t{256} << 20;
+constexpr size_t kMaxExpandedBytes = size_t{64} << 20;
+
+bool HasTemplates(const Input& value) {
+  return ansible::HasTemplate(value.scalar.text()) || std::ranges::any_of(value.children, HasTemplates);
+}
 
 void Report(Conversion& conversion, const Source& source, const Verdict& verdict) {
   if (verdict.status == KeyStatus::kObsolete) return conversion.Obsolete(source, verdict.reason);
@@ -40,7 +44,7 @@ Ledger::Found Ledger::Look(std::string_view names, const Host& host) {
   if (written == nullptr) return found;
 
   Input& value = found.evaluated.value;
-  if (expanded_bytes_ > kMaxExpandedBytes) {
+  if (expanded_bytes_ > kMaxExpandedBytes && found.definition != nullptr && HasTemplates(*written)) {
     value.name = written->name;
     value.place = written->place;
     MakeOpaque(value,
