@@ -77,7 +77,8 @@ class ConfigMapper {
       ReportRest(conversion_, field, KeyStatus::kObsolete, "it names the format of the file");
     } else if (is_map && owned == owners_.end()) {
       MapMembers(field, path);
-    } else if ((!has_parts && ReportIfUnset(conversion_, field)) || ReportNeedless(field, name)) {
+    } else if ((!has_parts && ReportIfUnset(conversion_, field)) ||
+               (!is_map && ReportNeedless(field, name))) {
       return;
     } else if (owned != owners_.end()) {
       MapOwned(field, *owned);
@@ -117,9 +118,8 @@ class ConfigMapper {
   }
 
   void MapOwned(const InputKey& field, const spec::Owned& owned) {
-    if (owned.setting.empty())
+    if (IsSetBySlipway(owned))
       return ReportRest(conversion_, field, KeyStatus::kObsolete, ReasonOfOwned(owned));
-    if (For(field).ReportOwned(owned)) return;
     const spec::Declaration& setting = *spec::FindSetting(owned.setting);
     if (field.input().kind == Input::Kind::kMap && setting.type.shape == Shape::kMap) {
       for (const InputKey& member : field.Children()) {

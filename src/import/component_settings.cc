@@ -54,7 +54,12 @@ std::vector<std::string> CommaItems(std::string_view text) {
   return items;
 }
 
+bool IsSetBySlipway(const spec::Owned& owned) {
+  return owned.setting.empty() || Contains(owned.setting, '[');
+}
+
 std::string ReasonOfOwned(const spec::Owned& owned) {
+  if (!owned.setting.empty()) return fmt::format("Slipway sets it from {}", owned.setting);
   return fmt::format("{}{}", owned.reason.starts_with("Slipway") ? "" : "Slipway sets it: ", owned.reason);
 }
 
@@ -69,6 +74,8 @@ void MapText(Conversion& conversion, const Source& source, std::string_view key,
   const std::vector<std::string> items = CommaItems(text);
   if (items.empty()) {
     conversion.Obsolete(source, "it is not set");
+  } else if (text.size() > kMaxValueBytes) {
+    conversion.Unsupported(source, std::string(kTooLong));
   } else if (HoldsSecret(text)) {
     conversion.Unsupported(source, std::string(kHoldsSecret));
   } else if (setting.type.shape == Shape::kOne) {
@@ -125,17 +132,6 @@ void ComponentInput::MapSetting(const spec::Declaration& setting, std::string_vi
   } else {
     MapText(conversion, source, KeyOf(setting), text);
   }
-}
-
-bool ComponentInput::ReportOwned(const spec::Owned& owned) const {
-  if (owned.setting.empty()) {
-    conversion.Obsolete(source, ReasonOfOwned(owned));
-  } else if (Contains(owned.setting, '[')) {
-    conversion.Obsolete(source, fmt::format("Slipway sets it from {}", owned.setting));
-  } else {
-    return false;
-  }
-  return true;
 }
 
 bool ComponentInput::ReportOtherRuntime(std::string_view name, std::string_view value) const {

@@ -24,18 +24,23 @@ struct ComponentInput {
 
   // Maps text that is spelt as in a flag, passing over what Slipway would do anyway.
   void MapSetting(const spec::Declaration& setting, std::string_view text) const;
-  // For what Slipway sets itself, with no setting or from a host's name or address. False for all else.
-  bool ReportOwned(const spec::Owned& owned) const;
+
   // Whether it has been reported for not being what Slipway runs.
   bool ReportOtherRuntime(std::string_view name, std::string_view value) const;
 };
 
-// Why one that has no setting is obsolete.
+// With no setting, or from a host's name or address.
+bool IsSetBySlipway(const spec::Owned& owned);
+// Why such a one is obsolete.
 std::string ReasonOfOwned(const spec::Owned& owned);
 // Between commas, trimmed, without the empty ones.
 std::vector<std::string> CommaItems(std::string_view text);
 // An address, perhaps with a port, that stands for all of a host's.
 bool IsWildcardAddress(std::string_view text);
+
+// Of one value, with commas between its items.
+inline constexpr size_t kMaxValueBytes = size_t{64} << 10;
+inline constexpr std::string_view kTooLong = "it is longer than 64 KiB";
 
 inline constexpr std::string_view kSetAlike = "Slipway sets the same";
 inline constexpr std::string_view kOwnPaths = "Slipway has paths of its own";

@@ -272,7 +272,10 @@ bool MapByDeclarations(const Flag& flag, std::string_view name) {
   const auto owned =
       std::ranges::find_if(owners, [&](const spec::Owned& each) { return MatchesFlag(each, name); });
   if (owned == owners.end()) return false;
-  if (flag.ReportOwned(*owned)) return true;
+  if (IsSetBySlipway(*owned)) {
+    flag.Obsolete(ReasonOfOwned(*owned));
+    return true;
+  }
   const spec::Declaration& setting = *spec::FindSetting(owned->setting);
   if (setting.type.item != spec::Type::Item::kAny) {
     flag.MapSetting(setting, flag.value);
@@ -336,6 +339,7 @@ void MapFlag(Conversion& conversion, const Source& source, std::string_view comp
   if (component == "etcd" && name.starts_with(kOnTrial)) name.remove_prefix(kOnTrial.size());
 
   if (name.empty()) return given.Unsupported("it names no flag");
+  if (value.size() > kMaxValueBytes) return given.Unsupported(kTooLong);
   if (CommaItems(value).empty()) return given.Obsolete("it is not set");
   for (const Needless& row : kNeedless) {
     if (row.flag == name && (row.value.empty() || row.value == given.value))

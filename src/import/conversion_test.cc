@@ -374,6 +374,12 @@ TEST(Input, RefusesWhatIsNoTextOrPastALimit) {
               HasSubstr("nested more than 64 deep"));
   EXPECT_THAT(MessageOf(ReadYamlDocuments(Join(std::vector<std::string>(2000, "---"), "\n"), "in")),
               HasSubstr("more than 1000 documents"));
+  EXPECT_THAT(
+      MessageOf(ReadYamlDocuments(Join(std::vector<std::string>(kMaxConfigNodes, "- a"), "\n"), "in")),
+      HasSubstr("more than 10000 keys and values"));
+  Whole conversion;
+  conversion.Flags("kubelet", "node-labels=" + std::string(100000, 'a'));
+  EXPECT_EQ(FateOf(conversion.Finish(), "node-labels"), "unsupported: it is longer than 64 KiB");
 }
 
 }  // namespace

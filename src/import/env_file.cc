@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view kBlanks = " \t";
 constexpr std::string_view kNameCharacters =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-constexpr size_t kMostVariables = 10000;
+constexpr size_t kMostVariables = 1000;
 
 class EnvReader {
  public:

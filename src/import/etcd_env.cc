@@ -41,6 +41,8 @@ void CheckPort(Conversion& conversion, const Source& source, std::string_view te
 }
 
 void MapMembers(Conversion& conversion, const InputKey& members) {
+  if (members.Text().size() > kMaxValueBytes)
+    return conversion.Unsupported(members.source(), std::string(kTooLong));
   std::set<std::string> seen;
   for (const std::string& member : CommaItems(members.Text())) {
     const size_t sign = member.find('=');

@@ -161,8 +161,8 @@ Result<std::vector<Input>> ReadYamlDocuments(std::string_view text, const std::s
     const size_t before = documents.size();
     TRY(AddDocument(all.substr(start, end - start), file_name, above, documents));
     if (documents.size() > before) nodes += CountNodes(documents.back());
-    if (nodes > doc::kMaxYamlNodes)
-      return Refused("{}: it holds more than {} keys and values", file_name, doc::kMaxYamlNodes);
+    if (nodes > kMaxConfigNodes)
+      return Refused("{}: it holds more than {} keys and values", file_name, kMaxConfigNodes);
     start = end;
     above += lines;
   }

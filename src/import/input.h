@@ -14,6 +14,8 @@ namespace slipway::imports {
 // Of one file.
 inline constexpr size_t kMaxInputBytes = size_t{8} << 20;
 inline constexpr size_t kMaxInputDepth = 64;
+// Keys and values of a file that ReadYamlDocuments reads. kubeadm's whole defaults have about 150.
+inline constexpr size_t kMaxConfigNodes = 10000;
 
 struct Place {
   std::string file;
