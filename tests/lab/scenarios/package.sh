@@ -194,7 +194,7 @@ part_cluster() {
   bring_up
   nodes_ready 1
   expect_traffic all-1 all-1
-  expect_equal "the host's agent" "$(on all-1 'sha256sum </opt/slipway/bin/slipway')" "$(sha256sum <"$SLIPWAY")"
+  expect_equal "the host's agent" "$(on all-1 'sudo cat /opt/slipway/bin/slipway | sha256sum')" "$(sha256sum <"$SLIPWAY")"
 
   step "the tarball's executable finds nothing to do, and takes it away"
   SLIPWAY=$TARBALL/bin/slipway
