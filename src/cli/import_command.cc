@@ -32,6 +32,7 @@ Result<int> Import(const Options& options, const Context& /*context*/) {
   const auto* format = std::ranges::find(kFormats, options.subject, &Format::name);
   if (format == kFormats.end()) {
     std::vector<std::string> names;
+    names.reserve(kFormats.size());
     for (const Format& known : kFormats) names.emplace_back(known.name);
     return Refused("there is no format {}\nhint: the formats are {}", Quoted(options.subject),
                    Join(names, ", "));

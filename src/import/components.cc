@@ -250,16 +250,16 @@ bool MapClientFlag(const Flag& flag) {
   const bool controller = flag.component == "kube-controller-manager" || flag.component == "kube-scheduler";
   if (flag.name == "controllers" && controller) {
     MapControllers(flag);
-  } else if (flag.name == "bind-address" && controller && IsWildcardAddress(flag.value)) {
-    flag.PassOn();  // Something scrapes its metrics.
+  } else if ((flag.name == "bind-address" && controller && IsWildcardAddress(flag.value)) ||
+             flag.name == "eviction-soft-grace-period") {
+    // Something scrapes the metrics at the first. The setting for the second has one period for all signals.
+    flag.PassOn();
   } else if (flag.name == "bind-address" || flag.name == "address") {
     flag.Obsolete(kOwnListeners);
   } else if (flag.name == "config" && flag.component != "kube-scheduler") {
     flag.Obsolete("Slipway writes the component's config file");
   } else if (flag.name == "node-cidr-mask-size" && ParseInteger(flag.value).value_or(0) > 32) {
     flag.MapSetting(spec::kNetworkNodePrefixV6, flag.value);
-  } else if (flag.name == "eviction-soft-grace-period") {
-    flag.PassOn();  // The setting has one period for all signals.
   } else {
     return flag.ReportOtherRuntime(flag.name, flag.value);
   }
@@ -306,10 +306,11 @@ std::string HostOfPattern(std::string_view pattern) {
   }
   if (pattern.find_first_of("*+?|()[]{}^$") != std::string_view::npos) return "";
   std::string host;
-  for (size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] == '\\' && (++i == pattern.size() || !Contains(std::string_view(".-:/"), pattern[i])))
-      return "";
-    host += pattern[i];
+  bool escaped = false;
+  for (const char c : pattern) {
+    if (escaped && !Contains(std::string_view(".-:/"), c)) return "";
+    escaped = c == '\\';
+    if (!escaped) host += c;
   }
   return host;
 }

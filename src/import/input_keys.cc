@@ -31,6 +31,7 @@ InputKey InputKey::operator[](std::string_view path) const {
 
 std::vector<InputKey> InputKey::Children() const {
   std::vector<InputKey> children;
+  children.reserve(input_->children.size());
   for (const Input& child : input_->children) {
     children.emplace_back(child, input_->kind == Kind::kMap
                                      ? spec::JoinKey(source_.key, child.name)

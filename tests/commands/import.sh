@@ -6,8 +6,9 @@ source "$(dirname "$0")/../../scripts/lib/common.sh"
 source "$ROOT/tests/lab/lib/checks.sh"
 slipway=$1
 samples=$ROOT/src/import/testdata
-cd "$(mktemp -d)"
-trap 'rm -rf "$PWD"' EXIT
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
 unset SLIPWAY_ARTIFACTS
 
 # import FORMAT SAMPLE: leaves cluster.yaml, and checks the JSON against it.
