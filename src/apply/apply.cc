@@ -4,6 +4,7 @@
 #include "observe/dependants.h"
 #include "observe/deprecations.h"
 #include "observe/desire.h"
+#include "observe/inheritance.h"
 #include "observe/observe.h"
 #include "observe/projects.h"
 #include "plan/plan.h"
@@ -177,6 +178,7 @@ Status Desire(const spec::Spec& spec, const observe::World& world, Prepared& pre
 Result<Prepared> Prepare(const spec::Spec& spec, const observe::World& world, const Context& context) {
   Prepared prepared;
   TRY_ASSIGN(prepared.observed, Observe(spec, world, observe::Depth::kCluster, context));
+  TRY(observe::FindInheritance(spec, world.fleet, prepared.observed, context));
   TRY(Desire(spec, world, prepared, context));
   TRY(observe::CheckNoProjectIsTrusted(spec, prepared.observed, world.fleet, context));
   const auto servers = plan::SpanOf(prepared.observed, model::kApiServer);

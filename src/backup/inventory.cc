@@ -15,10 +15,34 @@ std::string ResourceOf(std::string_view key) {
   return Contains(parts[0], '.') && parts.size() > 2 ? parts[1] + "." + parts[0] : parts[0];
 }
 
+// With the providers that an adopted cluster came with. Only its own service could open what KMS has written.
+std::optional<Result<std::string>> DecryptInherited(const doc::Value& providers, std::string_view stored,
+                                                    std::string_view etcd_key) {
+  for (const doc::Value& provider : providers.list()) {
+    for (const auto& [kind, config] : provider.map()) {
+      if (kind == "identity" && !stored.starts_with("k8s:enc:")) return std::string(stored);
+      if (kind == "kms" && stored.starts_with("k8s:enc:kms:")) return NotFound("it is under a key of a KMS");
+      for (const doc::Value& entry : config["keys"].list()) {
+        const std::string start = fmt::format("k8s:enc:{}:v1:{}:", kind, entry["name"].text());
+        if (!stored.starts_with(start)) continue;
+        const std::string key = DecodeBase64(entry["secret"].text()).value_or("");
+        const std::string_view sealed = stored.substr(start.size());
+        return kind == "aescbc"   ? crypto::OpenAesCbc(key, sealed)
+               : kind == "aesgcm" ? crypto::OpenAesGcm(key, sealed, etcd_key)
+                                  : crypto::OpenSecretbox(key, sealed);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-Result<std::string> DecryptSecret(std::string_view stored, const model::Values& values) {
+Result<std::string> DecryptSecret(std::string_view stored, const model::Values& values, std::string_view etcd_key) {
   for (const auto& [name, key] : values) {
+    const bool is_key = name.starts_with("encryption/") && name.ends_with("key");
+    if (auto opened = DecryptInherited(is_key ? model::InheritedProviders(key) : doc::Value(), stored, etcd_key))
+      return std::move(*opened);
     const std::string start = fmt::format("k8s:enc:secretbox:v1:{}:", model::EncryptionKeyName(key));
     if (name.starts_with("encryption/") && stored.starts_with(start))
       return crypto::OpenSecretbox(DecodeBase64(key).value_or(""), stored.substr(start.size()));
@@ -53,7 +77,12 @@ Result<Inventory> TakeInventory(const ScratchEtcd& etcd, const std::string& fold
              etcd.Range(doc::Object({{"key", Base64(folder + "/secrets/" + inventory.decrypted)}}), context));
   const std::string stored =
       found["kvs"].list().empty() ? "" : DecodeBase64(found["kvs"].list()[0]["value"].text()).value_or("");
-  TRY(DecryptSecret(stored, values).Within("the Secret " + Printable(inventory.decrypted)));
+  auto opened = DecryptSecret(stored, values, folder + "/secrets/" + inventory.decrypted);
+  if (opened.Is(ErrorKind::kNotFound)) {
+    inventory.decrypted.clear();
+  } else {
+    TRY(std::move(opened).Within("the Secret " + Printable(inventory.decrypted)));
+  }
   return inventory;
 }
 

@@ -86,7 +86,7 @@ void ShowVerified(const doc::Value& report) {
   Print(fmt::format("A scratch etcd has started from its snapshot, at revision {}.\n\n{}\n",
                     report["revision"].integer(), Table(rows)));
   Print(report["decrypted"].is_null()
-            ? "There is no Secret to try its encryption key on.\n"
+            ? "There is no Secret that its keys could be tried on.\n"
             : "The Secret " + report["decrypted"].text() + " decrypts with its key.\n");
 }
 

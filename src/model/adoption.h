@@ -52,6 +52,7 @@ struct InheritedHost {
   std::vector<std::string> api_names;       // In the API server's certificate.
   std::map<std::string, std::string> keys;  // The digest of each value that ReadInheritedKeys would give.
   InheritedEncryption encryption;
+  std::optional<EtcdData> etcd_data;
   std::vector<std::string> obstacles;  // Why it cannot be taken over.
 
   // nullptr if it does not run it.
@@ -65,6 +66,7 @@ struct InheritedHost {
     field("staticPodFolder", self.static_pod_folder), field("otherStaticPods", self.other_static_pods);
     field("runtime", self.runtime), field("ca", self.ca), field("apiNames", self.api_names);
     field("keys", self.keys), field("encryption", self.encryption), field("obstacles", self.obstacles);
+    field("etcdData", self.etcd_data);
   }
 };
 

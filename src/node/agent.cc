@@ -6,6 +6,10 @@
 #include "backup/store.h"
 #include "crypto/digest.h"
 #include "model/helm.h"
+#include "node/adoption/keys.h"
+#include "node/adoption/programs.h"
+#include "node/adoption/survey.h"
+#include "node/adoption/takeover.h"
 #include "node/epoch.h"
 #include "node/etcd_data.h"
 #include "node/health.h"
@@ -34,7 +38,7 @@ class Agent::Handlers {
                     model::InstallLeaves, SignUser, model::Converge, model::Uninstall, model::Stop,
                     model::SetEtcdDataAside, model::CheckHealth, Http, ReadLogs, model::Reset,
                     model::MakeBackup, ListBackupFolder, model::ReadBackupPiece, model::SalvageEtcd,
-                    model::EndEpoch, model::RestoreEtcd, AskReboot, Reboot, RunHelm>(method, arguments,
+                    model::EndEpoch, model::RestoreEtcd, AskReboot, Reboot, RunHelm, model::SurveyHost, model::SurveyCluster, model::ReadInheritedKeys, model::TakeOver, model::GiveBack>(method, arguments,
                                                                                      {body, context});
   }
 
@@ -159,6 +163,19 @@ class Agent::Handlers {
     return OrderReboot(system_, call.context.Detached().WithTimeout(1min));
   }
 
+  Result<model::InheritedHost> Answer(const model::SurveyHost& /*request*/, const Call& /*call*/) {
+    return SurveyHost(system_.files);
+  }
+  Result<model::InheritedCluster> Answer(const model::SurveyCluster& /*request*/, const Call& call) {
+    return SurveyCluster(system_, call.context);
+  }
+  Result<model::Values> Answer(const model::ReadInheritedKeys& /*request*/, const Call& /*call*/) {
+    TRY_ASSIGN(const model::InheritedHost host, FindPrograms(system_.files));
+    return ReadInheritedKeys(system_.files, host);
+  }
+  Status Answer(const model::TakeOver& request, const Call& call) { return TakeOver(system_, request, call.context); }
+  Status Answer(const model::GiveBack& request, const Call& call) { return GiveBack(system_, request, call.context); }
+
   Result<std::string> Answer(const model::RunHelm& request, const Call& call) {
     TRY(HostStore(system_.files).Admit(request.stamp, call.context));
     return system_.machine.RunHelm(request.arguments, request.input, call.context);
@@ -200,6 +217,9 @@ class Agent::Handlers {
       const model::Component* server = stored.restart_owed && stored.good ? &*stored.good : stored.current();
       if (server != nullptr && server->service && server->service->health.endpoint)
         request.endpoint.address = server->service->health.endpoint->address;
+      // One of kubeadm's has no certificate for loopback.
+      TRY_ASSIGN(const auto enrolment, store.Load<model::Enrolment>(HostStore::kEnrolment));
+      if (server == nullptr && enrolment) request.endpoint.address.host = enrolment->address.ToString();
     }
     return SendAsHost(system_, values, request, call.context);
   }

@@ -7,6 +7,7 @@
 #include "model/pulled_image.h"
 #include "plan/access.h"
 #include "plan/addons.h"
+#include "plan/adoption.h"
 #include "plan/cloud.h"
 #include "plan/departures.h"
 #include "plan/difference.h"
@@ -78,6 +79,7 @@ model::Record NextRecord(const model::Desired& desired, const model::Observed& o
   record.for_new_hosts = desired.for_new_hosts;
   record.catalog = desired.catalog;
   record.pki.policy = desired.pki;
+  record.adoption = desired.adoption;
   NoteSupplied(desired, observed.masked(), record);
   for (const auto& [name, host] : desired.hosts) {
     model::RecordedHost& recorded = record.hosts[name];
@@ -403,31 +405,8 @@ void Append(std::vector<Step>& steps, const std::vector<Step>& more) {
   steps.insert(steps.end(), more.begin(), more.end());
 }
 
-}  // namespace
-
-Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Purpose purpose) {
-  std::vector<Step> refusals = observed.record ? CheckEdits(desired, *observed.record) : std::vector<Step>();
-  if (refusals.empty()) refusals = CheckCloud(desired, observed);
-  if (!refusals.empty()) return Refuse(refusals, observed);
-  if (Plan starts = StartMachines(desired, observed); !starts.steps.empty() && purpose == Purpose::kApply)
-    return starts;
-  refusals = observed.replaced ? CheckReplacement(desired, observed) : CheckDepartures(desired, observed);
-  if (refusals.empty()) refusals = CheckVersions(desired, observed);
-  if (!refusals.empty()) return Refuse(refusals, observed);
-
-  const std::vector<Finding> findings = Preflight(desired, observed.hosts);
-  refusals = CheckIdentity(desired, observed);
-  if (refusals.empty() && desired.boots && !observed.record &&
-      !desired.supplied.contains(std::string(model::kSignersKeyValue))) {
-    refusals = {Refusal(
-        {}, "with provider boot, the first signer founds the cluster once every named host has booted")};
-  }
-  if (!refusals.empty()) {
-    Plan refused = Refuse(refusals, observed);
-    for (const Step& refusal : AddFindings(refused, findings)) refused.Add(refusal);
-    return refused;
-  }
-
+Plan PlanSteps(const model::Desired& desired, const model::Observed& observed, Purpose purpose,
+               const std::vector<Finding>& findings) {
   Draft draft{desired, observed, Plan{.warnings = desired.warnings, .record = NextRecord(desired, observed)}};
   if (observed.record) draft.plan.basis = observed.record->stamp;
   ListHosts(draft);
@@ -438,7 +417,7 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
   draft.recorded = {draft.plan.Add(record)};
   PlanEndOfEpoch(draft);
   for (const model::DesiredHost* host : draft.hosts) PrepareHost(draft, *host, checked);
-  refusals = PlanEtcd(draft);
+  std::vector<Step> refusals = PlanEtcd(draft);
   PlanBackupFirst(draft);
   PlanApiServers(draft);
   const Ids objects = observed.replaced ? Ids() : PlanObjects(draft);
@@ -485,6 +464,39 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
     draft.plan.record.stamp.generation = std::max(draft.plan.record.stamp.generation, seen);
   }
   return std::move(draft.plan);
+}
+
+}  // namespace
+
+Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Purpose purpose) {
+  std::vector<Step> refusals = observed.record ? CheckEdits(desired, *observed.record) : std::vector<Step>();
+  if (refusals.empty()) refusals = CheckCloud(desired, observed);
+  if (!refusals.empty()) return Refuse(refusals, observed);
+  if (Plan starts = StartMachines(desired, observed); !starts.steps.empty() && purpose == Purpose::kApply)
+    return starts;
+  refusals = observed.replaced ? CheckReplacement(desired, observed) : CheckDepartures(desired, observed);
+  if (refusals.empty()) refusals = CheckVersions(desired, observed);
+  if (!refusals.empty()) return Refuse(refusals, observed);
+
+  const std::vector<Finding> findings = IsAdopting(desired) ? std::vector<Finding>() : Preflight(desired, observed.hosts);
+  refusals = CheckIdentity(desired, observed);
+  if (refusals.empty() && desired.boots && !observed.record &&
+      !desired.supplied.contains(std::string(model::kSignersKeyValue))) {
+    refusals = {Refusal(
+        {}, "with provider boot, the first signer founds the cluster once every named host has booted")};
+  }
+  if (!refusals.empty()) {
+    Plan refused = Refuse(refusals, observed);
+    for (const Step& refusal : AddFindings(refused, findings)) refused.Add(refusal);
+    return refused;
+  }
+
+  if (!IsAdopting(desired)) return PlanSteps(desired, observed, purpose, findings);
+
+  refusals = CheckAdoption(desired, observed, purpose);
+  if (!refusals.empty()) return Refuse(refusals, observed);
+  const model::Observed assumed = AsIfTakenOver(desired, observed);
+  return WithTakeovers(PlanSteps(desired, assumed, purpose, Preflight(desired, assumed.hosts)), desired, observed);
 }
 
 Plan WithinOneMinor(Plan plan) {

@@ -44,7 +44,7 @@ class HostChecks {
     if (wanted_.Find(model::kVirtualAddress) != nullptr) CheckVirtualAddress(*desired_.virtual_address);
     if (!observed_.report.Claim() && observed_.report.components.empty() && !facts_.cluster_traces.empty()) {
       Block("it already runs, or has run, part of another cluster: " + Join(facts_.cluster_traces, "; ") +
-            ". Remove that first");
+            ". Remove that first. To take over a cluster that kubeadm made, see `slipway adopt`");
     }
     if (const model::Component* kubelet = wanted_.Find(model::kKubelet)) CheckNode(*kubelet);
   }

@@ -15,18 +15,19 @@ using model::Ca;
 constexpr Duration kWatchGrace = 5s;
 constexpr Duration kUsualRequestTimeout = 60s;
 
-model::File EncryptionConfig() {
-  return {.path = "encryption.yaml",
-          .content = {{.text = R"(apiVersion: apiserver.config.k8s.io/v1
+model::File EncryptionConfig(bool adopted) {
+  const std::string head = R"(apiVersion: apiserver.config.k8s.io/v1
 kind: EncryptionConfiguration
 resources:
   - resources: [secrets]
-    providers:
-      - secretbox:
-          keys: )"},
-                      {.reference = std::string(model::kEncryptionKeysValue)},
-                      {.text = "\n"}},
-          .mode = 0600};
+    providers:)";
+  model::File file{.path = "encryption.yaml",
+                   .content = {{.text = head + (adopted ? " " : "\n      - secretbox:\n          keys: ")},
+                               {.reference = std::string(adopted ? model::kEncryptionProvidersValue : model::kEncryptionKeysValue)},
+                               {.text = "\n"}},
+                   .mode = 0600};
+  if (adopted) file.content.push_back({.reference = std::string(model::kOtherEncryptionValue)});
+  return file;
 }
 
 void AddPair(Flags& flags, const std::string& certificate_flag, const std::string& key_flag,
@@ -39,6 +40,8 @@ void AddPair(Flags& flags, const std::string& certificate_flag, const std::strin
 // hundred connections to each, and must restart when its list changes.
 std::vector<const model::Host*> MembersToDial(const Builder& builder) {
   constexpr size_t kFewest = 3;
+  // One of kubeadm's members fails the calls that are under way when it stops.
+  if (builder.cluster().layout.beside_kubeadm && builder.host().Has(model::Role::kEtcd)) return {&builder.host()};
   std::vector<const model::Host*> members = builder.cluster().etcd_hosts;
   const size_t count = std::min(members.size(), std::max(kFewest, model::MajorityOf(members.size())));
   // Its own host's member takes the last place, if it has none before.
@@ -124,17 +127,20 @@ std::vector<HostPort> ExternalEtcdMembers(spec::Reader& reader) {
 }
 
 void DescribeApiServer(Builder& builder) {
+  const Layout& layout = builder.cluster().layout;
   ApiServerFlags api{.flags = {
                          {"advertise-address", builder.host().addresses.at(0).ToString()},
                          {"allow-privileged", "true"},
                          {"profiling", "false"},
-                         {"encryption-provider-config", builder.AddFile(EncryptionConfig())},
+                         {"encryption-provider-config", builder.AddFile(EncryptionConfig(layout.adoption.has_value()))},
                          {"kubelet-certificate-authority", builder.AddTrust(Ca::kKubernetes)},
                          {"kubelet-preferred-address-types", "InternalIP"},
                          {"service-cluster-ip-range", Join(Spelt(builder.Get(spec::kNetworkServices)), ",")},
                          {"shutdown-send-retry-after", "true"},
                          {"shutdown-watch-termination-grace-period", FormatDuration(kWatchGrace)},
                      }};
+  // kubeadm's kubelets sign their own certificates.
+  if (layout.beside_kubeadm) api.flags.erase("kubelet-certificate-authority");
   // The server takes one or the other.
   if (!builder.Get(spec::kApiServerExtraArgs).contains("authorization-config"))
     api.flags["authorization-mode"] = "Node,RBAC";

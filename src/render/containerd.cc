@@ -10,6 +10,10 @@ namespace {
 constexpr std::string_view kHostsFolder = "/etc/containerd/certs.d";
 constexpr std::string_view kDockerHub = "registry-1.docker.io";
 
+std::string DataFolder(const model::Host& host) {
+  return host.runtime_folder.value_or(std::string(model::kContainerdDataFolder));
+}
+
 // Version 2 of the format, which containerd 1.7 reads and 2.x converts as it starts.
 std::string Config(Builder& builder, const std::string& runc) {
   // Another plugin's installer expects the usual folders.
@@ -39,7 +43,7 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
 [plugins."io.containerd.grpc.v1.cri".registry]
   config_path = {hosts}
 )",
-      fmt::arg("root", QuotedText(model::kContainerdDataFolder)),
+      fmt::arg("root", QuotedText(DataFolder(builder.host()))),
       fmt::arg("level", QuotedText(builder.Get(spec::kContainerdLogLevel))),
       fmt::arg("pause", QuotedText(builder.cluster().Image(builder.reader(), "pause"))),
       fmt::arg("cni_programs", QuotedText(builtin ? kCniProgramFolder : kUsualCniProgramFolder)),
@@ -128,7 +132,7 @@ void DescribeContainerd(Builder& builder) {
            R"(ExecStartPre=-/bin/sh -c "! test -d /var/lib/cni/results || find /var/lib/cni/results -type f -empty -delete")",
            "# Pods outlive a restart.", "KillMode=process", "Delegate=yes", "TasksMax=infinity",
            "LimitNPROC=infinity", "OOMScoreAdjust=-999"},
-      .data_folders = {std::string(model::kContainerdDataFolder)}};
+      .data_folders = {DataFolder(builder.host())}};
   AddProxyEnvironment(builder, unit, {});
   builder.AddService(unit, {.kind = model::ProbeKind::kSocket, .path = std::string(model::kContainerdSocket)},
                      {});

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "doc/codec.h"
+#include "model/adoption.h"
+#include "model/desired.h"
 #include "model/paths.h"
 #include "render/cloud.h"
 #include "render/host_items.h"
@@ -40,6 +42,7 @@ void Remember(const model::Observed& observed, model::Host& host) {
     host.pod_ranges = recorded.pod_ranges;
     host.provider_id = recorded.provider_id;
     host.zone = recorded.zone;
+    host.runtime_folder = recorded.runtime_folder;
   }
   if (host.addresses.empty() && observed.machines && observed.machines->contains(host.name)) {
     host.addresses = observed.machines->at(host.name).addresses;
@@ -53,6 +56,31 @@ void Remember(const model::Observed& observed, model::Host& host) {
     host.provider_id = instance.provider_id;
     if (!spec::kLabelValue.apply(instance.zone)) host.zone = instance.zone;
   }
+}
+
+// What the pods that are running there depend on. From then on the record has it.
+void Inherit(const model::Observed& observed, model::Host& host) {
+  if (observed.record || !observed.inherited || !observed.inherited->cluster || !host.is_node()) return;
+  const model::Inheritance& found = *observed.inherited;
+  if (found.hosts.contains(host.name)) host.runtime_folder = found.hosts.at(host.name).RuntimeFolder();
+  if (found.cluster->nodes.contains(host.name)) host.pod_ranges = model::PodRangesOf(found.cluster->nodes.at(host.name));
+}
+
+std::optional<model::Adoption> AdoptionOf(const model::Observed& observed, const Layout& layout) {
+  if (!observed.record) {
+    if (!observed.inherited) return std::nullopt;
+    const std::optional<model::InheritedCluster>& cluster = observed.inherited->cluster;
+    model::Adoption adoption{.keeps_dns = cluster && !cluster->dns_deployment.is_null()};
+    for (const auto& entry : layout.hosts) adoption.hosts.push_back(entry.first);
+    return adoption;
+  }
+  std::optional<model::Adoption> adoption = observed.record->adoption;
+  if (!adoption) return adoption;
+  // A restore installs every host afresh.
+  if (observed.restoring) adoption->hosts.clear();
+  if (observed.kubernetes && !observed.kubernetes->objects.contains(std::string(model::kDnsDeploymentPath)))
+    adoption->keeps_dns = false;
+  return adoption;
 }
 
 bool IsLeftBehind(const model::Observed& observed, const std::string& name) {
@@ -123,6 +151,9 @@ Status AllocatePodRanges(const spec::Spec& spec, const model::Observed& observed
     }
   }
   std::vector<model::Host*> hosts = InAllocationOrder(layout);
+  for (const model::Host* host : hosts) {
+    for (const IpRange& range : host->pod_ranges) taken.insert(range.first());
+  }
   std::erase_if(hosts, [](const model::Host* host) { return !host->is_node() || !host->pod_ranges.empty(); });
   for (const IpRange& pods : spec.Get(spec::kNetworkPods)) {
     Allocator allocator(pods, spec.Get(pods.is_v6() ? spec::kNetworkNodePrefixV6 : spec::kNetworkNodePrefix),
@@ -195,9 +226,11 @@ Result<Layout> Resolve(const spec::Spec& spec, const model::Observed& observed, 
   for (auto& entry : layout.hosts) {
     if (IsLeftBehind(observed, entry.first)) layout.left_behind.insert(entry.first);
     Remember(observed, entry.second);
+    Inherit(observed, entry.second);
     PlaceEtcdData(spec, observed, entry.second);
     PlaceKeys(spec, observed, entry.second);
   }
+  layout.adoption = AdoptionOf(observed, layout);
   const bool on_cloud = spec.Get(spec::kMachinesProvider) == "hetzner";
   TRY(on_cloud ? AddressCloudHosts(spec, observed, layout) : AllocateAddresses(spec, observed, layout));
   TRY(AllocatePodRanges(spec, observed, layout));

@@ -108,6 +108,36 @@ spec:
   return MakeObject("v1", "Service", "kube-dns", service, &reader);
 }
 
+// Its Corefile may have been edited, and its pods listen on other ports than ours. So all else stays as it is.
+model::Object InheritedDns(const Cluster& cluster) {
+  spec::Reader reader(cluster.spec);
+  const doc::Value container = Object({{"name", "coredns"}, {"image", cluster.Image(reader, "coredns")}});
+  doc::Value deployment;
+  deployment.Member("spec").Set("replicas", reader.Get(spec::kNetworkDnsReplicas));
+  deployment.Member("spec").Member("template").Member("spec").Set("containers", Array({container}));
+  return MakeObject("apps/v1", "Deployment", "coredns", deployment, &reader);
+}
+
+void AddDns(const Cluster& cluster, std::vector<model::Object>& objects) {
+  if (const auto& adoption = cluster.layout.adoption; adoption && adoption->keeps_dns)
+    return objects.push_back(InheritedDns(cluster));
+  objects.insert(objects.end(), {
+      MakeObject("v1", "ServiceAccount", "coredns", Object()),
+      MakeObject(kRbacApi, "ClusterRole", "slipway-coredns", ConstantYaml(R"(
+rules:
+  - {apiGroups: [''], resources: [endpoints, services, pods, namespaces], verbs: [list, watch]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
+)")),
+      Binding("slipway-coredns", "slipway-coredns",
+              ConstantYaml("{kind: ServiceAccount, name: coredns, namespace: kube-system}")),
+      DnsConfig(cluster),
+      DnsService(cluster),
+      DnsDeployment(cluster),
+      MakeObject("policy/v1", "PodDisruptionBudget", "coredns",
+                 ConstantYaml("spec: {maxUnavailable: 1, selector: {matchLabels: {k8s-app: kube-dns}}}")),
+  });
+}
+
 void AddExternalIpPolicy(const Cluster& cluster, std::vector<model::Object>& objects) {
   spec::Reader reader(cluster.spec);
   const std::vector<std::string> entries = reader.Get(spec::kNetworkExternalIps);
@@ -144,20 +174,8 @@ std::vector<model::Object> DescribeObjects(const Cluster& cluster) {
       MakeObject(kRbacApi, "ClusterRole", "slipway-network",
                  ConstantYaml("rules: [{apiGroups: [''], resources: [nodes], verbs: [list, watch]}]")),
       Binding("slipway-network", "slipway-network", GroupSubject(kNetworkGroup)),
-      MakeObject("v1", "ServiceAccount", "coredns", Object()),
-      MakeObject(kRbacApi, "ClusterRole", "slipway-coredns", ConstantYaml(R"(
-rules:
-  - {apiGroups: [''], resources: [endpoints, services, pods, namespaces], verbs: [list, watch]}
-  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
-)")),
-      Binding("slipway-coredns", "slipway-coredns",
-              ConstantYaml("{kind: ServiceAccount, name: coredns, namespace: kube-system}")),
-      DnsConfig(cluster),
-      DnsService(cluster),
-      DnsDeployment(cluster),
-      MakeObject("policy/v1", "PodDisruptionBudget", "coredns",
-                 ConstantYaml("spec: {maxUnavailable: 1, selector: {matchLabels: {k8s-app: kube-dns}}}")),
   };
+  AddDns(cluster, objects);
   std::ranges::move(RoleBindings(cluster), std::back_inserter(objects));
   AddExternalIpPolicy(cluster, objects);
   return objects;

@@ -207,6 +207,19 @@ void RenderPool(const Cluster& cluster, const spec::Pool& pool, model::Desired& 
   }
 }
 
+void AddTakeovers(const spec::Spec& spec, Layout layout, model::Desired& desired) {
+  constexpr std::array kSuccessors{model::kEtcd,      model::kApiServer,  model::kApiProxy, model::kControllerManager,
+                                   model::kScheduler, model::kContainerd, model::kKubelet};
+  layout.beside_kubeadm = true;
+  const Cluster cluster(spec, layout);
+  model::Desired meanwhile;
+  for (const spec::Pool& pool : spec.pools()) RenderPool(cluster, pool, meanwhile);
+  for (auto& [name, host] : meanwhile.hosts) {
+    std::erase_if(host.components, [&](const model::Component& one) { return !Contains(kSuccessors, one.name); });
+    desired.hosts.at(name).at_takeover = std::move(host.components);
+  }
+}
+
 }  // namespace
 
 model::Desired Render(const spec::Spec& spec, const Layout& layout) {
@@ -235,6 +248,7 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
       .virtual_address = spec.Get(spec::kApiServerVirtualAddress),
       .external_etcd = ExternalEtcd(spec),
       .cloud = layout.cloud,
+      .adoption = layout.adoption,
       .warnings = WarnOfEtcdData(cluster),
       .objects = DescribeObjects(cluster),
       .addons = DescribeAddons(cluster),
@@ -247,6 +261,7 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
         "there are no backups. Give backup.recipients a public key, from `age-keygen`");
   }
   for (const spec::Pool& pool : spec.pools()) RenderPool(cluster, pool, desired);
+  if (layout.adoption && !layout.adoption->hosts.empty()) AddTakeovers(spec, layout, desired);
   desired.awaits_workers = cluster.has_workers && desired.HostsWith(model::Role::kWorker).empty();
   return desired;
 }
