@@ -1,8 +1,6 @@
 // Commands that touch no host.
 #include <fcntl.h>
 
-#include <filesystem>
-
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/assets.h"
@@ -10,6 +8,7 @@
 #include "cli/boot_folder.h"
 #include "cli/cluster.h"
 #include "cli/commands.h"
+#include "cli/new_files.h"
 #include "cli/terminal.h"
 #include "doc/codec.h"
 #include "model/pki.h"
@@ -25,11 +24,6 @@
 namespace slipway::cli {
 namespace {
 
-bool Exists(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(std::filesystem::symlink_status(path, ignored));
-}
-
 Result<Version> NewestKubernetes(const Context& context) {
   const std::optional<std::string> location = EnvironmentVariable("SLIPWAY_ARTIFACTS");
   auto newest = clients::OpenArtifactSource(location.value_or(""), clients::DefaultCacheFolder())
@@ -38,16 +32,6 @@ Result<Version> NewestKubernetes(const Context& context) {
   Say(fmt::format("warning: cannot ask upstream for the newest Kubernetes: {}\n", newest.error().message),
       Colour::kYellow);
   return render::PinnedKubernetes();
-}
-
-// Gives its public half. One that is there is used, since it may be all that opens some backup.
-Result<std::string> MakeBackupKey(const std::string& path) {
-  if (!Exists(path)) {
-    TRY_ASSIGN(const auto key, crypto::AgeIdentity::Generate());
-    TRY(WriteFileAtomically(path, key.ToFile(), 0600));
-  }
-  TRY_ASSIGN(const auto keys, ReadKeyFile(path));
-  return keys.front().recipient().ToString();
 }
 
 std::string_view BeforePlanning(const std::string& provider) {
@@ -80,8 +64,7 @@ Status WriteRendered(const std::string& path, const std::string& content) {
 }  // namespace
 
 Result<int> Init(const Options& options, const Context& context) {
-  if (Exists(options.file))
-    return Refused("{} exists already, and is left as it is\nhint: name another with -f", options.file);
+  TRY(CheckIsNew(options.file));
   spec::Starter starter{options.name, model::MakeClusterId(), render::PinnedKubernetes(), options.provider};
   if (const auto loaded = spec::LoadText(StarterFile(starter), options.file); !loaded.spec) {
     return Refused("--name: {}", loaded.diagnostics.Sorted().front().message);
