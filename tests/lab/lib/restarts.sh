@@ -37,6 +37,7 @@ restart_faults() {
     if length == 0 then error("no plan was printed") else [.[].steps[]] end
     | ($before | runs) as $before | ($after | runs) as $after
     | map(select(.action | IN("restart", "start", "uninstall", "form-etcd", "join-etcd")) | unit) as $listed
+    | ($listed + [.[] | select(.action == "take-over") | .target = (.target // .items[]) | unit]) as $listed
     | map(select(.action | IN("stop", "end-epoch", "leave-etcd", "reset", "delete-machine", "resize")) | .host) as $leaving
     | ($before | keys[] | select($before[.] != $after[.] and (IN($listed[]) or (split(" ")[0] | IN($leaving[])) | not))
         | "\(.) \(if $after[.] then "restarted" else "ended" end), which the plan does not list"),

@@ -5,6 +5,8 @@
 STEADY=$ROOT/build/steady-client
 STEADY_HOST=workers-1
 STEADY_NODE=workers-2
+STEADY_SERVER=127.0.0.1:7445
+STEADY_CA=/etc/slipway/kubelet/kubernetes-ca.crt
 LEDGER=$BRIDGE:7999
 STEADY_SECONDS=1500
 STEADY_RATE=12 # Of each client.
@@ -44,7 +46,7 @@ start_steady_client() {
   done
   give_steady_client_a_token
   on "$STEADY_HOST" "systemd-run --collect --unit steady /opt/steady/client run --name host --ledger $LEDGER \
-    --server 127.0.0.1:7445 --ca /etc/slipway/kubelet/kubernetes-ca.crt --token-file /opt/steady/token \
+    --server $STEADY_SERVER --ca $STEADY_CA --token-file /opt/steady/token \
     --namespace $STEADY_NAMESPACE --stop-file /opt/steady/stop --max-seconds $STEADY_SECONDS --rate $STEADY_RATE"
   kubectl -n "$STEADY_NAMESPACE" apply -f - <<YAML
 apiVersion: v1
