@@ -37,7 +37,7 @@ doc::Value::Map SshKeys(const Options& options) {
 // A file of one host, so that the command line is checked, and SSH is run, as any other command's would be.
 Result<spec::Spec> WayIn(const Options& options) {
   doc::Value file = *doc::ParseYaml("{apiVersion: slipway/v1, name: adopted, machines: {provider: ssh}}");
-  if (!options.adopted_name.empty()) file.Set("name", options.adopted_name);
+  if (!options.name.empty()) file.Set("name", options.name);
   if (const doc::Value::Map keys = SshKeys(options); !keys.empty()) file.Member("machines").Set("ssh", keys);
   const doc::Value host = doc::Object({{"name", "first"}, {"address", "192.0.2.1"}, {"sshAddress", options.subject}});
   file.Member("pools").Set("all", doc::Object({{"roles", doc::Array({"control-plane", "etcd", "worker"})}, {"hosts", doc::Array({host})}}));
@@ -66,7 +66,7 @@ Result<int> Adopt(const Options& options, const Context& context) {
   TRY_ASSIGN(const model::Discovery discovery,
              observe::Discover(cluster.world().fleet, way_in.pools()[0].hosts[0].ssh_address, context));
 
-  const std::string name = options.adopted_name.empty() ? imports::NameOfCluster(*discovery.found.cluster) : options.adopted_name;
+  const std::string name = options.name.empty() ? imports::NameOfCluster(*discovery.found.cluster) : options.name;
   const std::string key_file = UsualKeyPath(options.file, name);
   TRY_ASSIGN(const std::string recipient, MakeBackupKey(key_file));
   doc::Value::Map given{{"name", name}, {"backup.recipients", doc::Array({recipient})}};

@@ -76,6 +76,7 @@ Result<int> Dispatch(const std::vector<std::string>& arguments, const Context& c
       {"bundle", Bundle},
       {"login", Login},
       {"import", Import},
+      {"adopt", Adopt},
       {"help", Help},
       {"manual", Manual},
       {"completion", Completion}};

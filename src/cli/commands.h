@@ -33,6 +33,9 @@ Result<int> Etcd(const Options& options, const Context& context);
 Result<int> Backup(const Options& options, const Context& context);
 Result<int> Restore(const Options& options, const Context& context);
 
+// adopt_command.cc
+Result<int> Adopt(const Options& options, const Context& context);
+
 // bundle_command.cc
 Result<int> Bundle(const Options& options, const Context& context);
 

@@ -12,12 +12,6 @@ SSH_KEY_NAME=mykey
 # shellcheck disable=SC2034 # For the scenarios' servers and the steady client.
 BRIDGE=198.51.100.1 LEDGER=198.51.100.1:7999
 
-# With its libraries, since this computer's may be older.
-unpack_haproxy() {
-  unpack_debian_packages "$2" "$1" haproxy libc6 libcrypt1 libgcc-s1 libjemalloc2 liblua5.4-0 libopentracing1 \
-    libopentracing-c-wrapper0t64 libpcre2-8-0 libssl3t64 libstdc++6 libzstd1 zlib1g
-}
-
 # Follows no_cluster. The API's log, with the driver's complaints, is ./hetzner.log.
 start_hetzner() {
   local options=(--listen 127.0.0.1:4000 --driver "$HETZNER_DRIVER") tokens

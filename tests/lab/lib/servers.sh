@@ -21,6 +21,12 @@ unpacked_package() { unpack_debian_packages "$LAB_SUITE" "$1" "$2"; }
 # debian_package NAME: the folder where it is unpacked.
 debian_package() { cached "package-$1" "$LAB_SUITE" unpacked_package "$1"; }
 
+# With its libraries, since this computer's may be older.
+unpack_haproxy() {
+  unpack_debian_packages "$2" "$1" haproxy libc6 libcrypt1 libgcc-s1 libjemalloc2 liblua5.4-0 libopentracing1 \
+    libopentracing-c-wrapper0t64 libpcre2-8-0 libssl3t64 libstdc++6 libzstd1 zlib1g
+}
+
 new_secret() { openssl rand -hex 16; }
 
 # new_certificate NAME COMMON_NAME OPTION...: writes NAME.crt and NAME.key.
