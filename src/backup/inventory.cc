@@ -38,10 +38,12 @@ std::optional<Result<std::string>> DecryptInherited(const doc::Value& providers,
 
 }  // namespace
 
-Result<std::string> DecryptSecret(std::string_view stored, const model::Values& values, std::string_view etcd_key) {
+Result<std::string> DecryptSecret(std::string_view stored, const model::Values& values,
+                                  std::string_view etcd_key) {
   for (const auto& [name, key] : values) {
     const bool is_key = name.starts_with("encryption/") && name.ends_with("key");
-    if (auto opened = DecryptInherited(is_key ? model::InheritedProviders(key) : doc::Value(), stored, etcd_key))
+    if (auto opened =
+            DecryptInherited(is_key ? model::InheritedProviders(key) : doc::Value(), stored, etcd_key))
       return std::move(*opened);
     const std::string start = fmt::format("k8s:enc:secretbox:v1:{}:", model::EncryptionKeyName(key));
     if (name.starts_with("encryption/") && stored.starts_with(start))

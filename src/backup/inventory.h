@@ -18,6 +18,7 @@ Result<Inventory> TakeInventory(const ScratchEtcd& etcd, const std::string& fold
                                 const model::Values& values, const Context& context);
 
 // What the API server had encrypted, under that key of etcd. kNotFound if that takes a KMS.
-Result<std::string> DecryptSecret(std::string_view stored, const model::Values& values, std::string_view etcd_key = {});
+Result<std::string> DecryptSecret(std::string_view stored, const model::Values& values,
+                                  std::string_view etcd_key = {});
 
 }  // namespace slipway::backup

@@ -19,7 +19,9 @@ namespace {
 // The command line's are relative to this folder, and a file's to its own.
 std::string AsInFile(const std::string& path, const std::string& file) {
   std::error_code ignored;
-  return path.empty() || path.starts_with("~/") || ParentOf(file) == "." ? path : std::filesystem::absolute(path, ignored).string();
+  return path.empty() || path.starts_with("~/") || ParentOf(file) == "."
+             ? path
+             : std::filesystem::absolute(path, ignored).string();
 }
 
 doc::Value::Map SshKeys(const Options& options) {
@@ -39,8 +41,10 @@ Result<spec::Spec> WayIn(const Options& options) {
   doc::Value file = *doc::ParseYaml("{apiVersion: slipway/v1, name: adopted, machines: {provider: ssh}}");
   if (!options.name.empty()) file.Set("name", options.name);
   if (const doc::Value::Map keys = SshKeys(options); !keys.empty()) file.Member("machines").Set("ssh", keys);
-  const doc::Value host = doc::Object({{"name", "first"}, {"address", "192.0.2.1"}, {"sshAddress", options.subject}});
-  file.Member("pools").Set("all", doc::Object({{"roles", doc::Array({"control-plane", "etcd", "worker"})}, {"hosts", doc::Array({host})}}));
+  const doc::Value host =
+      doc::Object({{"name", "first"}, {"address", "192.0.2.1"}, {"sshAddress", options.subject}});
+  file.Member("pools").Set("all", doc::Object({{"roles", doc::Array({"control-plane", "etcd", "worker"})},
+                                               {"hosts", doc::Array({host})}}));
   spec::LoadResult loaded = spec::LoadText(doc::ToYaml(file), options.file);
   if (loaded.spec) return std::move(*loaded.spec);
   return Refused("{}", loaded.diagnostics.Sorted().front().message);
@@ -49,7 +53,8 @@ Result<spec::Spec> WayIn(const Options& options) {
 std::vector<std::string> Obstacles(const model::Discovery& discovery) {
   std::vector<std::string> lines;
   for (const auto& [name, host] : discovery.hosts) {
-    if (!host.problem.empty()) lines.push_back(fmt::format("{}: it could not be looked at: {}", name, host.problem));
+    if (!host.problem.empty())
+      lines.push_back(fmt::format("{}: it could not be looked at: {}", name, host.problem));
   }
   for (const auto& [name, host] : discovery.found.hosts) {
     for (const std::string& obstacle : host.obstacles) lines.push_back(fmt::format("{}: {}", name, obstacle));
@@ -66,7 +71,8 @@ Result<int> Adopt(const Options& options, const Context& context) {
   TRY_ASSIGN(const model::Discovery discovery,
              observe::Discover(cluster.world().fleet, way_in.pools()[0].hosts[0].ssh_address, context));
 
-  const std::string name = options.name.empty() ? imports::NameOfCluster(*discovery.found.cluster) : options.name;
+  const std::string name =
+      options.name.empty() ? imports::NameOfCluster(*discovery.found.cluster) : options.name;
   const std::string key_file = UsualKeyPath(options.file, name);
   TRY_ASSIGN(const std::string recipient, MakeBackupKey(key_file));
   doc::Value::Map given{{"name", name}, {"backup.recipients", doc::Array({recipient})}};
@@ -83,9 +89,12 @@ Result<int> Adopt(const Options& options, const Context& context) {
   SayImportSummary(imported);
   if (!obstacles.empty()) Say("Apply refuses until these are mended:\n", Colour::kRed);
   for (const std::string& obstacle : obstacles) Say("  " + OneLine(obstacle) + "\n");
-  Tell(options, fmt::format("Wrote {}, for {}. Nothing was changed on them.\nOnly {} opens its backups. Keep that somewhere "
-                            "safe, off this computer and out of version control.\nNext: slipway {}\n",
-                            options.file, Counted(discovery.hosts.size(), "host"), key_file, imported.gaps.empty() ? "plan" : "validate"));
+  Tell(options,
+       fmt::format(
+           "Wrote {}, for {}. Nothing was changed on them.\nOnly {} opens its backups. Keep that somewhere "
+           "safe, off this computer and out of version control.\nNext: slipway {}\n",
+           options.file, Counted(discovery.hosts.size(), "host"), key_file,
+           imported.gaps.empty() ? "plan" : "validate"));
   return 0;
 }
 

@@ -105,11 +105,14 @@ void DeclareAdopt(CLI::App& command, Options& options) {
   command.preparse_callback([&options](size_t /*arguments*/) { options.name.clear(); });
   command.add_option("HOST", options.subject, "One of its control-plane hosts, as ssh takes it")->required();
   command.add_option("--name", options.name, "The cluster's name (default the one that kubeadm has)");
-  command.add_option("--ssh-user", ssh.user, "The login: root, or a user who may run sudo without a password");
+  command.add_option("--ssh-user", ssh.user,
+                     "The login: root, or a user who may run sudo without a password");
   command.add_option("--ssh-port", ssh.port, "The port that sshd listens on")->check(CLI::Range(1, 65535));
   command.add_option("--ssh-key", ssh.identity_file, "The private key to log in with")->check(NamesAFile());
-  command.add_option("--ssh-config", ssh.config_file, "An ssh config file to use instead of your own")->check(NamesAFile());
-  command.add_option("--ssh-known-hosts", ssh.known_hosts_file, "The file that lists the hosts' public keys")->check(NamesAFile());
+  command.add_option("--ssh-config", ssh.config_file, "An ssh config file to use instead of your own")
+      ->check(NamesAFile());
+  command.add_option("--ssh-known-hosts", ssh.known_hosts_file, "The file that lists the hosts' public keys")
+      ->check(NamesAFile());
   command.add_option("--ssh-jump-host", ssh.jump_host, "A host to connect through, as `ssh -J` takes it");
 }
 
@@ -259,7 +262,9 @@ void Declare(CLI::App& app, Options& options) {
       ->required();
   change("destroy", "Remove the cluster and all its data");
 
-  DeclareAdopt(*report("adopt", "Write the cluster file of a running kubeadm cluster, for apply to take over"), options);
+  DeclareAdopt(
+      *report("adopt", "Write the cluster file of a running kubeadm cluster, for apply to take over"),
+      options);
 
   report("status", "Show the cluster's health and when its certificates expire");
   CLI::App* logs = command("logs", "Show the logs of a host's services");

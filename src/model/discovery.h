@@ -12,7 +12,7 @@ struct DiscoveredHost {
 };
 
 struct Discovery {
-  Inheritance found;  // It has the cluster, and a host with an API server.
+  Inheritance found;                            // It has the cluster, and a host with an API server.
   std::map<std::string, DiscoveredHost> hosts;  // Its nodes, and etcd's members that are none.
 };
 

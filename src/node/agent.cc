@@ -38,8 +38,9 @@ class Agent::Handlers {
                     model::InstallLeaves, SignUser, model::Converge, model::Uninstall, model::Stop,
                     model::SetEtcdDataAside, model::CheckHealth, Http, ReadLogs, model::Reset,
                     model::MakeBackup, ListBackupFolder, model::ReadBackupPiece, model::SalvageEtcd,
-                    model::EndEpoch, model::RestoreEtcd, AskReboot, Reboot, RunHelm, model::SurveyHost, model::SurveyCluster, model::ReadInheritedKeys, model::TakeOver, model::GiveBack>(method, arguments,
-                                                                                     {body, context});
+                    model::EndEpoch, model::RestoreEtcd, AskReboot, Reboot, RunHelm, model::SurveyHost,
+                    model::SurveyCluster, model::ReadInheritedKeys, model::TakeOver, model::GiveBack>(
+        method, arguments, {body, context});
   }
 
   void Disconnect(const Context& context) {
@@ -173,8 +174,12 @@ class Agent::Handlers {
     TRY_ASSIGN(const model::InheritedHost host, FindPrograms(system_.files));
     return ReadInheritedKeys(system_.files, host);
   }
-  Status Answer(const model::TakeOver& request, const Call& call) { return TakeOver(system_, request, call.context); }
-  Status Answer(const model::GiveBack& request, const Call& call) { return GiveBack(system_, request, call.context); }
+  Status Answer(const model::TakeOver& request, const Call& call) {
+    return TakeOver(system_, request, call.context);
+  }
+  Status Answer(const model::GiveBack& request, const Call& call) {
+    return GiveBack(system_, request, call.context);
+  }
 
   Result<std::string> Answer(const model::RunHelm& request, const Call& call) {
     TRY(HostStore(system_.files).Admit(request.stamp, call.context));

@@ -20,7 +20,8 @@ struct Candidate {
 };
 
 bool HasAddress(const model::Facts& facts, const std::vector<IpAddress>& addresses) {
-  return !addresses.empty() && std::ranges::count(facts.addresses, addresses.front(), &model::LinkAddress::address) > 0;
+  return !addresses.empty() &&
+         std::ranges::count(facts.addresses, addresses.front(), &model::LinkAddress::address) > 0;
 }
 
 // The others are likeliest to be reached in the way that the first was.
@@ -33,7 +34,8 @@ std::vector<Candidate> ListCandidates(const model::InheritedCluster& cluster, co
   for (const auto& [name, node] : cluster.nodes) {
     Candidate& candidate = candidates.emplace_back(Candidate{name, {model::AddressesOf(node)}});
     if (by_name) candidate.ways.push_back(name);
-    for (const char* type : {from_outside ? "ExternalIP" : "InternalIP", from_outside ? "InternalIP" : "ExternalIP"}) {
+    for (const char* type :
+         {from_outside ? "ExternalIP" : "InternalIP", from_outside ? "InternalIP" : "ExternalIP"}) {
       const std::vector<IpAddress> addresses = model::AddressesOf(node, type);
       if (!addresses.empty() && !Contains(candidate.ways, addresses[0].ToString()))
         candidate.ways.push_back(addresses[0].ToString());
@@ -46,7 +48,8 @@ std::vector<Candidate> ListCandidates(const model::InheritedCluster& cluster, co
       return other.name == member.name || (address.ok() && Contains(other.host.addresses, *address));
     };
     if (!url || std::ranges::any_of(candidates, has_it)) continue;
-    candidates.push_back({member.name, {address.ok() ? std::vector{*address} : std::vector<IpAddress>()}, {url->server.host}});
+    candidates.push_back(
+        {member.name, {address.ok() ? std::vector{*address} : std::vector<IpAddress>()}, {url->server.host}});
   }
   return candidates;
 }
@@ -65,14 +68,16 @@ Status Visit(clients::Fleet& fleet, const std::string& way, Candidate& candidate
 
 Result<Discovery> Discover(clients::Fleet& fleet, const std::string& first, const Context& context) {
   fleet.Introduce(first, first);
-  TRY_ASSIGN(const model::HostReport report, fleet.Call(first, model::Inspect(), context, kSurveyTimeout).Within(first));
+  TRY_ASSIGN(const model::HostReport report,
+             fleet.Call(first, model::Inspect(), context, kSurveyTimeout).Within(first));
   if (const auto claim = report.Claim()) {
-    return Refused("{} is in Slipway's cluster {} already\nhint: use the file that it was applied with", first,
-                   claim->cluster_name);
+    return Refused("{} is in Slipway's cluster {} already\nhint: use the file that it was applied with",
+                   first, claim->cluster_name);
   }
   auto cluster = fleet.Call(first, model::SurveyCluster(), context, kSurveyTimeout).Within(first);
   if (cluster.Is(ErrorKind::kNotFound))
-    return NotFound("{}\nhint: name a control-plane host of a cluster that is running", cluster.error().message);
+    return NotFound("{}\nhint: name a control-plane host of a cluster that is running",
+                    cluster.error().message);
   TRY(cluster);
 
   std::vector<Candidate> candidates = ListCandidates(*cluster, first);
@@ -94,7 +99,8 @@ Result<Discovery> Discover(clients::Fleet& fleet, const std::string& first, cons
     if (candidate.host.problem.empty()) discovery.found.hosts[candidate.name] = std::move(candidate.found);
     discovery.hosts[candidate.name] = std::move(candidate.host);
   }
-  if (discovery.found.FirstServer() == nullptr) return Unavailable("{} is no Node of its own cluster, or has stopped answering", first);
+  if (discovery.found.FirstServer() == nullptr)
+    return Unavailable("{} is no Node of its own cluster, or has stopped answering", first);
   return discovery;
 }
 

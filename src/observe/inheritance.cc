@@ -14,7 +14,8 @@ std::vector<std::string> HostsToSurvey(const spec::Spec& spec, const model::Obse
     if (host.presence != model::Presence::kPresent || host.report.masked) continue;
     if (!observed.record) {
       if (spec.Get(spec::kId) && !host.report.facts.cluster_traces.empty()) names.push_back(name);
-    } else if (const auto& adoption = observed.record->adoption; adoption && Contains(adoption->hosts, name)) {
+    } else if (const auto& adoption = observed.record->adoption;
+               adoption && Contains(adoption->hosts, name)) {
       const auto recorded = observed.record->hosts.find(name);
       if (recorded != observed.record->hosts.end() && !IsTakenOver(recorded->second.host, host.report))
         names.push_back(name);
@@ -34,8 +35,11 @@ Status FindInheritance(const spec::Spec& spec, clients::Fleet& fleet, model::Obs
   TRY(context.Check());
   model::Inheritance found;
   for (size_t i = 0; i < names.size(); ++i)
-    found.hosts[names[i]] = surveys[i].ok() ? std::move(*surveys[i]) : model::InheritedHost{.obstacles = {surveys[i].error().message}};
-  const auto is_the_files = [&](const auto& entry) { return model::AdoptionId(entry.second.ca) == spec.Get(spec::kId); };
+    found.hosts[names[i]] = surveys[i].ok() ? std::move(*surveys[i])
+                                            : model::InheritedHost{.obstacles = {surveys[i].error().message}};
+  const auto is_the_files = [&](const auto& entry) {
+    return model::AdoptionId(entry.second.ca) == spec.Get(spec::kId);
+  };
   if (observed.record ? names.empty() : std::ranges::none_of(found.hosts, is_the_files)) return {};
 
   // Until a host is enrolled, its agent looks for etcd's data only in the usual folder.
@@ -50,7 +54,8 @@ Status FindInheritance(const spec::Spec& spec, clients::Fleet& fleet, model::Obs
     if (!cluster.ok()) problem = name + ": " + cluster.error().message;
   }
   TRY(context.Check());
-  if (!found.cluster && !observed.record) return Unavailable("the cluster cannot be adopted just now: {}", problem);
+  if (!found.cluster && !observed.record)
+    return Unavailable("the cluster cannot be adopted just now: {}", problem);
   observed.inherited = std::make_shared<const model::Inheritance>(std::move(found));
   return {};
 }

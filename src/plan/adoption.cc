@@ -23,7 +23,8 @@ bool LacksProxy(const model::DesiredHost& host, const model::Observed& observed)
 }
 
 const model::InheritedHost* InheritanceOf(const model::Observed& observed, const std::string& name) {
-  return observed.inherited && observed.inherited->hosts.contains(name) ? &observed.inherited->hosts.at(name) : nullptr;
+  return observed.inherited && observed.inherited->hosts.contains(name) ? &observed.inherited->hosts.at(name)
+                                                                        : nullptr;
 }
 
 bool HasBegun(const model::DesiredHost& host, const model::Observed& observed) {
@@ -31,14 +32,18 @@ bool HasBegun(const model::DesiredHost& host, const model::Observed& observed) {
   return found != nullptr ? found->begun : !host.at_takeover.empty() && !IsPending(host, observed);
 }
 
-// What a backup and a takeover need on a host, none of which disturbs kubeadm's programs. And the repair of a host
-// that is Slipway's already, since no other is touched while that is down.
+// What a backup and a takeover need on a host, none of which disturbs kubeadm's programs. And the repair of a
+// host that is Slipway's already, since no other is touched while that is down.
 bool Prepares(const Step& step, const model::Desired& desired, const model::Observed& observed) {
   using enum Action;
-  if (Contains(std::array{kWriteRecord, kEnrol, kIssueCertificates, kSendArtifacts}, step.action)) return true;
+  if (Contains(std::array{kWriteRecord, kEnrol, kIssueCertificates, kSendArtifacts}, step.action))
+    return true;
   if (!step.host || !desired.hosts.contains(*step.host) || !step.preconditions.empty()) return false;
-  if (Contains(std::array{model::kBase, model::kSigner, model::kPeer, model::kRenewer}, step.target.value_or(""))) return true;
-  return (step.action == kStart || step.action == kAwait) && !IsPending(desired.hosts.at(*step.host), observed);
+  if (Contains(std::array{model::kBase, model::kSigner, model::kPeer, model::kRenewer},
+               step.target.value_or("")))
+    return true;
+  return (step.action == kStart || step.action == kAwait) &&
+         !IsPending(desired.hosts.at(*step.host), observed);
 }
 
 // Slipway's API servers need it to reach any kubelet.
@@ -46,7 +51,8 @@ bool GrantsKubeletAccess(const Step& step) {
   return step.action == Action::kApplyObject && step.target->ends_with("/slipway-kubelet-clients");
 }
 
-// The one that is half done; then etcd's own hosts, the control plane and the workers, with etcd's leader last.
+// The one that is half done; then etcd's own hosts, the control plane and the workers, with etcd's leader
+// last.
 std::vector<const model::DesiredHost*> InOrder(const Draft& draft) {
   std::vector<const model::DesiredHost*> hosts = draft.hosts;
   std::ranges::stable_sort(hosts, {}, [&](const model::DesiredHost* host) {
@@ -63,8 +69,9 @@ Step HostStep(Draft& draft, const model::DesiredHost& host, std::vector<Step>& r
   Step step{.action = Action::kTakeOver,
             .host = name,
             .impact = Impact::kRestart,
-            .reason = HasBegun(host, draft.observed) ? "its takeover was cut short"
-                                                     : "Slipway's units take the place of kubeadm's, and its pods keep running"};
+            .reason = HasBegun(host, draft.observed)
+                          ? "its takeover was cut short"
+                          : "Slipway's units take the place of kubeadm's, and its pods keep running"};
   for (const model::Component& component : host.at_takeover) {
     step.items.push_back(component.name);
     const model::InheritedProgram* program = found != nullptr ? found->Find(component.name) : nullptr;
@@ -79,11 +86,13 @@ Step HostStep(Draft& draft, const model::DesiredHost& host, std::vector<Step>& r
 void WarnOfInheritance(const model::Desired& desired, const model::Observed& observed, model::Plan& plan) {
   const model::InheritedHost* server = observed.inherited ? observed.inherited->FirstServer() : nullptr;
   if (server != nullptr && server->encryption.provider == "identity")
-    plan.warnings.emplace_back("Secrets are not encrypted, and stay so until `slipway rotate encryption-key`");
+    plan.warnings.emplace_back(
+        "Secrets are not encrypted, and stay so until `slipway rotate encryption-key`");
   if (observed.inherited && observed.inherited->cluster &&
       observed.inherited->cluster->proxy_config["mode"].text() == "ipvs") {
-    plan.warnings.push_back(fmt::format("kube-proxy goes from IPVS to {}, which may cut connections that are open through a Service",
-                                        desired.nftables ? "nftables" : "iptables"));
+    plan.warnings.push_back(fmt::format(
+        "kube-proxy goes from IPVS to {}, which may cut connections that are open through a Service",
+        desired.nftables ? "nftables" : "iptables"));
   }
 }
 
@@ -122,14 +131,16 @@ Ids PlanTakeovers(Draft& draft, Ids ready, std::vector<Step>& refusals) {
 }  // namespace
 
 model::Observed AsIfTakenOver(const model::Desired& desired, model::Observed observed) {
-  const std::optional<model::InheritedCluster>& cluster = observed.inherited ? observed.inherited->cluster : std::nullopt;
+  const std::optional<model::InheritedCluster>& cluster =
+      observed.inherited ? observed.inherited->cluster : std::nullopt;
   if (!observed.record) {
-    observed.record = {.stamp = {.cluster_id = *desired.id, .cluster_name = desired.name, .phase = model::Phase::kFounded},
-                       .for_new_hosts = desired.for_new_hosts,
-                       .catalog = desired.catalog,
-                       .etcd_founders = desired.HostsWith(Role::kEtcd),
-                       .etcd_cluster_id = cluster->etcd_cluster_id,
-                       .pki = {desired.pki}};
+    observed.record = {
+        .stamp = {.cluster_id = *desired.id, .cluster_name = desired.name, .phase = model::Phase::kFounded},
+        .for_new_hosts = desired.for_new_hosts,
+        .catalog = desired.catalog,
+        .etcd_founders = desired.HostsWith(Role::kEtcd),
+        .etcd_cluster_id = cluster->etcd_cluster_id,
+        .pki = {desired.pki}};
     for (const auto& [name, host] : desired.hosts) observed.record->hosts[name].host = host.host;
   }
   if (cluster && !observed.etcd) observed.etcd = cluster->Etcd();
@@ -142,10 +153,12 @@ model::Observed AsIfTakenOver(const model::Desired& desired, model::Observed obs
   }
   for (const auto& [name, host] : desired.hosts) {
     if (observed.hosts.at(name).unknown()) continue;
-    std::vector<model::Component> taken = IsPending(host, observed) ? host.at_takeover : std::vector<model::Component>();
+    std::vector<model::Component> taken =
+        IsPending(host, observed) ? host.at_takeover : std::vector<model::Component>();
     if (LacksProxy(host, observed)) taken.push_back(*host.Find(model::kKubeProxy));
     for (const model::Component& component : taken)
-      observed.hosts.at(name).report.components[component.name] = {.current = component, .settled = true, .running = true};
+      observed.hosts.at(name).report.components[component.name] = {
+          .current = component, .settled = true, .running = true};
   }
   return observed;
 }
@@ -167,7 +180,8 @@ model::Plan WithTakeovers(model::Plan later, const model::Desired& desired, cons
   std::ranges::copy_if(rest, std::back_inserter(steps), moves);
   std::erase_if(rest, moves);
   for (Step& step : steps) {
-    std::erase_if(step.after, [&](const std::string& id) { return std::ranges::count(rest, id, &Step::id) > 0; });
+    std::erase_if(step.after,
+                  [&](const std::string& id) { return std::ranges::count(rest, id, &Step::id) > 0; });
     if (step.action == Action::kInstall) step.settings = {"pools." + desired.hosts.at(*step.host).host.pool};
   }
   if (!observed.record) {
@@ -176,7 +190,8 @@ model::Plan WithTakeovers(model::Plan later, const model::Desired& desired, cons
   }
 
   Ids ready = LastSteps(draft.plan);
-  if (std::ranges::none_of(desired.hosts, [&](const auto& entry) { return HasBegun(entry.second, observed); })) {
+  if (std::ranges::none_of(desired.hosts,
+                           [&](const auto& entry) { return HasBegun(entry.second, observed); })) {
     ready = {draft.plan.Add({.action = Action::kBackUp,
                              .impact = Impact::kLive,
                              .reason = "no host is taken over without one",
@@ -192,17 +207,20 @@ model::Plan WithTakeovers(model::Plan later, const model::Desired& desired, cons
   if (!refusals.empty()) return Refuse(refusals, observed);
   WarnOfInheritance(desired, observed, draft.plan);
   if (!draft.plan.unreachable.empty()) {
-    draft.plan.warnings.emplace_back("the adoption is finished only once every host answers, or has left the file");
+    draft.plan.warnings.emplace_back(
+        "the adoption is finished only once every host answers, or has left the file");
     return std::move(draft.plan);
   }
 
-  const std::string finished = draft.plan.Add({.action = Action::kFinishAdoption,
-                                               .impact = Impact::kLive,
-                                               .reason = "every host is Slipway's, so kube-proxy's DaemonSet and ConfigMap go",
-                                               .after = taken});
+  const std::string finished =
+      draft.plan.Add({.action = Action::kFinishAdoption,
+                      .impact = Impact::kLive,
+                      .reason = "every host is Slipway's, so kube-proxy's DaemonSet and ConfigMap go",
+                      .after = taken});
   for (Step& step : rest) {
     step.after.push_back(finished);
-    if (step.action == Action::kRestart && step.target == model::kApiServer && step.settings == std::vector<std::string>{"pools"})
+    if (step.action == Action::kRestart && step.target == model::kApiServer &&
+        step.settings == std::vector<std::string>{"pools"})
       step.settings.clear();
     if (step.action == Action::kRestart && step.target == model::kApiServer && step.settings.empty()) {
       step.reason = "from here on it verifies kubelets, and may use any member of etcd" +

@@ -143,7 +143,8 @@ bool Needs(const Node& node, const Node& earlier) {
   if (OnlyFollows(*node.step, *earlier.step)) return false;
   // Workers may be taken over in any order, and all else has its place.
   if (earlier.step->action == Action::kTakeOver)
-    return node.step->action != Action::kTakeOver || node.step->host == earlier.step->host || !earlier.step->preconditions.empty();
+    return node.step->action != Action::kTakeOver || node.step->host == earlier.step->host ||
+           !earlier.step->preconditions.empty();
   if (earlier.step->action == Action::kRemoveAddon) return node.step->action == Action::kUninstall;
   // An ordinary step waits for a restart on its own host only because it uses the service.
   return !earlier.optional() || (!Disrupts(*node.step) && node.step->host == earlier.step->host);

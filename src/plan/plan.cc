@@ -478,7 +478,8 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
   if (refusals.empty()) refusals = CheckVersions(desired, observed);
   if (!refusals.empty()) return Refuse(refusals, observed);
 
-  const std::vector<Finding> findings = IsAdopting(desired) ? std::vector<Finding>() : Preflight(desired, observed.hosts);
+  const std::vector<Finding> findings =
+      IsAdopting(desired) ? std::vector<Finding>() : Preflight(desired, observed.hosts);
   refusals = CheckIdentity(desired, observed);
   if (refusals.empty() && desired.boots && !observed.record &&
       !desired.supplied.contains(std::string(model::kSignersKeyValue))) {
@@ -496,7 +497,8 @@ Plan MakePlan(const model::Desired& desired, const model::Observed& observed, Pu
   refusals = CheckAdoption(desired, observed, purpose);
   if (!refusals.empty()) return Refuse(refusals, observed);
   const model::Observed assumed = AsIfTakenOver(desired, observed);
-  return WithTakeovers(PlanSteps(desired, assumed, purpose, Preflight(desired, assumed.hosts)), desired, observed);
+  return WithTakeovers(PlanSteps(desired, assumed, purpose, Preflight(desired, assumed.hosts)), desired,
+                       observed);
 }
 
 Plan WithinOneMinor(Plan plan) {

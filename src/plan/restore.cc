@@ -142,7 +142,8 @@ std::vector<std::string> WarnOfRevivedKeys(const model::Record& record, const mo
       {TrustValue(model::Ca::kFrontProxy), "the front proxy's CA"},
       {TrustValue(model::Ca::kServices), "the services CA"},
       {std::string(model::kTokenSeriesValue), "the service-account key"},
-      {std::string(record.adoption ? model::kEncryptionProvidersValue : model::kEncryptionKeysValue), "the encryption key"}};
+      {std::string(record.adoption ? model::kEncryptionProvidersValue : model::kEncryptionKeysValue),
+       "the encryption key"}};
   std::vector<std::string> revived;
   std::vector<std::string> unknown;
   for (const auto& [value, name] : telling) {

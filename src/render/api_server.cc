@@ -23,7 +23,8 @@ resources:
     providers:)";
   model::File file{.path = "encryption.yaml",
                    .content = {{.text = head + (adopted ? " " : "\n      - secretbox:\n          keys: ")},
-                               {.reference = std::string(adopted ? model::kEncryptionProvidersValue : model::kEncryptionKeysValue)},
+                               {.reference = std::string(adopted ? model::kEncryptionProvidersValue
+                                                                 : model::kEncryptionKeysValue)},
                                {.text = "\n"}},
                    .mode = 0600};
   if (adopted) file.content.push_back({.reference = std::string(model::kOtherEncryptionValue)});
@@ -41,7 +42,8 @@ void AddPair(Flags& flags, const std::string& certificate_flag, const std::strin
 std::vector<const model::Host*> MembersToDial(const Builder& builder) {
   constexpr size_t kFewest = 3;
   // One of kubeadm's members fails the calls that are under way when it stops.
-  if (builder.cluster().layout.beside_kubeadm && builder.host().Has(model::Role::kEtcd)) return {&builder.host()};
+  if (builder.cluster().layout.beside_kubeadm && builder.host().Has(model::Role::kEtcd))
+    return {&builder.host()};
   std::vector<const model::Host*> members = builder.cluster().etcd_hosts;
   const size_t count = std::min(members.size(), std::max(kFewest, model::MajorityOf(members.size())));
   // Its own host's member takes the last place, if it has none before.
@@ -128,17 +130,18 @@ std::vector<HostPort> ExternalEtcdMembers(spec::Reader& reader) {
 
 void DescribeApiServer(Builder& builder) {
   const Layout& layout = builder.cluster().layout;
-  ApiServerFlags api{.flags = {
-                         {"advertise-address", builder.host().addresses.at(0).ToString()},
-                         {"allow-privileged", "true"},
-                         {"profiling", "false"},
-                         {"encryption-provider-config", builder.AddFile(EncryptionConfig(layout.adoption.has_value()))},
-                         {"kubelet-certificate-authority", builder.AddTrust(Ca::kKubernetes)},
-                         {"kubelet-preferred-address-types", "InternalIP"},
-                         {"service-cluster-ip-range", Join(Spelt(builder.Get(spec::kNetworkServices)), ",")},
-                         {"shutdown-send-retry-after", "true"},
-                         {"shutdown-watch-termination-grace-period", FormatDuration(kWatchGrace)},
-                     }};
+  ApiServerFlags api{
+      .flags = {
+          {"advertise-address", builder.host().addresses.at(0).ToString()},
+          {"allow-privileged", "true"},
+          {"profiling", "false"},
+          {"encryption-provider-config", builder.AddFile(EncryptionConfig(layout.adoption.has_value()))},
+          {"kubelet-certificate-authority", builder.AddTrust(Ca::kKubernetes)},
+          {"kubelet-preferred-address-types", "InternalIP"},
+          {"service-cluster-ip-range", Join(Spelt(builder.Get(spec::kNetworkServices)), ",")},
+          {"shutdown-send-retry-after", "true"},
+          {"shutdown-watch-termination-grace-period", FormatDuration(kWatchGrace)},
+      }};
   // kubeadm's kubelets sign their own certificates.
   if (layout.beside_kubeadm) api.flags.erase("kubelet-certificate-authority");
   // The server takes one or the other.

@@ -63,7 +63,8 @@ void Inherit(const model::Observed& observed, model::Host& host) {
   if (observed.record || !observed.inherited || !observed.inherited->cluster || !host.is_node()) return;
   const model::Inheritance& found = *observed.inherited;
   if (found.hosts.contains(host.name)) host.runtime_folder = found.hosts.at(host.name).RuntimeFolder();
-  if (found.cluster->nodes.contains(host.name)) host.pod_ranges = model::PodRangesOf(found.cluster->nodes.at(host.name));
+  if (found.cluster->nodes.contains(host.name))
+    host.pod_ranges = model::PodRangesOf(found.cluster->nodes.at(host.name));
 }
 
 std::optional<model::Adoption> AdoptionOf(const model::Observed& observed, const Layout& layout) {

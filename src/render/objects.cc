@@ -108,7 +108,8 @@ spec:
   return MakeObject("v1", "Service", "kube-dns", service, &reader);
 }
 
-// Its Corefile may have been edited, and its pods listen on other ports than ours. So all else stays as it is.
+// Its Corefile may have been edited, and its pods listen on other ports than ours. So all else stays as it
+// is.
 model::Object InheritedDns(const Cluster& cluster) {
   spec::Reader reader(cluster.spec);
   const doc::Value container = Object({{"name", "coredns"}, {"image", cluster.Image(reader, "coredns")}});
@@ -121,21 +122,23 @@ model::Object InheritedDns(const Cluster& cluster) {
 void AddDns(const Cluster& cluster, std::vector<model::Object>& objects) {
   if (const auto& adoption = cluster.layout.adoption; adoption && adoption->keeps_dns)
     return objects.push_back(InheritedDns(cluster));
-  objects.insert(objects.end(), {
-      MakeObject("v1", "ServiceAccount", "coredns", Object()),
-      MakeObject(kRbacApi, "ClusterRole", "slipway-coredns", ConstantYaml(R"(
+  objects.insert(
+      objects.end(),
+      {
+          MakeObject("v1", "ServiceAccount", "coredns", Object()),
+          MakeObject(kRbacApi, "ClusterRole", "slipway-coredns", ConstantYaml(R"(
 rules:
   - {apiGroups: [''], resources: [endpoints, services, pods, namespaces], verbs: [list, watch]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
 )")),
-      Binding("slipway-coredns", "slipway-coredns",
-              ConstantYaml("{kind: ServiceAccount, name: coredns, namespace: kube-system}")),
-      DnsConfig(cluster),
-      DnsService(cluster),
-      DnsDeployment(cluster),
-      MakeObject("policy/v1", "PodDisruptionBudget", "coredns",
-                 ConstantYaml("spec: {maxUnavailable: 1, selector: {matchLabels: {k8s-app: kube-dns}}}")),
-  });
+          Binding("slipway-coredns", "slipway-coredns",
+                  ConstantYaml("{kind: ServiceAccount, name: coredns, namespace: kube-system}")),
+          DnsConfig(cluster),
+          DnsService(cluster),
+          DnsDeployment(cluster),
+          MakeObject("policy/v1", "PodDisruptionBudget", "coredns",
+                     ConstantYaml("spec: {maxUnavailable: 1, selector: {matchLabels: {k8s-app: kube-dns}}}")),
+      });
 }
 
 void AddExternalIpPolicy(const Cluster& cluster, std::vector<model::Object>& objects) {

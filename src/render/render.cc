@@ -208,14 +208,16 @@ void RenderPool(const Cluster& cluster, const spec::Pool& pool, model::Desired& 
 }
 
 void AddTakeovers(const spec::Spec& spec, Layout layout, model::Desired& desired) {
-  constexpr std::array kSuccessors{model::kEtcd,      model::kApiServer,  model::kApiProxy, model::kControllerManager,
-                                   model::kScheduler, model::kContainerd, model::kKubelet};
+  constexpr std::array kSuccessors{
+      model::kEtcd,      model::kApiServer,  model::kApiProxy, model::kControllerManager,
+      model::kScheduler, model::kContainerd, model::kKubelet};
   layout.beside_kubeadm = true;
   const Cluster cluster(spec, layout);
   model::Desired meanwhile;
   for (const spec::Pool& pool : spec.pools()) RenderPool(cluster, pool, meanwhile);
   for (auto& [name, host] : meanwhile.hosts) {
-    std::erase_if(host.components, [&](const model::Component& one) { return !Contains(kSuccessors, one.name); });
+    std::erase_if(host.components,
+                  [&](const model::Component& one) { return !Contains(kSuccessors, one.name); });
     desired.hosts.at(name).at_takeover = std::move(host.components);
   }
 }

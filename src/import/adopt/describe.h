@@ -9,8 +9,8 @@ namespace slipway::imports {
 // What the cluster calls itself, as a name that Slipway takes.
 std::string NameOfCluster(const model::InheritedCluster& cluster);
 
-// `given` has what the cluster cannot tell, by key: its name, the ways of SSH and the backups' recipient. A key
-// of the report is a flag, a field or an object, and its place is a host.
+// `given` has what the cluster cannot tell, by key: its name, the ways of SSH and the backups' recipient. A
+// key of the report is a flag, a field or an object, and its place is a host.
 Imported DescribeCluster(const model::Discovery& discovery, const doc::Value::Map& given);
 
 }  // namespace slipway::imports

@@ -13,7 +13,8 @@ void DescribeRuntime(Conversion& conversion, const std::string& host, const mode
 // describe.cc
 void DescribeProgram(Conversion& conversion, const std::string& host, std::string_view component,
                      const model::InheritedProgram& program, std::string_view pool = {});
-// The text with a placeholder for the host's name and each of its addresses, to compare it with another host's.
+// The text with a placeholder for the host's name and each of its addresses, to compare it with another
+// host's.
 std::string Anonymous(std::string text, const std::string& name, const model::DiscoveredHost& host);
 
 }  // namespace slipway::imports

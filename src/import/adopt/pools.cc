@@ -25,8 +25,10 @@ struct Pool {
 // The kubelet, a controller or Slipway sets these.
 bool IsKubernetesOwn(const std::string& key) {
   const std::string domain = "." + key.substr(0, key.find('/'));
-  const bool is_role = key.starts_with("node-role.kubernetes.io/") && key != kControlPlaneKey && !key.ends_with("/worker");
-  return !is_role && key.find('/') != std::string::npos && (domain.ends_with(".kubernetes.io") || domain.ends_with(".k8s.io"));
+  const bool is_role =
+      key.starts_with("node-role.kubernetes.io/") && key != kControlPlaneKey && !key.ends_with("/worker");
+  return !is_role && key.find('/') != std::string::npos &&
+         (domain.ends_with(".kubernetes.io") || domain.ends_with(".k8s.io"));
 }
 
 const doc::Value& NodeNamed(const Discovery& discovery, const std::string& name) {
@@ -39,7 +41,9 @@ std::string KubeletOf(const Discovery& discovery, const std::string& name) {
   const auto found = discovery.found.hosts.find(name);
   if (found == discovery.found.hosts.end() || found->second.Find(model::kKubelet) == nullptr) return "";
   auto flags = found->second.Find(model::kKubelet)->flags;
-  for (const char* flag : {"node-labels", "register-with-taints", "hostname-override", "node-ip", "provider-id"}) flags.erase(flag);
+  for (const char* flag :
+       {"node-labels", "register-with-taints", "hostname-override", "node-ip", "provider-id"})
+    flags.erase(flag);
   doc::Value config = found->second.kubelet_config;
   config.Erase("providerID");
   const doc::Value all = doc::Array({doc::Encode(flags), config, found->second.other_static_pods.empty()});
@@ -50,23 +54,28 @@ Pool PoolFor(const Discovery& discovery, const std::string& name) {
   const doc::Value& node = NodeNamed(discovery, name);
   const auto found = discovery.found.hosts.find(name);
   const bool seen = found != discovery.found.hosts.end();
-  const bool serves = seen ? found->second.Find(model::kApiServer) != nullptr : !node["metadata"]["labels"][kControlPlaneKey].is_null();
+  const bool serves = seen ? found->second.Find(model::kApiServer) != nullptr
+                           : !node["metadata"]["labels"][kControlPlaneKey].is_null();
   const std::vector<IpAddress>& addresses = discovery.hosts.at(name).addresses;
-  const bool is_member = node.is_null() || (seen && found->second.Find(model::kEtcd) != nullptr) ||
-                         (!addresses.empty() && discovery.found.cluster->Etcd().MemberAt({.addresses = addresses}) != nullptr);
+  const bool is_member =
+      node.is_null() || (seen && found->second.Find(model::kEtcd) != nullptr) ||
+      (!addresses.empty() && discovery.found.cluster->Etcd().MemberAt({.addresses = addresses}) != nullptr);
   Pool pool{.kubelet = KubeletOf(discovery, name)};
   bool works = !node.is_null();
   for (const doc::Value& taint : node["spec"]["taints"].list()) {
     const std::string& key = taint["key"].text();
     works &= !serves || key != kControlPlaneKey;
-    if (!IsKubernetesOwn(key)) pool.taints.push_back(spec::Taint{key, taint["value"].text(), taint["effect"].text()}.ToString());
+    if (!IsKubernetesOwn(key))
+      pool.taints.push_back(spec::Taint{key, taint["value"].text(), taint["effect"].text()}.ToString());
   }
   std::ranges::sort(pool.taints);
   if (serves) pool.roles.push_back(Role::kControlPlane);
   if (is_member) pool.roles.push_back(Role::kEtcd);
   if (works) pool.roles.push_back(Role::kWorker);
   const auto version = model::VersionIn(node["status"]["nodeInfo"]["kubeletVersion"].text());
-  if (version && version->minor < model::VersionIn(discovery.found.cluster->version).value_or(Version()).minor) pool.held = version;
+  if (version &&
+      version->minor < model::VersionIn(discovery.found.cluster->version).value_or(Version()).minor)
+    pool.held = version;
   return pool;
 }
 
@@ -74,10 +83,14 @@ std::map<std::string, Pool> FormPools(const Discovery& discovery) {
   std::map<std::string, Pool> pools;
   for (const auto& entry : discovery.hosts) {
     const Pool wanted = PoolFor(discovery, entry.first);
-    const std::string stem = wanted.roles.front() == Role::kControlPlane ? "control" : wanted.roles.front() == Role::kEtcd ? "etcd" : "workers";
+    const std::string stem = wanted.roles.front() == Role::kControlPlane ? "control"
+                             : wanted.roles.front() == Role::kEtcd       ? "etcd"
+                                                                         : "workers";
     for (int number = 1;; ++number) {
-      Pool& pool = pools.try_emplace(number == 1 ? stem : fmt::format("{}-{}", stem, number), wanted).first->second;
-      if (std::tie(pool.roles, pool.taints, pool.held) != std::tie(wanted.roles, wanted.taints, wanted.held)) continue;
+      Pool& pool =
+          pools.try_emplace(number == 1 ? stem : fmt::format("{}-{}", stem, number), wanted).first->second;
+      if (std::tie(pool.roles, pool.taints, pool.held) != std::tie(wanted.roles, wanted.taints, wanted.held))
+        continue;
       if (pool.kubelet.empty()) pool.kubelet = wanted.kubelet;
       if (!wanted.kubelet.empty() && pool.kubelet != wanted.kubelet) continue;
       pool.hosts.push_back(entry.first);
@@ -94,7 +107,8 @@ doc::Value HostEntry(const Discovery& discovery, const std::string& name) {
                                   {"address", host.addresses.empty()       ? Gap("the address of " + name)
                                               : host.addresses.size() == 1 ? addresses.list()[0]
                                                                            : addresses}});
-  if (!host.ssh_address.empty() && (host.addresses.empty() || host.ssh_address != host.addresses[0].ToString()))
+  if (!host.ssh_address.empty() &&
+      (host.addresses.empty() || host.ssh_address != host.addresses[0].ToString()))
     entry.Set("sshAddress", host.ssh_address);
   for (const auto& [key, value] : NodeNamed(discovery, name)["metadata"]["labels"].map()) {
     if (!IsKubernetesOwn(key)) entry.Member("labels").Set(key, value);
@@ -103,13 +117,15 @@ doc::Value HostEntry(const Discovery& discovery, const std::string& name) {
 }
 
 // For `pool`, or for the cluster if that is empty.
-void DescribeKubelet(Conversion& conversion, const std::string& name, const InheritedHost& host, const std::string& pool) {
+void DescribeKubelet(Conversion& conversion, const std::string& name, const InheritedHost& host,
+                     const std::string& pool) {
   MapConfig(conversion, FromValue(host.kubelet_config, {name}), "kubelet ", model::kKubelet, pool);
   DescribeProgram(conversion, name, model::kKubelet, *host.Find(model::kKubelet), pool);
   if (host.other_static_pods.empty()) return;
-  conversion.Map({"the static pods " + Join(host.other_static_pods, ", "), {name}},
-                 fmt::format("{}{}.staticPodPath", pool.empty() ? "" : "pools." + pool + ".", spec::kKubeletConfig.path),
-                 host.static_pod_folder, "Your other static pods are there, and stay yours.");
+  conversion.Map(
+      {"the static pods " + Join(host.other_static_pods, ", "), {name}},
+      fmt::format("{}{}.staticPodPath", pool.empty() ? "" : "pools." + pool + ".", spec::kKubeletConfig.path),
+      host.static_pod_folder, "Your other static pods are there, and stay yours.");
 }
 
 }  // namespace
@@ -134,7 +150,8 @@ void DescribePools(Conversion& conversion, const Discovery& discovery) {
       const auto found = discovery.found.hosts.find(host);
       if (found == discovery.found.hosts.end() || found->second.Find(model::kKubelet) == nullptr) continue;
       if (runtimes.insert(found->second.runtime).second) DescribeRuntime(conversion, host, found->second);
-      if (!std::exchange(described, true)) DescribeKubelet(conversion, host, found->second, alike ? "" : name);
+      if (!std::exchange(described, true))
+        DescribeKubelet(conversion, host, found->second, alike ? "" : name);
     }
   }
 }

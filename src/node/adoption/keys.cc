@@ -38,7 +38,9 @@ std::string PublicKeysIn(std::string_view text) {
   for (size_t at = text.find(kBegin); at != std::string_view::npos;) {
     const size_t next = text.find(kBegin, at + 1);
     const std::string_view block = text.substr(at, next - at);
-    keys += crypto::PublicKey::FromPem(block).ValueOr(crypto::PrivateKey::FromPem(block).ValueOr({}).public_key()).ToPem();
+    keys += crypto::PublicKey::FromPem(block)
+                .ValueOr(crypto::PrivateKey::FromPem(block).ValueOr({}).public_key())
+                .ToPem();
     at = next;
   }
   return keys;
@@ -81,7 +83,8 @@ Result<model::Values> ReadInheritedKeys(Files& files, const model::InheritedHost
   if (server == nullptr) return values;
   const model::Values of_member = values;
   TRY(AddCa(files, Ca::kEtcd, server->Flag("etcd-cafile"), values));
-  if (!std::ranges::includes(values, of_member)) return Refused("its etcd has one CA for peers and another for clients");
+  if (!std::ranges::includes(values, of_member))
+    return Refused("its etcd has one CA for peers and another for clients");
   TRY(AddCa(files, Ca::kKubernetes, server->Flag("client-ca-file"), values));
   TRY(AddCa(files, Ca::kFrontProxy, server->Flag("requestheader-client-ca-file"), values));
   TRY(AddServiceAccounts(files, *server, values));

@@ -36,7 +36,8 @@ Status AddUnits(Files& files, model::InheritedHost& host) {
         AddVariable(name, variable.substr(0, equals), variable.substr(equals + 1), program);
     }
     if (name == model::kEtcd && read("status").find("\nUid:\t0\t") == std::string::npos)
-      host.obstacles.emplace_back("its etcd does not run as root, and could not get its data back. Set User=root in its unit");
+      host.obstacles.emplace_back(
+          "its etcd does not run as root, and could not get its data back. Set User=root in its unit");
   }
   return {};
 }
@@ -59,11 +60,13 @@ std::string OnHost(const doc::Value& pod, const std::string& path) {
   return folder + path.substr(mount_point.size());
 }
 
-InheritedProgram ProgramOfPod(const std::string& component, const std::string& manifest, const doc::Value& pod) {
+InheritedProgram ProgramOfPod(const std::string& component, const std::string& manifest,
+                              const doc::Value& pod) {
   const doc::Value& container = pod["containers"].list().at(0);
   std::vector<std::string> arguments = container["command"].texts();
   std::ranges::copy(container["args"].texts(), std::back_inserter(arguments));
-  InheritedProgram program{.manifest = manifest, .image = container["image"].text(), .flags = ParseFlags(arguments)};
+  InheritedProgram program{
+      .manifest = manifest, .image = container["image"].text(), .flags = ParseFlags(arguments)};
   for (const doc::Value& variable : container["env"].list())
     AddVariable(component, variable["name"].text(), variable["value"].text(), program);
   for (auto& [flag, values] : program.flags) {
@@ -79,13 +82,15 @@ Status AddStaticPods(Files& files, model::InheritedHost& host) {
   for (const std::string& name : names) {
     const std::string path = model::In(host.static_pod_folder, name);
     // The kubelet passes over these too.
-    const doc::Value pod = name.starts_with('.') ? doc::Value() : doc::ParseYaml(files.Read(path).ValueOr("")).ValueOr({});
+    const doc::Value pod =
+        name.starts_with('.') ? doc::Value() : doc::ParseYaml(files.Read(path).ValueOr("")).ValueOr({});
     if (pod["spec"]["containers"].list().empty()) continue;
     const std::string& component = pod["metadata"]["name"].text();
     if (!model::IsControlPlane(component) || pod["metadata"]["namespace"].text() != "kube-system") {
       host.other_static_pods.push_back(component);
     } else if (!host.programs.emplace(component, ProgramOfPod(component, path, pod["spec"])).second) {
-      host.obstacles.push_back(fmt::format("{} is a second {}. Move the one that is not in use away", path, component));
+      host.obstacles.push_back(
+          fmt::format("{} is a second {}. Move the one that is not in use away", path, component));
     }
   }
   return {};
@@ -102,7 +107,8 @@ std::map<std::string, std::vector<std::string>> ParseFlags(const std::vector<std
     const size_t equals = argument.find('=');
     std::string name = argument.substr(start, equals - start);
     std::ranges::replace(name, '_', '-');
-    const bool value_follows = i + 1 < arguments.size() && !arguments[i + 1].empty() && arguments[i + 1][0] != '-';
+    const bool value_follows =
+        i + 1 < arguments.size() && !arguments[i + 1].empty() && arguments[i + 1][0] != '-';
     flags[name].push_back(equals != std::string::npos ? argument.substr(equals + 1)
                           : value_follows             ? arguments[++i]
                                                       : "true");

@@ -22,18 +22,19 @@ using model::InheritedProgram;
 
 constexpr const char* kAdminKubeconfig = "/etc/kubernetes/admin.conf";
 // These flags name a file that holds no secret, and whose content the cluster file can have.
-constexpr std::array<std::pair<std::string_view, const char*>, 4> kPlainFiles{{{model::kApiServer, "audit-policy-file"},
-                                                                               {model::kApiServer, "oidc-ca-file"},
-                                                                               {model::kApiServer, "admission-control-config-file"},
-                                                                               {model::kScheduler, "config"}}};
+constexpr std::array<std::pair<std::string_view, const char*>, 4> kPlainFiles{
+    {{model::kApiServer, "audit-policy-file"},
+     {model::kApiServer, "oidc-ca-file"},
+     {model::kApiServer, "admission-control-config-file"},
+     {model::kScheduler, "config"}}};
 
 // What running pods depend on, and Slipway's kubelet and containerd would have otherwise.
 void CheckNode(InheritedHost& host) {
   const InheritedProgram& kubelet = *host.Find(model::kKubelet);
   const auto require = [&](std::string_view what, const std::string& found, std::string_view wanted) {
     if (found == wanted || found == "/var" + std::string(wanted)) return;
-    host.obstacles.push_back(
-        fmt::format("{} is {}, and Slipway's is {}. Drain the node and change that first", what, found, wanted));
+    host.obstacles.push_back(fmt::format(
+        "{} is {}, and Slipway's is {}. Drain the node and change that first", what, found, wanted));
   };
   const auto of_kubelet = [&](const char* flag, const char* field, const std::string& otherwise) {
     const std::string& configured = host.kubelet_config[field].text();
@@ -67,7 +68,9 @@ Status DescribeNode(Files& files, InheritedHost& host) {
     }
   }
   CheckNode(host);
-  const std::string ca = host.Find(model::kKubelet)->Flag("client-ca-file", host.kubelet_config["authentication"]["x509"]["clientCAFile"].text());
+  const std::string ca =
+      host.Find(model::kKubelet)
+          ->Flag("client-ca-file", host.kubelet_config["authentication"]["x509"]["clientCAFile"].text());
   host.ca = crypto::Certificate::FromPem(files.Read(ca).ValueOr("")).ValueOr({}).ToPem();
   return {};
 }
@@ -79,7 +82,8 @@ Status DescribeServer(Files& files, InheritedHost& host) {
   host.api_names = certificate.spec().dns_names;
   for (const IpAddress& address : certificate.spec().addresses) host.api_names.push_back(address.ToString());
   if (server.flags.contains("etcd-servers-overrides"))
-    host.obstacles.emplace_back("its API server keeps some resources in a second etcd, which Slipway cannot do");
+    host.obstacles.emplace_back(
+        "its API server keeps some resources in a second etcd, which Slipway cannot do");
 
   TRY_ASSIGN(const doc::Value config, ReadEncryptionConfig(files, server));
   const doc::Value providers =
@@ -87,7 +91,8 @@ Status DescribeServer(Files& files, InheritedHost& host) {
   if (!providers.list().empty() && !providers.list()[0].map().empty())
     host.encryption.provider = providers.list()[0].map().begin()->first;
   for (const doc::Value& entry : config["resources"].list()) {
-    std::ranges::remove_copy(entry["resources"].texts(), std::back_inserter(host.encryption.other_resources), "secrets");
+    std::ranges::remove_copy(entry["resources"].texts(), std::back_inserter(host.encryption.other_resources),
+                             "secrets");
   }
   return {};
 }
@@ -99,8 +104,10 @@ class Server {
       : machine_(machine), address_(std::move(address)), credentials_(std::move(credentials)) {}
 
   // Null if there is no such thing.
-  Result<doc::Value> Ask(const std::string& target, const Context& context, const std::string& body = "") const {
-    const model::Http request{.endpoint = {address_}, .method = body.empty() ? "GET" : "POST", .target = target, .body = body};
+  Result<doc::Value> Ask(const std::string& target, const Context& context,
+                         const std::string& body = "") const {
+    const model::Http request{
+        .endpoint = {address_}, .method = body.empty() ? "GET" : "POST", .target = target, .body = body};
     TRY_ASSIGN(const auto reply, machine_.Send(request, credentials_, context).Within(address_.ToString()));
     if (reply.status == 404) return doc::Value();
     if (reply.status != 200) return Unavailable("{}{} gives {}", address_.ToString(), target, reply.status);
@@ -124,7 +131,8 @@ Result<Server> OpenApi(const System& system, const InheritedProgram& server) {
   };
   TRY_ASSIGN(const std::string trust, system.files.Read(server.Flag("client-ca-file")));
   const auto port = static_cast<int>(ParseInteger(server.Flag("secure-port")).value_or(6443));
-  return Server(system.machine, {server.Flag("advertise-address"), port}, {trust, part("client-certificate"), part("client-key")});
+  return Server(system.machine, {server.Flag("advertise-address"), port},
+                {trust, part("client-certificate"), part("client-key")});
 }
 
 Status AskApi(const Server& api, model::InheritedCluster& cluster, const Context& context) {
@@ -132,7 +140,8 @@ Status AskApi(const Server& api, model::InheritedCluster& cluster, const Context
   cluster.version = version["gitVersion"].text();
   std::string next;
   do {
-    TRY_ASSIGN(const doc::Value page, api.Ask("/api/v1/nodes?limit=200&continue=" + net::PercentEncode(next), context));
+    TRY_ASSIGN(const doc::Value page,
+               api.Ask("/api/v1/nodes?limit=200&continue=" + net::PercentEncode(next), context));
     for (doc::Value node : page["items"].list()) {
       node.Member("metadata").Erase("managedFields");
       node.Member("status").Erase("images");
@@ -147,8 +156,10 @@ Status AskApi(const Server& api, model::InheritedCluster& cluster, const Context
   TRY_ASSIGN(const doc::Value proxy, api.Ask(std::string(model::kProxyConfigPath), context));
   cluster.proxy_config = doc::ParseYaml(proxy["data"]["config.conf"].text()).ValueOr({});
   TRY_ASSIGN(cluster.dns_deployment, api.Ask(std::string(model::kDnsDeploymentPath), context));
-  TRY_ASSIGN(const doc::Value services, api.Ask(space + "services?labelSelector=k8s-app%3Dkube-dns", context));
-  if (!services["items"].list().empty()) cluster.dns_address = services["items"].list()[0]["spec"]["clusterIP"].text();
+  TRY_ASSIGN(const doc::Value services,
+             api.Ask(space + "services?labelSelector=k8s-app%3Dkube-dns", context));
+  if (!services["items"].list().empty())
+    cluster.dns_address = services["items"].list()[0]["spec"]["clusterIP"].text();
   return {};
 }
 
@@ -156,14 +167,16 @@ Status AskEtcd(const System& system, const InheritedProgram& server, model::Inhe
                const Context& context) {
   const std::string url = Split(server.Flag("etcd-servers"), ',').at(0);
   constexpr std::string_view kScheme = "https://";
-  if (!url.starts_with(kScheme)) return Refused("its API server reaches etcd without TLS, which Slipway never does");
+  if (!url.starts_with(kScheme))
+    return Refused("its API server reaches etcd without TLS, which Slipway never does");
   TRY_ASSIGN(const HostPort address, HostPort::Parse(url.substr(kScheme.size()), model::kEtcdClientPort));
   Credentials credentials;
   TRY_ASSIGN(credentials.trust, system.files.Read(server.Flag("etcd-cafile")));
   TRY_ASSIGN(credentials.certificate, system.files.Read(server.Flag("etcd-certfile")));
   TRY_ASSIGN(credentials.key, system.files.Read(server.Flag("etcd-keyfile")));
   const Server etcd(system.machine, address, credentials);
-  TRY_ASSIGN(const doc::Value list, etcd.Ask("/v3/cluster/member/list", context, R"({"linearizable": true})"));
+  TRY_ASSIGN(const doc::Value list,
+             etcd.Ask("/v3/cluster/member/list", context, R"({"linearizable": true})"));
   TRY_ASSIGN(const doc::Value status, etcd.Ask("/v3/maintenance/status", context, "{}"));
   cluster.etcd_members = list["members"];
   cluster.etcd_cluster_id = list["header"]["cluster_id"].text();
@@ -182,7 +195,8 @@ Result<InheritedHost> SurveyHost(Files& files) {
   if (const InheritedProgram* etcd = host.Find(model::kEtcd)) {
     TRY_ASSIGN(host.etcd_data, ReadEtcdData(files, etcd->Flag("data-dir")));
     for (const char* flag : {"wal-dir", "config-file"}) {
-      if (etcd->flags.contains(flag)) host.obstacles.push_back(fmt::format("its etcd has --{}, which Slipway's cannot", flag));
+      if (etcd->flags.contains(flag))
+        host.obstacles.push_back(fmt::format("its etcd has --{}, which Slipway's cannot", flag));
     }
   }
   for (const auto& [component, flag] : kPlainFiles) {
@@ -192,7 +206,8 @@ Result<InheritedHost> SurveyHost(Files& files) {
   }
   const Result<model::Values> keys = ReadInheritedKeys(files, host);
   if (!keys.ok()) host.obstacles.push_back(keys.error().message);
-  for (const auto& [name, value] : keys.ok() ? *keys : model::Values()) host.keys[name] = crypto::Sha256(value);
+  for (const auto& [name, value] : keys.ok() ? *keys : model::Values())
+    host.keys[name] = crypto::Sha256(value);
   return host;
 }
 

@@ -84,7 +84,8 @@ Result<Note> TakeNote(Files& files, const std::vector<model::Component>& compone
       TRY_ASSIGN(const OriginalFile original, ReadOriginal(files, path));
       part.files[path] = original;
       if (original.content)
-        TRY(HostStore(files).Write(std::string(kCopyFolder) + path, DecodeBase64(*original.content).value_or("")));
+        TRY(HostStore(files).Write(std::string(kCopyFolder) + path,
+                                   DecodeBase64(*original.content).value_or("")));
     }
   }
   TRY(HostStore(files).Save(kNoteFile, note));
@@ -99,7 +100,8 @@ class Takeover {
   Status Forward(const model::TakeOver& request, const Context& context) {
     TRY(SetDetour(true, context));
     // Each pod goes before what it uses, and all go while kubeadm's kubelet is there to end them.
-    for (const model::Component& component : std::views::reverse(request.components)) TRY(EndPod(component, context));
+    for (const model::Component& component : std::views::reverse(request.components))
+      TRY(EndPod(component, context));
     std::vector<std::string> done;
     for (const model::Component& component : request.components) {
       for (const std::string& path : PartFor(component.name).drop_ins) {
@@ -111,7 +113,9 @@ class Takeover {
         TRY_ASSIGN(const model::Values values, store_.Values());
         if (const Status healthy = AwaitHealthy(system_, values, component, kTrial, context); !healthy.ok())
           return WithLog(component.name, healthy.error(), context);
-        if (!done.empty()) TRY(WaitUntil(context.WithTimeout(1min), 1s, [&] { return CheckHealth(system_, {done}, context); }));
+        if (!done.empty())
+          TRY(WaitUntil(context.WithTimeout(1min), 1s,
+                        [&] { return CheckHealth(system_, {done}, context); }));
       }
       TRY(Install(component, request.given, true, context));
       if (component.name == model::kApiServer) TRY(SetDetour(false, context));
@@ -139,7 +143,9 @@ class Takeover {
   const Predecessor& PartFor(const std::string& component) const {
     return *std::ranges::find(note_.parts, component, &Predecessor::component);
   }
-  bool IsInstalled(const std::string& component) { return store_.LoadComponent(component).ValueOr({}).current() != nullptr; }
+  bool IsInstalled(const std::string& component) {
+    return store_.LoadComponent(component).ValueOr({}).current() != nullptr;
+  }
 
   Status SetDetour(bool on, const Context& context) const {
     if (!detour_) return {};
@@ -160,16 +166,22 @@ class Takeover {
       TRY_ASSIGN(const model::Facts facts, system_.machine.ReadFacts());
       const auto open = std::ranges::find_first_of(successor.service->ports, facts.listening_ports);
       if (open == successor.service->ports.end()) return {};
-      return Unavailable("the kubelet has not ended {}, or something else has port {}", successor.name, *open);
+      return Unavailable("the kubelet has not ended {}, or something else has port {}", successor.name,
+                         *open);
     }));
     return successor.name == model::kApiServer ? context.Sleep(kLastRequests) : Status();
   }
 
   // A later apply may have been here meanwhile, and must not make this one stop halfway.
-  Status Install(const model::Component& component, const model::Values& given, bool wait, const Context& context) {
+  Status Install(const model::Component& component, const model::Values& given, bool wait,
+                 const Context& context) {
     TRY_ASSIGN(const auto enrolment, store_.Load<model::Enrolment>(HostStore::kEnrolment));
     return Converge(system_,
-                    {.stamp = enrolment.value_or(model::Enrolment()).stamp, .component = component, .may_restart = true, .wait = wait, .given = given},
+                    {.stamp = enrolment.value_or(model::Enrolment()).stamp,
+                     .component = component,
+                     .may_restart = true,
+                     .wait = wait,
+                     .given = given},
                     context);
   }
 
@@ -200,9 +212,9 @@ class Takeover {
     TRY_ASSIGN(const auto enrolment, store_.Load<model::Enrolment>(HostStore::kEnrolment));
     model::Endpoint server = model::LocalApiServer(note_.api_port);
     server.address.host = enrolment.value_or(model::Enrolment()).address.ToString();
-    return WaitUntil(context.WithTimeout(std::chrono::seconds(model::kHealthTimeoutSeconds)), 1s, [&] {
-             return Probe(system_, values, {.path = "/readyz", .endpoint = server}, context);
-           }).Within("its files are back, and its API server is not ready");
+    return WaitUntil(context.WithTimeout(std::chrono::seconds(model::kHealthTimeoutSeconds)), 1s,
+                     [&] { return Probe(system_, values, {.path = "/readyz", .endpoint = server}, context); })
+        .Within("its files are back, and its API server is not ready");
   }
 
   const System& system_;
@@ -219,8 +231,8 @@ Result<std::pair<std::unique_ptr<Guard>, std::optional<Note>>> Begin(Files& file
   TRY(store.Admit(stamp, context));
   TRY_ASSIGN(auto note, store.Load<Note>(kNoteFile));
   if (note || !TakeoverHasBegun(files)) return std::pair(std::move(guard), std::move(note));
-  return Refused("{} is damaged. Put the files in {} back by hand, and remove it", HostStore::PathOf(kNoteFile),
-                 HostStore::PathOf(kCopyFolder));
+  return Refused("{} is damaged. Put the files in {} back by hand, and remove it",
+                 HostStore::PathOf(kNoteFile), HostStore::PathOf(kCopyFolder));
 }
 
 }  // namespace
@@ -233,21 +245,23 @@ Status TakeOver(const System& system, const model::TakeOver& request, const Cont
   if (!note) {
     TRY_ASSIGN(note, TakeNote(system.files, request.components));
   }
-  if (!std::ranges::equal(note->parts, request.components, {}, &Predecessor::component, &model::Component::name))
+  if (!std::ranges::equal(note->parts, request.components, {}, &Predecessor::component,
+                          &model::Component::name))
     return Refused("its takeover was begun with other components");
   Takeover takeover(system, std::move(*note), request.detour);
   const Status taken = takeover.Forward(request, context.Detached().WithTimeout(kLongestChange));
   if (taken.ok() || taken.Is(ErrorKind::kCancelled)) return taken;
   const Status undone = takeover.Back(context.Detached().WithTimeout(kLongestChange));
   if (undone.ok()) return Refused("it is back on its kubeadm files, since {}", taken.error().message);
-  return Refused("going back to its kubeadm files failed: {}. That was tried since {}", undone.error().message,
-                 taken.error().message);
+  return Refused("going back to its kubeadm files failed: {}. That was tried since {}",
+                 undone.error().message, taken.error().message);
 }
 
 Status GiveBack(const System& system, const model::GiveBack& request, const Context& context) {
   TRY_ASSIGN(auto begun, Begin(system.files, request.stamp, context));
   if (!begun.second) return {};
-  return Takeover(system, std::move(*begun.second), request.detour).Back(context.Detached().WithTimeout(kLongestChange));
+  return Takeover(system, std::move(*begun.second), request.detour)
+      .Back(context.Detached().WithTimeout(kLongestChange));
 }
 
 }  // namespace slipway::node

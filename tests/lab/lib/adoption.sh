@@ -6,7 +6,7 @@ source "$ROOT/tests/lab/lib/servers.sh"
 source "$ROOT/tests/lab/lib/kubeadm.sh"
 
 KUBEADM_ENDPOINT=$BRIDGE:8443
-KUBEADM_IMAGES=("$(artifact "$IMAGE")")
+KUBEADM_IMAGES=("$(artifact "slipway.test/busybox:$(version_of busybox)")")
 # shellcheck disable=SC2034 # For steady.sh.
 STEADY_SERVER=$KUBEADM_ENDPOINT STEADY_CA=/etc/kubernetes/pki/ca.crt STEADY_SECONDS=2400
 declare -A ADDRESS
