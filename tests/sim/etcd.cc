@@ -135,9 +135,11 @@ std::int64_t SizeOf(const EtcdCluster& cluster, const EtcdMember& member) {
   return cluster.live_bytes + cluster.history_bytes + member.unused_bytes;
 }
 
-model::Http::Reply DescribeMember(const EtcdCluster& cluster, std::uint64_t id) {
+model::Http::Reply DescribeMember(const EtcdCluster& cluster, const Process& process) {
+  const std::uint64_t id = process.etcd_member;
   doc::Value status = *doc::ParseJson(Describe(cluster).body);
   status.Member("header").Set("member_id", std::to_string(id));
+  status.Set("version", process.version->ToString());
   status.Member("header").Set("revision", std::to_string(cluster.revision));
   if (const EtcdMember* member = FindMember(cluster, id, &EtcdMember::id))
     status.Set("dbSize", std::to_string(SizeOf(cluster, *member)));
@@ -327,7 +329,7 @@ void UnpackSnapshot(World& world, Host& host, const backup::Unpacking& how) {
 model::Http::Reply AnswerEtcdGateway(World& world, const Host& host, const model::Http& request) {
   const Process& process = *host.Running(model::kEtcd);
   EtcdCluster& cluster = world.etcds.at(process.etcd_cluster);
-  if (request.target == "/v3/maintenance/status") return DescribeMember(cluster, process.etcd_member);
+  if (request.target == "/v3/maintenance/status") return DescribeMember(cluster, process);
   if (!IsVoter(cluster, process.etcd_member)) return Failure(kUnavailable, "rpc not supported for learner");
   if (cluster.leader == 0) return Failure(kUnavailable, "no leader");
   if (request.target == "/v3/cluster/member/list") return Describe(cluster);

@@ -140,8 +140,9 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
   Result<std::string> Invocation(const std::string& unit, const Context& /*context*/) override {
     TRY(CheckPower());
     const auto found = host_.units.find(ComponentOf(unit));
-    return found != host_.units.end() && found->second.process ? std::to_string(found->second.process->id)
-                                                               : "";
+    return found != host_.units.end() && found->second.process && !found->second.is_pod
+               ? std::to_string(found->second.process->id)
+               : "";
   }
   Status Reload(const Context& /*context*/) override {
     TRY(BeginChange());
@@ -252,8 +253,10 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     return Write(model::In(model::kContainerdDataFolder, Words(content).at(0)), content, 0600);
   }
   Status RemovePods(const Context& /*context*/) override { return BeginChange(); }
-  Status SetDetour(const model::Detour& /*detour*/, bool /*on*/, const Context& /*context*/) override {
-    return BeginChange();
+  Status SetDetour(const model::Detour& /*detour*/, bool on, const Context& /*context*/) override {
+    TRY(BeginChange());
+    host_.detoured = on;
+    return {};
   }
 
   backup::JobResult RunBackup(const backup::Job& asked, const std::vector<HostPort>& members,
@@ -300,7 +303,8 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     const int port = request.endpoint.address.port;
     const std::string_view component = Listeners().at(port);
     const Process& server = *host_.Running(component);
-    const bool gateway = port == model::LocalEtcd().address.port;
+    const bool gateway =
+        port == (server.is_kubeadms ? model::kEtcdClientPort : model::LocalEtcd().address.port);
     const std::string shown = component == model::kProjects
                                   ? model::CertificatePath("projects")
                                   : server.Flag(gateway ? "cert-file" : "tls-cert-file");
@@ -314,7 +318,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     }
     if (gateway && request.target == "/v3/kv/range" && ServedEtcd(world_, host_) != nullptr)
       return RangeOfSecrets(*ServedEtcd(world_, host_), *doc::ParseJson(request.body));
-    if (gateway) return AnswerEtcdGateway(world_, host_, request);
+    if (gateway && request.target != "/health") return AnswerEtcdGateway(world_, host_, request);
     if (component == model::kApiServer && request.target != "/readyz")
       return AnswerApi(world_, host_, request);
     const std::string problem = world_.Problem(host_, component);

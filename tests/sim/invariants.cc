@@ -69,6 +69,9 @@ void CheckDisruption(World& world, const Host& host, std::string_view component)
   if (component == model::kApiServer && other_servers > 0 && other_servers_ready == 0) {
     Breach(world, host.name, "the last ready API server was stopped");
   }
+  if (component == model::kApiServer && other_servers > 0 && host.Running(component)->is_kubeadms &&
+      !host.detoured)
+    Breach(world, host.name, "kubeadm's API server was stopped while it got new connections");
   if (component != model::kEtcd) return;
   const EtcdCluster& cluster = *ServedEtcd(world, host);
   const size_t voters = CountVoters(cluster);
@@ -104,6 +107,7 @@ bool Lists(const model::Step& step, const History::Stop& stop) {
   using enum model::Action;
   if (step.host != stop.host) return false;
   if (step.action == kReset) return true;
+  if (step.action == kTakeOver) return Contains(step.items, stop.component) || step.target == stop.component;
   if (step.action == kStop || step.action == kLeaveEtcd || step.action == kEndEpoch)
     return Contains(step.items, stop.component);
   if (step.action == kFormEtcd || step.action == kJoinEtcd || step.action == kSalvageEtcd)
@@ -113,6 +117,7 @@ bool Lists(const model::Step& step, const History::Stop& stop) {
 }
 
 void AddHostAilments(const World& world, const Host& host, std::vector<std::string>& ailments) {
+  if (host.detoured) ailments.push_back(host.name + " still sends its clients elsewhere");
   if (host.units.empty()) ailments.push_back(host.name + " runs nothing");
   for (const auto& [component, unit] : host.units) {
     // One that was uninstalled, or that only mounts a disk.

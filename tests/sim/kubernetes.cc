@@ -49,7 +49,8 @@ bool ReachesApi(const World& world, const Host& host, std::string_view component
                 const std::vector<const Host*>& servers) {
   if (!world.Listening(host, model::kApiProxy)) return false;
   return std::ranges::any_of(servers, [&](const Host* server) {
-    return world.Proxies(host, *server) && TrustEachOther(world, host, component, leaf, *server);
+    return !server->Running(model::kApiServer)->is_kubeadms && world.Proxies(host, *server) &&
+           TrustEachOther(world, host, component, leaf, *server);
   });
 }
 
@@ -57,7 +58,8 @@ bool IsSecret(const std::string& path) { return path.find("/secrets/") != std::s
 
 std::string WritingKey(const Process& server) {
   const std::string& config = server.FileAt("encryption-provider-config");
-  const size_t start = config.find("{name: ");
+  // One that came from kubeadm is in JSON.
+  const size_t start = std::min(config.find("{name: "), config.find("{\"name\":"));
   return config.substr(start, config.find('}', start) - start);
 }
 
@@ -85,7 +87,8 @@ void RunKubelet(const World& world, Host& host, EtcdCluster& storage,
   if (node != storage.objects.end() && ready) host.registered_kubelet = host.Running(model::kKubelet)->id;
   if (node != storage.objects.end() && IsReady(node->second) == ready) return;
   const bool reports = world.Listening(host, model::kKubelet) &&
-                       ReachesApi(world, host, model::kKubelet, "kubelet-client", servers);
+                       (host.Running(model::kKubelet)->is_kubeadms ||
+                        ReachesApi(world, host, model::kKubelet, "kubelet-client", servers));
   if (node != storage.objects.end()) {
     if (reports || !ready) SetReady(storage, path, node->second, ready, world.now);
   } else if (reports && host.registered_kubelet != host.Running(model::kKubelet)->id) {
@@ -270,7 +273,7 @@ model::Http::Reply RangeOfSecrets(const EtcdCluster& storage, const doc::Value& 
       page.Set("more", true);
       break;
     }
-    const std::string key_name = Split(Words(key).at(1), ',').at(0);
+    const std::string key_name = Split(Words(key).at(key.starts_with("{name") ? 1 : 0), ',').at(0);
     page.Member("kvs").Append(
         Object({{"key", Base64(name)}, {"value", Base64("k8s:enc:secretbox:v1:" + key_name + ":...")}}));
   }
@@ -329,6 +332,15 @@ model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& 
   if (id == 0) return Failure(504, "etcdserver: request timed out");
   EtcdCluster& storage = world.etcds.at(id);
   const std::string path = request.target.substr(0, request.target.find('?'));
+  if (path == "/version")
+    return {200, doc::ToJson(
+                     Object({{"gitVersion", "v" + host.Running(model::kApiServer)->version->ToString()}}))};
+  if (path.find("/kube-node-lease/") != std::string::npos) {
+    const Host& node = world[path.substr(path.rfind('/') + 1)];
+    const bool renews = node.renews_lease && node.Running(model::kKubelet) != nullptr;
+    return {200, doc::ToJson(Object(
+                     {{"spec", Object({{"renewTime", FormatTime(renews ? world.now / 10s * 10 : 0)}})}}))};
+  }
   if (path == "/metrics") return {200, world.api_metrics};
   if (request.method != "GET" && storage.full)
     return Failure(500, "etcdserver: mvcc: database space exceeded");

@@ -9,6 +9,7 @@
 #include "model/paths.h"
 #include "sim/etcd.h"
 #include "sim/invariants.h"
+#include "sim/kubeadm.h"
 #include "sim/kubernetes.h"
 
 namespace slipway::sim {
@@ -53,8 +54,9 @@ std::vector<std::string> ReadUnit(const Disk& disk, const std::string& text, Pro
 
 // Reads the configuration that `text` names, and what that names in turn.
 void ReadNamedFiles(const Disk& disk, const std::string& text, Process& process) {
-  for (size_t at = text.find(model::kConfigFolder); at != std::string::npos;
-       at = text.find(model::kConfigFolder, at + 1)) {
+  const std::string folder =
+      process.is_kubeadms ? model::In(kKubeadmFolder, "pki") : std::string(model::kConfigFolder);
+  for (size_t at = text.find(folder); at != std::string::npos; at = text.find(folder, at + 1)) {
     const std::string path = text.substr(at, text.find_first_of(" \"\n", at) - at);
     const Disk::Entry* entry = disk.Find(path);
     if (entry == nullptr) {
@@ -68,6 +70,11 @@ void ReadNamedFiles(const Disk& disk, const std::string& text, Process& process)
 void Launch(World& world, Host& host, std::string_view component, Unit& unit) {
   Process process{.id = ++world.last_id, .started = world.now, .files = {{UnitPath(component), unit.loaded}}};
   const std::vector<std::string> command = ReadUnit(host.disk, unit.loaded, process);
+  process.is_kubeadms = !command.empty() && command[0].starts_with("/usr/bin/");
+  if (process.is_kubeadms && !unit.is_pod) {
+    host.disk.Write(fmt::format("/proc/{}/comm", process.id), component);
+    host.disk.Write(fmt::format("/proc/{}/cmdline", process.id), Join(command, std::string(1, '\0')));
+  }
   // These read their files as they run.
   if (component != model::kApiProxy && component != model::kProjects)
     ReadNamedFiles(host.disk, unit.loaded, process);
@@ -92,13 +99,14 @@ void Launch(World& world, Host& host, std::string_view component, Unit& unit) {
     host.disk.MakeFolder("/var/lib/kubelet");
     process.shown_certificate = host.disk.Text(model::CertificatePath("kubelet-server"));
   }
-  BeforeStart(world, host, component);
+  if (!process.is_kubeadms) BeforeStart(world, host, component);
   unit.journal.push_back("Started " + model::UnitOf(component));
   unit.process = std::move(process);
   if (component.starts_with("kube")) CheckSkew(world);
 }
 
 void End(Host& host, std::string_view component, Unit& unit) {
+  if (unit.process && unit.process->is_kubeadms) host.disk.Remove(fmt::format("/proc/{}", unit.process->id));
   unit.process.reset();
   if (component == model::kPodNetwork) host.disk.Remove(std::string(model::kNetworkReadyFile));
 }
@@ -183,6 +191,7 @@ void World::Advance(Duration duration) {
   for (auto& [name, host] : hosts) {
     if (host.power_returns && now >= *host.power_returns) PowerOn(host);
     Supervise(*this, host);
+    RunStaticPods(*this, host);
   }
   RunEtcd(*this);
   RunKubernetes(*this);
@@ -198,7 +207,9 @@ void World::PowerOff(Host& host) {
   host.on = false;
   for (auto& [component, unit] : host.units) unit = {.journal = unit.journal, .disrupted = unit.disrupted};
   host.sysctls.clear();
+  host.detoured = false;
   host.disk.Remove("/run");
+  host.disk.Remove("/proc");
   RunEtcd(*this);
 }
 
@@ -227,7 +238,9 @@ void World::Wipe(Host& host) {
 }
 
 void World::Reload(Host& host) {
-  for (auto& [component, unit] : host.units) unit.loaded = host.disk.Text(UnitPath(component));
+  for (auto& [component, unit] : host.units) {
+    if (!unit.is_pod) unit.loaded = host.disk.Text(UnitPath(component));
+  }
 }
 
 Status World::Start(Host& host, std::string_view component) {

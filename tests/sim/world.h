@@ -32,6 +32,7 @@ struct Process {
   std::string shown_certificate;   // A kubelet goes on showing the one that it started with.
   std::uint64_t etcd_member = 0;
   std::uint64_t etcd_cluster = 0;
+  bool is_kubeadms = false;
 
   // Each is empty if the flag was not given.
   const std::string& Flag(std::string_view name) const;
@@ -44,6 +45,7 @@ struct Unit {
   std::optional<Process> process;
   Duration next_start{};
   std::vector<std::string> journal;
+  bool is_pod = false;     // One of kubeadm's static pods, of which systemd knows nothing.
   bool disrupted = false;  // Slipway stopped it while it was healthy, and it has not been healthy since.
 };
 
@@ -63,8 +65,10 @@ struct Host {
   std::string key_disk;          // The device that is mounted on the signer's folder.
   std::string unmounted_keys;    // What that held when the system was wiped.
   std::string login_key;         // The fingerprint of the SSH key that operators log in with.
+  bool detoured = false;         // New connections to its API server go to another.
 
   // Faults.
+  bool renews_lease = true;
   bool reachable = true;  // By SSH. The other hosts reach it all the same.
   bool disk_full = false;
   Duration clock_ahead{};

@@ -9,8 +9,11 @@ namespace {
 std::string Bare(std::string_view line, int& depth) {
   std::string bare;
   char quote = 0;
-  for (const char c : line) {
-    if (quote != 0) {
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (quote == '"' && c == '\\' && i + 1 < line.size()) {
+      bare += line[++i];
+    } else if (quote != 0) {
       if (c == quote) quote = 0;
       if (quote != 0) bare += c;
     } else if (c == '#') {
@@ -34,6 +37,8 @@ bool MayBeSecret(const std::string& key) {
 }  // namespace
 
 std::map<std::string, std::string> ReadRuntimeConfig(std::string_view toml) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (toml.starts_with(kByteOrderMark)) toml.remove_prefix(kByteOrderMark.size());
   std::map<std::string, std::string> settings;
   std::string table;
   std::string key;
