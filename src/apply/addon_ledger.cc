@@ -78,7 +78,7 @@ bool AddonLedger::IsInNote(const std::string& path) const {
   });
 }
 
-bool AddonLedger::IsWantedElsewhere(const std::string& title, const std::string& path) {
+Result<bool> AddonLedger::IsWantedElsewhere(const std::string& title, const std::string& path) {
   const auto is_it = [place = WithoutVersion(path)](const std::string& other) {
     return WithoutVersion(other) == place;
   };
@@ -87,9 +87,9 @@ bool AddonLedger::IsWantedElsewhere(const std::string& title, const std::string&
   for (const model::Addon& other : run_.desired.addons) {
     if (other.name == note_.name) continue;
     for (const plan::AddonObject& object : plan::ObjectsOf(other)) {
-      if (title.starts_with(object.body["kind"].text()) &&
-          is_it(paths_.Of(object.body, other.space, context_).ValueOr("")))
-        return true;
+      if (!title.starts_with(object.body["kind"].text())) continue;
+      TRY_ASSIGN(const std::optional<std::string> theirs, paths_.Find(object.body, other.space, context_));
+      if (theirs && is_it(*theirs)) return true;
     }
     if (!view_.installed.contains(other.name)) continue;
     const model::AddonNote& theirs = view_.installed.at(other.name).note;
@@ -103,8 +103,11 @@ bool AddonLedger::IsWantedElsewhere(const std::string& title, const std::string&
 }
 
 Status AddonLedger::Delete(const std::string& title, const std::string& path) {
-  if (IsWantedElsewhere(title, path)) return {};
-  return Retry([&] { return run_.api().Delete(path, context_); }).Within("cannot delete " + title);
+  const auto attempt = [&]() -> Status {
+    TRY_ASSIGN(const bool wanted, IsWantedElsewhere(title, path));
+    return wanted ? Status() : run_.api().Delete(path, context_);
+  };
+  return Retry(attempt).Within("cannot delete " + title);
 }
 
 Result<doc::Value> AddonLedger::MetadataAt(const std::string& path) {

@@ -45,7 +45,7 @@ class AddonLedger {
 
  private:
   bool IsInNote(const std::string& path) const;
-  bool IsWantedElsewhere(const std::string& title, const std::string& path);
+  Result<bool> IsWantedElsewhere(const std::string& title, const std::string& path);
   Status TakeFieldsOff(const std::string& path);
   // Gives the paths of those that are in its manifest.
   Result<std::vector<std::string>> NoteWhatOutlastsChart();

@@ -28,8 +28,8 @@ void Hide(const doc::Value& secret, std::string& message) {
 
 }  // namespace
 
-Result<std::string> ObjectPaths::Of(const doc::Value& object, const std::string& space,
-                                    const Context& context) {
+Result<std::optional<std::string>> ObjectPaths::Find(const doc::Value& object, const std::string& space,
+                                                     const Context& context) {
   const std::string& version = object["apiVersion"].text();
   const std::string base = (Contains(version, '/') ? "/apis/" : "/api/") + version;
   if (!resources_.contains(version)) {
@@ -44,8 +44,15 @@ Result<std::string> ObjectPaths::Of(const doc::Value& object, const std::string&
                        resource["name"].text(), net::PercentEncode(object["metadata"]["name"].text(), ":"));
   }
   resources_.erase(version);
+  return std::nullopt;
+}
+
+Result<std::string> ObjectPaths::Of(const doc::Value& object, const std::string& space,
+                                    const Context& context) {
+  TRY_ASSIGN(const std::optional<std::string> path, Find(object, space, context));
+  if (path) return *path;
   return Unavailable("the API has no kind {} in {}. If another add-on brings it, name that in `needs`",
-                     object["kind"].text(), version);
+                     object["kind"].text(), object["apiVersion"].text());
 }
 
 std::string WithoutVersion(const std::string& path) {

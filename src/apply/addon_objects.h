@@ -15,6 +15,9 @@ class ObjectPaths {
   explicit ObjectPaths(clients::Kubernetes& api) : api_(api) {}
   // `space` is for one that has a namespace and names none. kUnavailable while the API lacks the kind.
   Result<std::string> Of(const doc::Value& object, const std::string& space, const Context& context);
+  // The same, but nullopt if the API says that it lacks the kind.
+  Result<std::optional<std::string>> Find(const doc::Value& object, const std::string& space,
+                                          const Context& context);
 
  private:
   clients::Kubernetes& api_;

@@ -57,7 +57,7 @@ encrypt_with() {
     jq -n --arg provider "$1" --arg key "$key" '{apiVersion: "apiserver.config.k8s.io/v1", kind: "EncryptionConfiguration",
       resources: [{resources: ["secrets", "podtemplates"], providers: [{($provider): {keys: [{name: "theirs", secret: $key}]}}, {identity: {}}]}]}' \
       >"files-$host/etc/kubernetes/extra/encryption.yaml"
-    echo '{apiVersion: audit.k8s.io/v1, kind: Policy, rules: [{level: Metadata, resources: [{group: "", resources: [secrets]}]}]}' \
+    printf -- '---\n%s\n' '{apiVersion: audit.k8s.io/v1, kind: Policy, rules: [{level: Metadata, resources: [{group: "", resources: [secrets]}]}]}' \
       >"files-$host/etc/kubernetes/extra/audit.yaml"
   done
   echo "$key" >encryption.key
