@@ -163,6 +163,23 @@ TEST_F(Addons, AnObjectThatLeavesIsDeletedUnlessAnotherAddonTakesIt) {
   EXPECT_TRUE(Has("/api/v1/namespaces/other/configmaps/x"));
 }
 
+TEST_F(Addons, AnObjectThatMovesSurvivesAnyLostReply) {
+  const std::string path = "/api/v1/namespaces/default/configmaps/x";
+  Reach("{a: {manifests: '" + ConfigMap("x") + "'}}");
+  At(path).Set("status", "the first");
+  const World before = world;
+  const std::string moved = "{b: {manifests: '" + ConfigMap("x") + "'}}";
+  const std::vector<Request> requests = Apply(moved).requests;
+  ASSERT_GT(std::ranges::count(requests, "cluster/remove-addon/a", &Request::step), 0);
+  for (size_t n = 0; n < requests.size(); ++n) {
+    if (requests[n].step != "cluster/remove-addon/a") continue;
+    world = before;
+    Operator{.world = world, .fault = Fault{Fault::Kind::kLoseReply, n}}.Apply(file.With("addons: " + moved));
+    Reach(moved);
+    EXPECT_EQ(At(path)["status"].text(), "the first") << "at request " << n;
+  }
+}
+
 TEST_F(Addons, SomeoneElsesCrdIsNeitherChangedNorPurged) {
   EtcdOf(world).objects[kGadgetCrd] = doc::Object({{"metadata", doc::Object({{"name", "theirs"}})}});
   Reach(Web("one"));
