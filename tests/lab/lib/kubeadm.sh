@@ -19,13 +19,14 @@ program() {
   if [[ $1 == kube* ]]; then echo "$SLIPWAY_ARTIFACTS/kubernetes/$KUBEADM_VERSION/$1"; else artifact "$1"; fi
 }
 
-# Each has one program, with the firewalls' tools and the libraries taken from a lab machine.
+# Each has one program, with the firewalls' tools and the libraries taken from a lab machine. Without /etc/protocols, nft
+# lists protocols by number, and kube-proxy deletes its own rules as strangers.
 make_kubeadm_images() {
   local name tag
   mkdir -p images rootfs/usr/local/bin
   # shellcheck disable=SC2016 # The host's shell expands it.
   on "${CONTROL[0]}" 'tools="/usr/sbin/nft /usr/sbin/iptables /usr/sbin/iptables-save /usr/sbin/iptables-restore"
-    tar -ch $tools /usr/lib/x86_64-linux-gnu/xtables $(ldd $tools | grep -o " /[^ ]*\|/lib64/[^ ]*" | sort -u) \
+    tar -ch $tools /etc/protocols /usr/lib/x86_64-linux-gnu/xtables $(ldd $tools | grep -o " /[^ ]*\|/lib64/[^ ]*" | sort -u) \
       /lib/x86_64-linux-gnu/lib{pthread.so.0,dl.so.2,resolv.so.2,rt.so.1,m.so.6}' | tar -x -C rootfs
   for name in etcd kube-apiserver kube-controller-manager kube-scheduler kube-proxy; do
     rm -f rootfs/usr/local/bin/*
