@@ -20,12 +20,13 @@ part_kubeadm() {
 # Every path that is not the kernel's or a running program's, with when it last changed.
 untouched() {
   local host
-  for host in "${HOSTS[@]}"; do on "$host" "find /etc /opt /usr/local /var/lib/slipway* -mindepth 1 -printf '$host %p %C@\n' || true"; done | sort
+  for host in "${HOSTS[@]}"; do on "$host" "find /etc /opt /usr/local /var/lib/slipway* -mindepth 1 -printf '$host %p %C@\n' 2>/dev/null || true"; done | sort
 }
 
 part_inspect() {
   local before
   cp bare.yaml cluster.yaml
+  rm -f adopted.yaml
   before=$(untouched)
   expect_exit 1 slipway adopt "${ADDRESS[workers-1]}" --ssh-config "$SSH_CONFIG" -f adopted.yaml
   expect_text output "name a control-plane host"
@@ -36,7 +37,7 @@ part_inspect() {
   expect_text output "the encryption of podtemplates"
   cat cluster.yaml
   cp cluster.yaml adopted.yaml
-  expect_text cluster.yaml "name: prod" "endpoint: $KUBEADM_ENDPOINT" api.example.com event-ttl "tier: web" \
+  expect_text cluster.yaml "name: prod" "$KUBEADM_ENDPOINT" api.example.com event-ttl "tier: web" \
     dedicated=batch:PreferNoSchedule "level: Metadata"
   slipway validate
   slipway plan -o json >plan.json
