@@ -53,33 +53,13 @@ Result<int> Dispatch(const std::vector<std::string>& arguments, const Context& c
   const std::variant<Options, int> parsed = ParseOptions(arguments);
   if (std::holds_alternative<int>(parsed)) return std::get<int>(parsed);
   const std::map<std::string_view, Result<int> (*)(const Options&, const Context&)> commands{
-      {"init", Init},
-      {"validate", Validate},
-      {"explain", Explain},
-      {"schema", Schema},
-      {"render", Render},
-      {"plan", Plan},
-      {"apply", Apply},
-      {"replace", Replace},
-      {"rotate", Rotate},
-      {"destroy", Destroy},
-      {"status", ShowStatus},
-      {"logs", Logs},
-      {"ssh", Ssh},
-      {"lab", Lab},
-      {"kubeconfig", Kubeconfig},
-      {"version", ShowVersion},
-      {"reboot", Reboot},
-      {"etcd", Etcd},
-      {"backup", Backup},
-      {"restore", Restore},
-      {"bundle", Bundle},
-      {"login", Login},
-      {"import", Import},
-      {"adopt", Adopt},
-      {"help", Help},
-      {"manual", Manual},
-      {"completion", Completion}};
+      {"init", Init},     {"validate", Validate}, {"explain", Explain},       {"schema", Schema},
+      {"render", Render}, {"plan", Plan},         {"apply", Apply},           {"replace", Replace},
+      {"rotate", Rotate}, {"destroy", Destroy},   {"status", ShowStatus},     {"logs", Logs},
+      {"ssh", Ssh},       {"lab", Lab},           {"kubeconfig", Kubeconfig}, {"version", ShowVersion},
+      {"reboot", Reboot}, {"etcd", Etcd},         {"backup", Backup},         {"restore", Restore},
+      {"bundle", Bundle}, {"login", Login},       {"import", Import},         {"adopt", Adopt},
+      {"help", Help},     {"manual", Manual},     {"completion", Completion}};
   const auto& options = std::get<Options>(parsed);
   return commands.at(options.command)(options, context);
 }

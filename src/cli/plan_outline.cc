@@ -242,9 +242,12 @@ std::string CountRestarts(const model::Plan& plan) {
   std::map<std::string, std::set<std::string>> counts;
   size_t total = 0;
   for (const Step& step : plan.steps) {
-    if (step.action != Action::kRestart) continue;
-    counts[step.target.value_or("")].insert(step.host.value_or(""));
-    ++total;
+    if (step.action != Action::kRestart && step.action != Action::kTakeOver) continue;
+    for (const std::string& component : step.target ? std::vector{*step.target} : step.items) {
+      if (step.action == Action::kTakeOver && component == model::kApiProxy) continue;  // It is new there.
+      counts[component].insert(step.host.value_or(""));
+      ++total;
+    }
   }
   if (total == 0 && plan.impact() >= Impact::kRestart) return "";
   if (total == 0) {

@@ -118,6 +118,25 @@ std::string Paragraph(std::string_view heading, const std::vector<std::string>& 
   return text;
 }
 
+// A tool's defaults alone can be a hundred keys, with a dozen reasons between them.
+std::vector<std::string> ByReason(const std::map<std::string, std::vector<std::string>>& keys) {
+  constexpr size_t kWidth = 116;
+  std::vector<std::string> lines;
+  for (const auto& [reason, alike] : keys) {
+    if (alike.size() == 1) {
+      lines.push_back(alike[0] + ": " + reason);
+      continue;
+    }
+    lines.insert(lines.end(), {reason + ":", "  " + alike[0]});
+    for (const std::string& key : std::span(alike).subspan(1)) {
+      lines.back() += ",";
+      if (lines.back().size() + key.size() >= kWidth) lines.emplace_back(" ");
+      lines.back() += " " + key;
+    }
+  }
+  return lines;
+}
+
 void CollectUnreported(const Entry& entry, std::vector<std::string>& lines) {
   if (entry.loss && !entry.loss->reported && entry.left_out)
     lines.push_back(fmt::format("{}: {}", entry.key, entry.loss->reason));
@@ -228,14 +247,18 @@ Imported Conversion::Finish() {
   }
   Imported imported{.errors = Repair(*root)};
   std::vector<std::string> unsupported;
-  std::vector<std::string> obsolete;
+  std::map<std::string, std::vector<std::string>> obsolete;
   for (auto [name, account] : state_->accounts) {
     if (account.claims.empty() && account.losses.empty()) continue;
     const KeyReport& report = imported.keys.emplace_back(Settle(*root, name, account));
     if (account.losses.empty()) continue;
-    (report.status == KeyStatus::kUnsupported ? unsupported : obsolete)
-        .push_back(fmt::format("{} {}{}: {}", report.source.place.ToString(), report.source.key,
-                               report.to.empty() ? "" : " (in part)", report.reason));
+    const std::string key = fmt::format("{} {}{}", report.source.place.ToString(), report.source.key,
+                                        report.to.empty() ? "" : " (in part)");
+    if (report.status == KeyStatus::kUnsupported) {
+      unsupported.push_back(key + ": " + report.reason);
+    } else {
+      obsolete[report.reason].push_back(key);
+    }
   }
   CollectUnreported(*root, unsupported);
 
@@ -251,12 +274,13 @@ Imported Conversion::Finish() {
     imported.gaps.push_back(gap->key);
     imported.wanted.emplace_back(*spec::WantedByGap(gap->scalar.text()));
   }
-  imported.cluster = Comment(fmt::format("Made from {}.", state_->origin)) + "\n" +
-                     Comment(gaps.empty() ? "`slipway explain KEY` documents any setting."
-                                          : "`slipway validate` names the gaps that are left to fill.") +
-                     "\n" + body + Paragraph("To be mended by hand:", imported.errors) +
-                     Paragraph("Unsupported: these had an effect, and are not carried over.", unsupported) +
-                     Paragraph("Obsolete: these are gone upstream, or have no meaning here.", obsolete);
+  imported.cluster =
+      Comment(fmt::format("Made from {}.", state_->origin)) + "\n" +
+      Comment(gaps.empty() ? "`slipway explain KEY` documents any setting."
+                           : "`slipway validate` names the gaps that are left to fill.") +
+      "\n" + body + Paragraph("To be mended by hand:", imported.errors) +
+      Paragraph("Unsupported: these had an effect, and are not carried over.", unsupported) +
+      Paragraph("Obsolete: these are gone upstream, or have no meaning here.", ByReason(obsolete));
   return imported;
 }
 

@@ -92,6 +92,16 @@ kubelet:
 )");
 }
 
+TEST(Conversion, GivesAReasonOnceForAllKeysThatShareIt) {
+  Conversion conversion("a test");
+  for (size_t line = 1; line <= 12; ++line) conversion.Obsolete({"unset", {"in", line}}, "it is not set");
+  EXPECT_THAT(conversion.Finish().cluster, ::testing::EndsWith(R"(
+#   it is not set:
+#     in:1 unset, in:2 unset, in:3 unset, in:4 unset, in:5 unset, in:6 unset, in:7 unset, in:8 unset, in:9 unset,
+#     in:10 unset, in:11 unset, in:12 unset
+)"));
+}
+
 TEST(Conversion, LeavesGapsForWhatIsRequired) {
   Conversion conversion("a test");
   conversion.Fill("pools.all.hosts", Array({Object({{"name", "a"}})}));

@@ -86,7 +86,7 @@ TEST(Formats, AccountForEveryKeyAndShowNoSecret) {
       if (report.status == KeyStatus::kMapped) continue;
       EXPECT_THAT(report.reason, Not(IsEmpty()));
       EXPECT_THAT(imported.cluster,
-                  HasSubstr(fmt::format("#   input:{} {}", report.source.place.line, report.source.key)));
+                  HasSubstr(fmt::format(" input:{} {}", report.source.place.line, report.source.key)));
     }
     imported.keys.pop_back();
     EXPECT_THAT(MissingKeys(fixture, fixture.Text(), imported), Not(IsEmpty()));

@@ -142,6 +142,8 @@ model::Observed AsIfTakenOver(const model::Desired& desired, model::Observed obs
         .etcd_cluster_id = cluster->etcd_cluster_id,
         .pki = {desired.pki}};
     for (const auto& [name, host] : desired.hosts) observed.record->hosts[name].host = host.host;
+    for (const std::string& name : observed.record->Holders())
+      observed.hosts.at(name).report.record = observed.record;
   }
   if (cluster && !observed.etcd) observed.etcd = cluster->Etcd();
   if (cluster && !observed.kubernetes) {
@@ -226,6 +228,8 @@ model::Plan WithTakeovers(model::Plan later, const model::Desired& desired, cons
       step.reason = "from here on it verifies kubelets, and may use any member of etcd" +
                     step.reason.substr(std::min(step.reason.size(), step.reason.find(';')));
     }
+    if (step.target == model::kDnsDeploymentPath && desired.adoption->keeps_dns)
+      step.reason = "from here on Slipway keeps its image and its count as the file gives them";
     steps.push_back(std::move(step));
   }
   return std::move(draft.plan);

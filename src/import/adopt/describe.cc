@@ -39,7 +39,7 @@ void MapFile(Conversion& conversion, const Source& source, const std::string& fl
   if (!tree.ok()) return conversion.Unsupported(source, "its file is not YAML");
   if (flag == "audit-policy-file") return conversion.Map(source, spec::kApiServerAuditPolicy.path, *tree);
   if (flag == "admission-control-config-file") return MapAdmission(conversion, source, *tree);
-  MapConfig(conversion, FromValue(*tree, source.place), source.key + " ", model::kScheduler);
+  MapConfig(conversion, FromValue(*tree, source.place), source.key, model::kScheduler);
 }
 
 // The first host's flags stand for all.
@@ -120,8 +120,15 @@ void DescribeNetwork(Conversion& conversion, const Discovery& discovery) {
   if (cluster.proxy_config.is_null())
     return conversion.Unsupported(OfCluster("kube-proxy"),
                                   "the cluster has none, and Slipway runs one on every node");
-  MapConfig(conversion, FromValue(cluster.proxy_config, {"cluster"}), "kube-proxy ", model::kKubeProxy);
-  if (cluster.proxy_config["mode"].text().empty()) conversion.Fill(spec::kKubeProxyMode.path, "iptables");
+  doc::Value proxy = cluster.proxy_config;
+  if (proxy["mode"].text() == "ipvs") {
+    // Of the two, only this mode clears IPVS's rules away.
+    conversion.Fill(spec::kKubeProxyMode.path, "nftables", "In place of ipvs.");
+    conversion.Unsupported(OfCluster("kube-proxy.mode"), "Slipway does not run the mode ipvs");
+    proxy.Erase("mode");
+  }
+  MapConfig(conversion, FromValue(proxy, {"cluster"}), "kube-proxy", model::kKubeProxy);
+  conversion.Fill(spec::kKubeProxyMode.path, "iptables");
 }
 
 void DescribeKeys(Conversion& conversion, const InheritedHost& first) {

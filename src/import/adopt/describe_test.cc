@@ -137,9 +137,9 @@ TEST_F(Describing, GivesHostsThatDifferPoolsOfTheirOwn) {
   cluster().nodes["node2"].Member("spec").Erase("taints");
   const doc::Value file = Describe();
   EXPECT_TRUE(doc::Includes(file["pools"], Yaml(R"(
-control-2: {roles: [control-plane, etcd, worker]}
+control-kind-2: {roles: [control-plane, etcd, worker]}
 workers: {kubernetes: {version: 1.32.3}, kubelet: {maxPods: 100}}
-workers-2:
+workers-kind-2:
   taints: ["gpu=a:NoSchedule"]
   kubelet: {maxPods: 30, config: {staticPodPath: /etc/kubernetes/manifests}}
   hosts: [{name: node5, sshAddress: 203.0.113.5, labels: {node-role.kubernetes.io/gpu: ""}}]
@@ -149,6 +149,7 @@ workers-2:
 TEST_F(Describing, ListsWhatItCannotCarryOver) {
   Host("node2").programs["kube-apiserver"].flags["event-ttl"] = {"3h"};
   Host("node1").programs["kube-apiserver"].variables = {"HTTPS_PROXY"};
+  cluster().proxy_config.Set("mode", "ipvs");
   Host("node1").encryption.other_resources = {"configmaps"};
   Host("node4").runtime = {{"plugins.cri.containerd.runtimes.nvidia.runtime_type", "io.containerd.runc.v2"},
                            {"plugins.cri.registry.mirrors.docker.io.endpoint", "https://a.test"},
@@ -157,7 +158,8 @@ TEST_F(Describing, ListsWhatItCannotCarryOver) {
   const doc::Value file = Describe();
   for (const char* line :
        {"node2 kube-apiserver --event-ttl: it is otherwise on node1", "node1 kube-apiserver $HTTPS_PROXY",
-        "the encryption of configmaps", "runtimes.nvidia.runtime_type: Slipway's containerd has only runc"}) {
+        "the encryption of configmaps", "does not run the mode ipvs",
+        "runtimes.nvidia.runtime_type: Slipway's containerd has only runc"}) {
     EXPECT_THAT(Unsupported(), HasSubstr(line));
   }
   EXPECT_TRUE(doc::Includes(file["containerd"], Yaml(R"(

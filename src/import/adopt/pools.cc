@@ -87,8 +87,8 @@ std::map<std::string, Pool> FormPools(const Discovery& discovery) {
                              : wanted.roles.front() == Role::kEtcd       ? "etcd"
                                                                          : "workers";
     for (int number = 1;; ++number) {
-      Pool& pool =
-          pools.try_emplace(number == 1 ? stem : fmt::format("{}-{}", stem, number), wanted).first->second;
+      Pool& pool = pools.try_emplace(number == 1 ? stem : fmt::format("{}-kind-{}", stem, number), wanted)
+                       .first->second;
       if (std::tie(pool.roles, pool.taints, pool.held) != std::tie(wanted.roles, wanted.taints, wanted.held))
         continue;
       if (pool.kubelet.empty()) pool.kubelet = wanted.kubelet;
@@ -119,7 +119,7 @@ doc::Value HostEntry(const Discovery& discovery, const std::string& name) {
 // For `pool`, or for the cluster if that is empty.
 void DescribeKubelet(Conversion& conversion, const std::string& name, const InheritedHost& host,
                      const std::string& pool) {
-  MapConfig(conversion, FromValue(host.kubelet_config, {name}), "kubelet ", model::kKubelet, pool);
+  MapConfig(conversion, FromValue(host.kubelet_config, {name}), "kubelet", model::kKubelet, pool);
   DescribeProgram(conversion, name, model::kKubelet, *host.Find(model::kKubelet), pool);
   if (host.other_static_pods.empty()) return;
   conversion.Map(
