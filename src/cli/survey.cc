@@ -32,11 +32,13 @@ class Survey {
     if (record_.stamp.phase != model::Phase::kFounded)
       problems_.emplace_back("creation has not finished; run `slipway apply`");
     if (record_.restore) Problem("a restore has not finished", "Run `slipway apply` to finish the restore.");
-    if (record_.adoption && !record_.adoption->hosts.empty())
+    if (record_.adoption && !record_.adoption->hosts.empty()) {
       Problem("the adoption has not finished, and what is still kubeadm's is not shown",
               "Run `slipway apply` to finish the adoption.");
-    if (spec.Get(spec::kEtcdExternalEndpoints).empty()) JudgeEtcd(render::EtcdQuota(spec));
-    if (!observed_.kubernetes) problems_.emplace_back("no API server answers");
+    } else {
+      if (spec.Get(spec::kEtcdExternalEndpoints).empty()) JudgeEtcd(render::EtcdQuota(spec));
+      if (!observed_.kubernetes) problems_.emplace_back("no API server answers");
+    }
     JudgeUpgrade();
     const std::string dns(model::kDnsDeploymentPath);
     if (observed_.kubernetes && !(observed_.kubernetes->objects.contains(dns) &&

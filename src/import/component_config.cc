@@ -109,6 +109,10 @@ class ConfigMapper {
       conversion_.Obsolete(source, "it is for Windows");
     } else if (name.starts_with("ipvs.")) {
       conversion_.Obsolete(source, "it is for the mode ipvs, which Slipway does not run");
+    } else if (name == "kubeReservedCgroup" || name == "kubeletCgroups" ||
+               (name == "enforceNodeAllocatable" &&
+                doc::ToJson(field.Value()).find("kube-reserved") != std::string::npos)) {
+      conversion_.Unsupported(source, std::string(kOwnCgroups));
     } else if (name == "providerID") {
       conversion_.Unsupported(source, std::string(kOfOneHost));
     } else {

@@ -43,6 +43,8 @@ inline constexpr size_t kMaxValueBytes = size_t{64} << 10;
 inline constexpr std::string_view kTooLong = "it is longer than 64 KiB";
 
 inline constexpr std::string_view kSetAlike = "Slipway sets the same";
+inline constexpr std::string_view kOwnCgroups =
+    "Slipway's units run in system.slice, and make no other cgroup";
 inline constexpr std::string_view kOwnPaths = "Slipway has paths of its own";
 inline constexpr std::string_view kOwnListeners = "Slipway chooses where it listens on each host";
 inline constexpr std::string_view kOfOneHost = "it is of one host, and the setting would be for many";

@@ -89,6 +89,9 @@ constexpr auto kLost = std::to_array<Lost>({
     {"image-credential-provider-bin-dir",
      "give kubelet.credentialProviderDir, with kubelet.credentialProviders"},
     {"provider-id", kOfOneHost},
+    {"kube-reserved-cgroup", kOwnCgroups},
+    {"kubelet-cgroups", kOwnCgroups},
+    {"runtime-cgroups", kOwnCgroups},
 });
 
 bool MapOidc(const Flag& flag) {
@@ -254,6 +257,9 @@ bool MapClientFlag(const Flag& flag) {
              flag.name == "eviction-soft-grace-period") {
     // Something scrapes the metrics at the first. The setting for the second has one period for all signals.
     flag.PassOn();
+  } else if (flag.name == "enforce-node-allocatable" &&
+             flag.value.find("kube-reserved") != std::string::npos) {
+    flag.Unsupported(kOwnCgroups);
   } else if (flag.name == "bind-address" || flag.name == "address") {
     flag.Obsolete(kOwnListeners);
   } else if (flag.name == "config" && flag.component != "kube-scheduler") {

@@ -208,6 +208,7 @@ TEST(Secrecy, LeavesHarmlessTextAlone) {
   for (const char* name :
        {"auth-token-ttl", "token-auth-file", "topologyKey", "existingSecret", "GOMAXPROCS"})
     EXPECT_FALSE(IsNamedSecret(name, "x")) << name;
+  EXPECT_TRUE(IsNamedSecret("CHAT_WEBHOOK", "https://chat.example.com/hooks/1"));
 }
 
 RC_GTEST_PROP(Conversion, UsersTextStaysText, (const std::string& any)) {

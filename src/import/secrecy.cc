@@ -32,7 +32,8 @@ bool NamesSecret(std::string_view name) {
                               "url",  "timeout", "version", "strategy", "expiration", "period", "policy"};
   const std::vector<std::string> words = WordsOfName(name);
   if (words.empty() || Contains(kAbout, words.back()) || words.front() == "existing") return false;
-  if (Contains(kLastWords, words.back())) return true;
+  // A variable's webhook is a URL that is its own password.
+  if (Contains(kLastWords, words.back()) || name.ends_with("WEBHOOK")) return true;
   for (size_t i = 0; i < words.size(); ++i) {
     if (std::ranges::any_of(kEndings, [&](const char* ending) { return words[i].ends_with(ending); }))
       return true;

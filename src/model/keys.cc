@@ -156,9 +156,10 @@ Values InheritEncryption(const doc::Value& config) {
   for (doc::Value entry : config["resources"].list()) {
     std::vector<std::string> resources = entry["resources"].texts();
     const bool named = std::erase(resources, "secrets") + std::erase(resources, "secrets.") > 0;
-    // The first entry to cover a resource decides.
-    if (providers.is_null() && (named || Contains(resources, "*.") || Contains(resources, "*.*")))
-      providers = entry["providers"];
+    // The API server joins all entries that name a resource, and takes a wildcard only where none does.
+    if (named || (providers.is_null() && (Contains(resources, "*.") || Contains(resources, "*.*")))) {
+      for (const doc::Value& provider : entry["providers"].list()) providers.Append(provider);
+    }
     entry.Set("resources", resources);
     if (!resources.empty()) others += "  - " + doc::ToJson(entry) + "\n";
   }

@@ -13,13 +13,10 @@ using model::Impact;
 using model::Role;
 using model::Step;
 
-bool IsPending(const model::DesiredHost& host, const model::Observed& observed) {
-  return !IsTakenOver(host.host, observed.hosts.at(host.host.name).report);
-}
-
-bool LacksProxy(const model::DesiredHost& host, const model::Observed& observed) {
-  const model::ComponentReport* found = observed.hosts.at(host.host.name).report.Find(model::kKubeProxy);
-  return host.host.is_node() && (found == nullptr || !found->settled);
+bool LacksProxy(const model::Desired& desired, const model::Observed& observed, const std::string& name) {
+  const model::ComponentReport* found = observed.hosts.at(name).report.Find(model::kKubeProxy);
+  return Contains(desired.adoption->hosts, name) && desired.hosts.at(name).host.is_node() &&
+         (found == nullptr || !found->settled);
 }
 
 const model::InheritedHost* InheritanceOf(const model::Observed& observed, const std::string& name) {
@@ -27,9 +24,11 @@ const model::InheritedHost* InheritanceOf(const model::Observed& observed, const
                                                                         : nullptr;
 }
 
-bool HasBegun(const model::DesiredHost& host, const model::Observed& observed) {
-  const model::InheritedHost* found = InheritanceOf(observed, host.host.name);
-  return found != nullptr ? found->begun : !host.at_takeover.empty() && !IsPending(host, observed);
+bool HasBegun(const model::Desired& desired, const model::Observed& observed, const std::string& name) {
+  const model::InheritedHost* found = InheritanceOf(observed, name);
+  return found != nullptr
+             ? found->begun
+             : !desired.hosts.at(name).at_takeover.empty() && !AwaitsTakeover(desired, observed, name);
 }
 
 // What a backup and a takeover need on a host, none of which disturbs kubeadm's programs. And the repair of a
@@ -42,8 +41,7 @@ bool Prepares(const Step& step, const model::Desired& desired, const model::Obse
   if (Contains(std::array{model::kBase, model::kSigner, model::kPeer, model::kRenewer},
                step.target.value_or("")))
     return true;
-  return (step.action == kStart || step.action == kAwait) &&
-         !IsPending(desired.hosts.at(*step.host), observed);
+  return (step.action == kStart || step.action == kAwait) && !AwaitsTakeover(desired, observed, *step.host);
 }
 
 // Slipway's API servers need it to reach any kubelet.
@@ -58,7 +56,8 @@ std::vector<const model::DesiredHost*> InOrder(const Draft& draft) {
   std::ranges::stable_sort(hosts, {}, [&](const model::DesiredHost* host) {
     const model::Host& place = host->host;
     const bool works = !place.Has(Role::kEtcd) && !place.Has(Role::kControlPlane);
-    return std::tuple(works, !HasBegun(*host, draft.observed), place.is_node(), LeadsEtcd(draft, place.name));
+    return std::tuple(works, !HasBegun(draft.desired, draft.observed, place.name), place.is_node(),
+                      LeadsEtcd(draft, place.name));
   });
   return hosts;
 }
@@ -69,7 +68,7 @@ Step HostStep(Draft& draft, const model::DesiredHost& host, std::vector<Step>& r
   Step step{.action = Action::kTakeOver,
             .host = name,
             .impact = Impact::kRestart,
-            .reason = HasBegun(host, draft.observed)
+            .reason = HasBegun(draft.desired, draft.observed, name)
                           ? "its takeover was cut short"
                           : "Slipway's units take the place of kubeadm's, and its pods keep running"};
   for (const model::Component& component : host.at_takeover) {
@@ -103,7 +102,7 @@ Ids PlanTakeovers(Draft& draft, Ids ready, std::vector<Step>& refusals) {
   Ids servers;
   const std::vector<const model::DesiredHost*> hosts = InOrder(draft);
   for (const model::DesiredHost* host : hosts) {
-    if (!IsPending(*host, draft.observed)) continue;
+    if (!AwaitsTakeover(draft.desired, draft.observed, host->host.name)) continue;
     Step step = HostStep(draft, *host, refusals);
     step.after = ready + servers + previous;
     previous = {draft.plan.Add(step)};
@@ -112,7 +111,7 @@ Ids PlanTakeovers(Draft& draft, Ids ready, std::vector<Step>& refusals) {
   }
   // Until every API server is Slipway's, a node's proxy might lead to one whose certificate lacks its name.
   for (const model::DesiredHost* host : hosts) {
-    if (!LacksProxy(*host, draft.observed)) continue;
+    if (!LacksProxy(draft.desired, draft.observed, host->host.name)) continue;
     Step step{.action = Action::kTakeOver,
               .host = host->host.name,
               .target = std::string(model::kKubeProxy),
@@ -129,6 +128,11 @@ Ids PlanTakeovers(Draft& draft, Ids ready, std::vector<Step>& refusals) {
 }
 
 }  // namespace
+
+bool AwaitsTakeover(const model::Desired& desired, const model::Observed& observed, const std::string& host) {
+  return Contains(desired.adoption->hosts, host) &&
+         !IsTakenOver(desired.hosts.at(host).host, observed.hosts.at(host).report);
+}
 
 model::Observed AsIfTakenOver(const model::Desired& desired, model::Observed observed) {
   const std::optional<model::InheritedCluster>& cluster =
@@ -156,8 +160,8 @@ model::Observed AsIfTakenOver(const model::Desired& desired, model::Observed obs
   for (const auto& [name, host] : desired.hosts) {
     if (observed.hosts.at(name).unknown()) continue;
     std::vector<model::Component> taken =
-        IsPending(host, observed) ? host.at_takeover : std::vector<model::Component>();
-    if (LacksProxy(host, observed)) taken.push_back(*host.Find(model::kKubeProxy));
+        AwaitsTakeover(desired, observed, name) ? host.at_takeover : std::vector<model::Component>();
+    if (LacksProxy(desired, observed, name)) taken.push_back(*host.Find(model::kKubeProxy));
     for (const model::Component& component : taken)
       observed.hosts.at(name).report.components[component.name] = {
           .current = component, .settled = true, .running = true};
@@ -168,6 +172,11 @@ model::Observed AsIfTakenOver(const model::Desired& desired, model::Observed obs
 model::Plan WithTakeovers(model::Plan later, const model::Desired& desired, const model::Observed& observed) {
   if (!observed.record) later.basis.reset();
   if (later.forbidden()) return later;
+  if (observed.restoring) {
+    later.warnings.push_back(Join(desired.adoption->hosts, ", ") +
+                             " may still be kubeadm's. `slipway apply` finishes the adoption");
+    return later;
+  }
   std::vector<Step> rest = std::exchange(later.steps, {});
   // For the order of the hosts alone.
   model::Observed seen = observed;
@@ -178,13 +187,20 @@ model::Plan WithTakeovers(model::Plan later, const model::Desired& desired, cons
 
   if (rest.empty() || rest.front().action != Action::kWriteRecord)
     draft.plan.Add({.action = Action::kWriteRecord, .reason = "every change is recorded before it is made"});
-  const auto moves = [&](const Step& step) { return Prepares(step, desired, observed); };
+  // After a restore the control plane is Slipway's, and waits for no takeover.
+  const bool restored = !Contains(desired.adoption->hosts, desired.HostsWith(Role::kControlPlane).front());
+  const auto moves = [&](const Step& step) { return restored || Prepares(step, desired, observed); };
   std::ranges::copy_if(rest, std::back_inserter(steps), moves);
   std::erase_if(rest, moves);
+  Ids sent;
   for (Step& step : steps) {
+    // kubeadm's etcd shares its disk with these files, and a quorum must stay quick.
+    if (step.action == Action::kSendArtifacts)
+      step.after = std::move(step.after) + std::exchange(sent, {step.id});
     std::erase_if(step.after,
                   [&](const std::string& id) { return std::ranges::count(rest, id, &Step::id) > 0; });
-    if (step.action == Action::kInstall) step.settings = {"pools." + desired.hosts.at(*step.host).host.pool};
+    if (step.action == Action::kInstall && !restored)
+      step.settings = {"pools." + desired.hosts.at(*step.host).host.pool};
   }
   if (!observed.record) {
     steps.front().impact = Impact::kLive;
@@ -193,7 +209,7 @@ model::Plan WithTakeovers(model::Plan later, const model::Desired& desired, cons
 
   Ids ready = LastSteps(draft.plan);
   if (std::ranges::none_of(desired.hosts,
-                           [&](const auto& entry) { return HasBegun(entry.second, observed); })) {
+                           [&](const auto& entry) { return HasBegun(desired, observed, entry.first); })) {
     ready = {draft.plan.Add({.action = Action::kBackUp,
                              .impact = Impact::kLive,
                              .reason = "no host is taken over without one",

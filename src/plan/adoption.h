@@ -10,6 +10,8 @@ inline bool IsAdopting(const model::Desired& desired) {
   return desired.adoption && !desired.adoption->hosts.empty();
 }
 
+bool AwaitsTakeover(const model::Desired& desired, const model::Observed& observed, const std::string& host);
+
 // Why the hosts cannot be taken over with this file, without a pod or a client noticing.
 std::vector<model::Step> CheckAdoption(const model::Desired& desired, const model::Observed& observed,
                                        Purpose purpose);

@@ -31,7 +31,8 @@ class Checks {
     if (observed_.record) CheckResumption(*observed_.record);
     if (!observed_.record) CheckCluster(*observed_.inherited->cluster);
     for (const auto& [name, host] : desired_.hosts) {
-      if (observed_.hosts.at(name).unknown() || IsTakenOver(host.host, observed_.hosts.at(name).report))
+      const bool is_new = observed_.record && !observed_.record->hosts.contains(name);
+      if (observed_.hosts.at(name).unknown() || (!is_new && !AwaitsTakeover(desired_, observed_, name)))
         continue;
       if (!observed_.inherited || !observed_.inherited->hosts.contains(name)) {
         if (!observed_.masked())
@@ -64,8 +65,8 @@ class Checks {
                     const spec::Declaration& setting) {
     if (SameMinor(wanted, model::VersionIn(running))) return;
     Refuse(host,
-           fmt::format("{} is {} here, and the file gives {}. Adopt it at the minor version that it has, and "
-                       "upgrade afterwards",
+           fmt::format("{} is {} here, and the file gives {}. Adopt it at the minor version that it has or, "
+                       "if Slipway lacks that, upgrade it first as you have so far",
                        what, running, wanted.value_or(Version()).ToString()),
            setting.path);
   }
@@ -291,7 +292,7 @@ std::vector<Step> CheckAdoption(const model::Desired& desired, const model::Obse
                                 Purpose purpose) {
   if (purpose != Purpose::kApply || observed.replaced)
     return {Refusal({}, "the cluster is still being adopted. `slipway apply` finishes that")};
-  return Checks(desired, observed).Run();
+  return observed.restoring ? std::vector<Step>() : Checks(desired, observed).Run();
 }
 
 }  // namespace slipway::plan

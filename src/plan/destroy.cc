@@ -14,6 +14,16 @@ bool HasTraces(const model::HostReport& report) {
          !report.components.empty() || !report.damaged.empty();
 }
 
+std::string WhatGoes(const model::Observed& observed, const std::string& name) {
+  const model::HostReport& report = observed.hosts.at(name).report;
+  const bool adopted =
+      observed.record && observed.record->adoption && Contains(observed.record->adoption->hosts, name);
+  if (adopted && report.Find(model::kEtcd) == nullptr && report.Find(model::kContainerd) == nullptr)
+    return "Slipway's programs and keys are removed, and what is still kubeadm's stays";
+  return report.etcd_data ? "its pods, programs, keys and etcd's data are removed"
+                          : "its pods, programs and keys are removed";
+}
+
 // The holders go last: until then the record still says whose the others are, if this is cut short.
 void PlanResets(const model::Observed& observed, model::Plan& plan) {
   Ids others;
@@ -21,13 +31,11 @@ void PlanResets(const model::Observed& observed, model::Plan& plan) {
     const Ids after = others;
     for (const auto& [name, host] : observed.hosts) {
       if (!HasTraces(host.report) || host.report.record.has_value() != holders) continue;
-      others.push_back(
-          plan.Add({.action = Action::kReset,
-                    .host = name,
-                    .impact = Impact::kDelete,
-                    .reason = host.report.etcd_data ? "its pods, programs, keys and etcd's data are removed"
-                                                    : "its pods, programs and keys are removed",
-                    .after = after}));
+      others.push_back(plan.Add({.action = Action::kReset,
+                                 .host = name,
+                                 .impact = Impact::kDelete,
+                                 .reason = WhatGoes(observed, name),
+                                 .after = after}));
     }
   }
 }

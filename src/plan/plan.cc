@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/adoption.h"
 #include "model/pulled_image.h"
 #include "plan/access.h"
 #include "plan/addons.h"
@@ -79,7 +80,6 @@ model::Record NextRecord(const model::Desired& desired, const model::Observed& o
   record.for_new_hosts = desired.for_new_hosts;
   record.catalog = desired.catalog;
   record.pki.policy = desired.pki;
-  record.adoption = desired.adoption;
   NoteSupplied(desired, observed.masked(), record);
   for (const auto& [name, host] : desired.hosts) {
     model::RecordedHost& recorded = record.hosts[name];
@@ -93,6 +93,12 @@ model::Record NextRecord(const model::Desired& desired, const model::Observed& o
     return observed.kubernetes && !observed.kubernetes->objects.contains(entry.first);
   });
   for (const model::Object& object : desired.objects) record.objects[object.path] = object.settings;
+  // A backup from before the end of an adoption still has kubeadm's kube-proxy.
+  if (record.adoption && !record.adoption->hosts.empty() && !IsAdopting(desired)) {
+    for (const auto path : {model::kProxyDaemonSetPath, model::kProxyConfigPath})
+      record.objects[std::string(path)];
+  }
+  record.adoption = desired.adoption;
   return record;
 }
 

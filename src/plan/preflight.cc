@@ -42,7 +42,10 @@ class HostChecks {
     CheckPorts();
     CheckDisk();
     if (wanted_.Find(model::kVirtualAddress) != nullptr) CheckVirtualAddress(*desired_.virtual_address);
-    if (!observed_.report.Claim() && observed_.report.components.empty() && !facts_.cluster_traces.empty()) {
+    // A host that was adopted keeps kubeadm's files when it is emptied.
+    const bool adopted = desired_.adoption && (wanted_.host.runtime_folder || !wanted_.host.is_node());
+    if (!observed_.report.Claim() && observed_.report.components.empty() && !facts_.cluster_traces.empty() &&
+        !adopted) {
       Block("it already runs, or has run, part of another cluster: " + Join(facts_.cluster_traces, "; ") +
             ". Remove that first. To take over a cluster that kubeadm made, see `slipway adopt`");
     }

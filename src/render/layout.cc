@@ -77,8 +77,15 @@ std::optional<model::Adoption> AdoptionOf(const model::Observed& observed, const
   }
   std::optional<model::Adoption> adoption = observed.record->adoption;
   if (!adoption) return adoption;
-  // A restore installs every host afresh.
-  if (observed.restoring) adoption->hosts.clear();
+  // A restore installs every host afresh, but for the workers that may still be kubeadm's.
+  std::erase_if(adoption->hosts, [&](const std::string& name) {
+    if (!observed.restoring) return false;
+    const auto host = layout.hosts.find(name);
+    if (host == layout.hosts.end() || host->second.roles != std::vector{model::Role::kWorker}) return true;
+    const model::ObservedHost& seen = observed.hosts.at(name);
+    return !seen.unknown() &&
+           (IsTakenOver(host->second, seen.report) || seen.report.facts.cluster_traces.empty());
+  });
   if (observed.kubernetes && !observed.kubernetes->objects.contains(std::string(model::kDnsDeploymentPath)))
     adoption->keeps_dns = false;
   return adoption;

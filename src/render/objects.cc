@@ -42,6 +42,24 @@ model::Object DnsConfig(const Cluster& cluster) {
                     &reader);
 }
 
+// The file may give the role's label a value.
+void KeepToWorkers(const spec::Spec& spec, doc::Value& pod) {
+  const std::string label = "node-role.kubernetes.io/worker";
+  const auto has_value = [&](const spec::Labels& labels) {
+    return labels.contains(label) && !labels.at(label).empty();
+  };
+  const auto gives_value = [&](const spec::Pool& pool) {
+    return has_value(pool.labels) || std::ranges::any_of(pool.hosts, has_value, &spec::Host::labels);
+  };
+  if (!has_value(spec.Get(spec::kNodesLabels)) && std::ranges::none_of(spec.pools(), gives_value))
+    return pod.Set("nodeSelector", Object({{label, ""}}));
+  const doc::Value term =
+      Object({{"matchExpressions", Array({Object({{"key", label}, {"operator", "Exists"}})})}});
+  pod.Member("affinity")
+      .Member("nodeAffinity")
+      .Set("requiredDuringSchedulingIgnoredDuringExecution", Object({{"nodeSelectorTerms", Array({term})}}));
+}
+
 model::Object DnsDeployment(const Cluster& cluster) {
   spec::Reader reader(cluster.spec);
   // Upstream's binary carries NET_BIND_SERVICE as a file capability, and does not start without it.
@@ -84,7 +102,7 @@ spec:
   deployment.Member("spec").Set("replicas", reader.Get(spec::kNetworkDnsReplicas));
   doc::Value& pod = deployment.Member("spec").Member("template").Member("spec");
   pod.Set("containers", Array({container}));
-  if (cluster.has_workers) pod.Set("nodeSelector", Object({{"node-role.kubernetes.io/worker", ""}}));
+  if (cluster.has_workers) KeepToWorkers(cluster.spec, pod);
   std::set<std::string> keys = UnavoidableTaints(cluster, reader);
   // The cloud controller may need DNS to do its work.
   if (reader.Get(spec::kKubernetesCloudProvider) == "external")

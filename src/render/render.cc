@@ -182,8 +182,9 @@ model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, co
     add(TopologyLabels(server), server.type_setting);
     if (server.resource.id != 0) desired.provider_id = ProviderId(server);
   }
-  if (host.Has(model::Role::kControlPlane)) desired.labels["node-role.kubernetes.io/control-plane"] = "";
-  if (host.Has(model::Role::kWorker)) desired.labels["node-role.kubernetes.io/worker"] = "";
+  if (host.Has(model::Role::kControlPlane))
+    desired.labels.emplace("node-role.kubernetes.io/control-plane", "");
+  if (host.Has(model::Role::kWorker)) desired.labels.emplace("node-role.kubernetes.io/worker", "");
   desired.taints = NodeTaints(cluster, host);
   return desired;
 }

@@ -181,6 +181,16 @@ TEST_F(Adoption, GoesOnWithoutAWorkerThatHasDiedOnceItLeavesTheFile) {
   EXPECT_TRUE(IsWhole(world, file));
 }
 
+TEST_F(Adoption, CanBeCalledOffUntilAHostIsTakenOver) {
+  const Texts files = KubeadmFiles(world["cp-1"]);
+  Operator{.world = world, .fault = Fault{Fault::Kind::kKillBefore, 0, Action::kTakeOver}}.Apply(file);
+  const Report report = alice.Destroy(file);
+  ASSERT_TRUE(Succeeds(report));
+  EXPECT_THAT(StepsOf(report), ::testing::Each(HasSubstr("what is still kubeadm's stays")));
+  EXPECT_EQ(KubeadmFiles(world["cp-1"]), files);
+  EXPECT_EQ(world.Problem(world["cp-1"], model::kApiServer), "");
+}
+
 TEST_F(Adoption, TakesNoWorkerBeforeTheControlPlane) {
   const apply::Prepared prepared = testing::Must(alice.Prepare(file));
   const auto only = [&](const Strings& names) {
@@ -241,6 +251,43 @@ TEST_F(Adoption, LeavesAClusterThatRotatesGrowsAndRestores) {
   world.Settle();
   EXPECT_TRUE(IsWhole(world, file));
   EXPECT_TRUE(EtcdOf(world).objects.contains(kUsersSecret));
+  EXPECT_FALSE(EtcdOf(world).objects.contains(std::string(model::kProxyDaemonSetPath)));
+}
+
+TEST_F(Adoption, GoesOnAfterItsControlPlaneWasLostAndRestored) {
+  Operator{.world = world, .fault = Fault{Fault::Kind::kKillBefore, 0, Action::kTakeOver}}.Apply(file);
+  world.history.must_serve = false;
+  for (const char* name : {"cp-1", "cp-2", "cp-3"}) world.Wipe(world[name]);
+  const apply::BackupFile backup{world.backup_folder + "/" + Backups().at(0), {BackupKey()}};
+  const World lost = world;
+  const Report restored = alice.Restore(file, backup);
+  ASSERT_TRUE(Succeeds(restored));
+  EXPECT_THAT(restored.shown, HasSubstr("worker-1, worker-2 may still be kubeadm's"));
+  EXPECT_TRUE(world["worker-1"].Running(model::kKubelet)->is_kubeadms);
+  ExpectFinishedByTheNextApply(world);
+
+  world = lost;
+  Operator{.world = world, .fault = Fault{Fault::Kind::kKillBefore, 0, Action::kJoinEtcd}}.Restore(file,
+                                                                                                   backup);
+  ExpectFinishedByTheNextApply(world);
+}
+
+TEST_F(Adoption, KeepsTheValueOfARolesLabelThatTheFileGives) {
+  constexpr const char* kLabel = "node-role.kubernetes.io/worker";
+  doc::Value& labels = EtcdOf(world).objects.at("/api/v1/nodes/worker-1").Member("metadata").Member("labels");
+  labels.Set(kLabel, "true");
+  file.pool_settings = fmt::format("labels: {{{}: 'true'}}", kLabel);
+  ASSERT_TRUE(Succeeds(alice.Apply(file)));
+  EXPECT_EQ(EtcdOf(world).objects.at("/api/v1/nodes/worker-1")["metadata"]["labels"][kLabel].text(), "true");
+}
+
+TEST_F(Adoption, LeavesNoTraceThatKeepsAReplacedHostOut) {
+  ASSERT_TRUE(Succeeds(alice.Apply(file)));
+  world["worker-1"].facts.cluster_traces = {"kubeadm (/etc/kubernetes/kubelet.conf)"};
+  Operator{.world = world, .fault = Fault{Fault::Kind::kKillBefore, 0, Action::kWriteRecord}}.Replace(
+      file, "worker-1");
+  ASSERT_FALSE(world["worker-1"].disk.Has("/var/lib/slipway/enrolment.json"));
+  ExpectFinishedByTheNextApply(world);
 }
 
 class AdoptionOfOneHost : public Adoption {

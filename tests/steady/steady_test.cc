@@ -92,8 +92,10 @@ MATCHER_P(Fails, text, "") {
 
 TEST(Traffic, PutsUpWithRetryAfterAndOrderlyCloses) {
   EXPECT_THAT(JudgeRunWith(std::nullopt), Passes("0 Retry-After waits, 0 mid-request reconnects"));
-  EXPECT_THAT(JudgeRunWith({{{.status = 429, .headers = {{"Retry-After", "1"}}}}}),
-              Passes(" 1 Retry-After wait,"));
+  for (const int status : {429, 503}) {
+    EXPECT_THAT(JudgeRunWith({{{.status = status, .headers = {{"Retry-After", "1"}}}}}),
+                Passes(" 1 Retry-After wait,"));
+  }
   for (const bool stores : {false, true}) {
     EXPECT_THAT(JudgeRunWith({{{.raw = "", .then = Then::kClose}, stores}}),
                 Passes(" 1 mid-request reconnect,"));
@@ -105,6 +107,7 @@ TEST(Traffic, PutsUpWithNothingElse) {
   EXPECT_THAT(JudgeRunWith({{{.status = 500, .body = R"({"message": "leader changed"})"}}}),
               Fails("HTTP 500: leader changed"));
   EXPECT_THAT(JudgeRunWith({{{.status = 429}}}), Fails("HTTP 429"));
+  EXPECT_THAT(JudgeRunWith({{{.status = 503}}}), Fails("HTTP 503"));
   EXPECT_THAT(JudgeRunWith({{{.status = 409}}}), Fails("HTTP 409"));
   EXPECT_THAT(JudgeRunWith({{{.status = 201, .body = "{}"}}}), Fails("does not hold what was written"));
   EXPECT_THAT(JudgeRunWith({{{.raw = "", .then = Then::kHang}}}, 1s), Fails("timed out"));

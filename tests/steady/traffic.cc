@@ -123,7 +123,8 @@ class Traffic {
         continue;
       }
       const std::optional<std::int64_t> seconds = ParseInteger(response->Header("Retry-After"));
-      if (response->status != 429 || !seconds) return response;
+      // 503 is from an API server that stops without --shutdown-send-retry-after, as kubeadm's does.
+      if ((response->status != 429 && response->status != 503) || !seconds) return response;
       ++entry.waits;
       TRY(context.Sleep(1s * std::clamp<std::int64_t>(*seconds, 0, 3600)).Within(Complaint(*response)));
     }

@@ -134,6 +134,7 @@ TEST_F(Describing, GivesHostsThatDifferPoolsOfTheirOwn) {
                                               Yaml("[{key: gpu, value: a, effect: NoSchedule}, {key: "
                                                    "node.kubernetes.io/unschedulable, effect: NoSchedule}]"));
   cluster().nodes["node4"].Member("status").Member("nodeInfo").Set("kubeletVersion", "v1.32.3");
+  cluster().nodes["node5"].Member("metadata").Member("labels").Set("node-role.kubernetes.io/worker", "true");
   cluster().nodes["node2"].Member("spec").Erase("taints");
   const doc::Value file = Describe();
   EXPECT_TRUE(doc::Includes(file["pools"], Yaml(R"(
@@ -142,7 +143,7 @@ workers: {kubernetes: {version: 1.32.3}, kubelet: {maxPods: 100}}
 workers-kind-2:
   taints: ["gpu=a:NoSchedule"]
   kubelet: {maxPods: 30, config: {staticPodPath: /etc/kubernetes/manifests}}
-  hosts: [{name: node5, sshAddress: 203.0.113.5, labels: {node-role.kubernetes.io/gpu: ""}}]
+  hosts: [{name: node5, sshAddress: 203.0.113.5, labels: {node-role.kubernetes.io/gpu: "", node-role.kubernetes.io/worker: "true"}}]
 )"))) << imported.cluster;
 }
 
@@ -150,16 +151,21 @@ TEST_F(Describing, ListsWhatItCannotCarryOver) {
   Host("node2").programs["kube-apiserver"].flags["event-ttl"] = {"3h"};
   Host("node1").programs["kube-apiserver"].variables = {"HTTPS_PROXY"};
   cluster().proxy_config.Set("mode", "ipvs");
+  doc::Merge(Host("node4").kubelet_config,
+             Yaml("{kubeReservedCgroup: /kube.slice, enforceNodeAllocatable: [pods, kube-reserved]}"));
   Host("node1").encryption.other_resources = {"configmaps"};
   Host("node4").runtime = {{"plugins.cri.containerd.runtimes.nvidia.runtime_type", "io.containerd.runc.v2"},
+                           {"plugins.cri.enable_cdi", "true"},
+                           {"plugins.cri.enable_selinux", "false"},
                            {"plugins.cri.registry.mirrors.docker.io.endpoint", "https://a.test"},
                            {"plugins.cri.registry.configs.a.test.auth.username", "me"},
                            {"plugins.cri.registry.configs.a.test.auth.password", ""}};
   const doc::Value file = Describe();
   for (const char* line :
        {"node2 kube-apiserver --event-ttl: it is otherwise on node1", "node1 kube-apiserver $HTTPS_PROXY",
-        "the encryption of configmaps", "does not run the mode ipvs",
-        "runtimes.nvidia.runtime_type: Slipway's containerd has only runc"}) {
+        "the encryption of configmaps", "does not run the mode ipvs", "kubelet.kubeReservedCgroup",
+        "kubelet.enforceNodeAllocatable",
+        "containerd's enable_cdi:", "runtimes.nvidia.runtime_type: Slipway's containerd has only runc"}) {
     EXPECT_THAT(Unsupported(), HasSubstr(line));
   }
   EXPECT_TRUE(doc::Includes(file["containerd"], Yaml(R"(

@@ -12,6 +12,7 @@ using model::Discovery;
 using model::InheritedHost;
 using model::Role;
 
+constexpr std::string_view kRolePrefix = "node-role.kubernetes.io/";
 constexpr std::string_view kControlPlaneKey = "node-role.kubernetes.io/control-plane";
 
 struct Pool {
@@ -25,8 +26,7 @@ struct Pool {
 // The kubelet, a controller or Slipway sets these.
 bool IsKubernetesOwn(const std::string& key) {
   const std::string domain = "." + key.substr(0, key.find('/'));
-  const bool is_role =
-      key.starts_with("node-role.kubernetes.io/") && key != kControlPlaneKey && !key.ends_with("/worker");
+  const bool is_role = key.starts_with(kRolePrefix) && key != kControlPlaneKey && !key.ends_with("/worker");
   return !is_role && key.find('/') != std::string::npos &&
          (domain.ends_with(".kubernetes.io") || domain.ends_with(".k8s.io"));
 }
@@ -111,7 +111,9 @@ doc::Value HostEntry(const Discovery& discovery, const std::string& name) {
       (host.addresses.empty() || host.ssh_address != host.addresses[0].ToString()))
     entry.Set("sshAddress", host.ssh_address);
   for (const auto& [key, value] : NodeNamed(discovery, name)["metadata"]["labels"].map()) {
-    if (!IsKubernetesOwn(key)) entry.Member("labels").Set(key, value);
+    // Slipway gives the labels of its own roles no value.
+    if (!IsKubernetesOwn(key) || (key.starts_with(kRolePrefix) && !value.text().empty()))
+      entry.Member("labels").Set(key, value);
   }
   return entry;
 }

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/text.h"
 #include "import/adopt/parts.h"
 #include "spec/settings.h"
@@ -31,7 +33,11 @@ void MapOnce(Conversion& conversion, const Source& source, const spec::Declarati
 void DescribeRuntime(Conversion& conversion, const std::string& host, const model::InheritedHost& found) {
   if (const model::InheritedProgram* program = found.Find(model::kContainerd))
     DescribeProgram(conversion, host, model::kContainerd, {.variables = program->variables});
-  size_t others = 0;
+  const std::vector<std::string> same = Words(
+      "version root state SystemdCgroup runtime_type bin_dir conf_dir config_path snapshotter "
+      "default_runtime_name");
+  const std::vector<std::string> unset{"", "0", "0s", "false"};
+  std::set<std::string> others;
   for (const auto& [key, value] : found.runtime) {
     const Source source{"containerd " + key, {host}};
     const std::string runtime = Between(key, ".containerd.runtimes.", ".runtime_type");
@@ -60,17 +66,20 @@ void DescribeRuntime(Conversion& conversion, const std::string& host, const mode
       conversion.Unsupported(source, "registries are looked up in /etc/containerd/certs.d");
     } else if (key == "imports" && !value.empty()) {
       conversion.Unsupported(source, "the files that it names were not read");
-    } else if (!Contains(
-                   Words(
-                       "version root state SystemdCgroup runtime_type bin_dir conf_dir config_path password"),
-                   key.substr(key.rfind('.') + 1))) {
-      ++others;
+    } else if (const std::string name = key.substr(key.rfind('.') + 1);
+               !Contains(same, name) && !Contains(unset, value)) {
+      others.insert(name);
     }
   }
-  if (others == 0) return;
-  conversion.Unsupported({"containerd's config.toml", {host}},
-                         fmt::format("Slipway writes its own, with containerd's defaults for {} here",
-                                     Counted(others, "more setting")));
+  // A file from `containerd config default` has dozens.
+  constexpr size_t kNamesInALine = 8;
+  while (!others.empty()) {
+    std::vector<std::string> names;
+    while (!others.empty() && names.size() < kNamesInALine)
+      names.push_back(others.extract(others.begin()).value());
+    conversion.Unsupported({"containerd's " + Join(names, ", "), {host}},
+                           "Slipway's configuration has containerd's defaults here");
+  }
 }
 
 }  // namespace slipway::imports

@@ -35,6 +35,10 @@ Status AddUnits(Files& files, model::InheritedHost& host) {
       if (const size_t equals = variable.find('='); equals != std::string::npos)
         AddVariable(name, variable.substr(0, equals), variable.substr(equals + 1), program);
     }
+    if (const std::string group(Trim(read("cgroup")));
+        name == model::kEtcd && !group.ends_with("/etcd.service"))
+      host.obstacles.push_back(fmt::format("its etcd runs in {}. Make it the unit etcd.service first",
+                                           group.substr(group.rfind('/') + 1)));
     if (name == model::kEtcd && read("status").find("\nUid:\t0\t") == std::string::npos)
       host.obstacles.emplace_back(
           "its etcd does not run as root, and could not get its data back. Set User=root in its unit");

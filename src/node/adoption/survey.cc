@@ -68,6 +68,11 @@ Status DescribeNode(Files& files, InheritedHost& host) {
     }
   }
   CheckNode(host);
+  // A kubelet takes the driver from containerd 2, whatever its own configuration says.
+  if (files.Stat("/sys/fs/cgroup/kubepods").ok())
+    host.obstacles.emplace_back(
+        "its pods' cgroups are not systemd's. Drain the node, set SystemdCgroup in containerd, and reboot it "
+        "first");
   const std::string ca =
       host.Find(model::kKubelet)
           ->Flag("client-ca-file", host.kubelet_config["authentication"]["x509"]["clientCAFile"].text());

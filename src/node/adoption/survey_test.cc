@@ -76,6 +76,7 @@ resources:
     Put(fmt::format("/proc/{}/comm", id), name + "\n");
     Put(fmt::format("/proc/{}/cmdline", id), Join(command, end) + end);
     Put(fmt::format("/proc/{}/environ", id), Join(variables, end) + end);
+    Put(fmt::format("/proc/{}/cgroup", id), "0::/system.slice/" + name + ".service\n");
     Put(fmt::format("/proc/{}/status", id), "Name:\tx\nUid:\t0\t0\t0\t0\n");
   }
   void PutCa(const std::string& path, const std::string& key_path) {
@@ -122,16 +123,33 @@ TEST_F(Survey, GivesTheKeysThatLieBesideTheirCertificates) {
             "  - {\"providers\":" + providers + ",\"resources\":[\"configmaps\"]}\n");
 }
 
+TEST_F(Survey, KeepsEveryProviderThatASecretMayBeUnder) {
+  const auto providers_of = [&](const std::string& resources) {
+    Put("/etc/kubernetes/ssl/secrets.yaml", "resources: " + resources);
+    return Must(ReadInheritedKeys(*files, Must(FindPrograms(*files)))).at("encryption/providers");
+  };
+  EXPECT_EQ(providers_of("[{resources: [secrets], providers: [a]}, {resources: [secrets], providers: [b]}]"),
+            R"(["a", "b"])");
+  EXPECT_EQ(providers_of("[{resources: [secrets], providers: [a]}, {resources: ['*.*'], providers: [b]}]"),
+            R"(["a"])");
+  EXPECT_EQ(providers_of("[{resources: [events], providers: [a]}, {resources: ['*.'], providers: [b]}]"),
+            R"(["b"])");
+  EXPECT_EQ(providers_of("[{resources: [events], providers: [a]}]"), R"([{"identity":{}}])");
+}
+
 TEST_F(Survey, NamesWhatRunningPodsWouldNotSurvive) {
   Run(10, "kubelet",
       {"kubelet", "--config=/etc/kubernetes/kubelet.yaml", "--cgroup_driver=cgroupfs", "--root-dir=/data"});
+  Put("/proc/12/cgroup", "0::/system.slice/etcd-member.service\n");
+  Put("/sys/fs/cgroup/kubepods/cgroup.procs", "");
   Put("/proc/12/status", "Name:\tetcd\nUid:\t998\t998\n");
   Put("/etc/containerd/config.toml",
       "[plugins.\"io.containerd.grpc.v1.cri\".containerd]\nsnapshotter = 'zfs'\n");
   Put("/etc/kubernetes/manifests/kube-apiserver.yaml.bak", kManifest);
   EXPECT_THAT(Must(SurveyHost(*files)).obstacles,
               UnorderedElementsAre(HasSubstr("driver is cgroupfs"), HasSubstr("folder is /data"),
-                                   HasSubstr("snapshotter is zfs"), HasSubstr("does not run as root"),
+                                   HasSubstr("snapshotter is zfs"), HasSubstr("runs in etcd-member.service"),
+                                   HasSubstr("pods' cgroups"), HasSubstr("does not run as root"),
                                    HasSubstr(".bak is a second kube-apiserver")));
 }
 

@@ -63,7 +63,9 @@ Result<std::vector<std::string>> DropInsOf(Files& files, const std::string& unit
   return std::vector(paths.begin(), paths.end());
 }
 
-Result<Note> TakeNote(Files& files, const std::vector<model::Component>& components) {
+Result<Note> TakeNote(const System& system, const std::vector<model::Component>& components,
+                      const Context& context) {
+  Files& files = system.files;
   TRY_ASSIGN(const model::InheritedHost host, FindPrograms(files));
   Note note;
   for (const model::Component& component : components) {
@@ -74,6 +76,8 @@ Result<Note> TakeNote(Files& files, const std::vector<model::Component>& compone
     } else if (component.name != model::kApiProxy) {
       return Refused("its {} is not running, and nothing was changed", component.name);
     }
+    if (part.was_unit && system.services.Invocation(component.unit(), context).ValueOr("").empty())
+      return Refused("its {} is not the unit {}, and nothing was changed", component.name, component.unit());
     if (component.name == model::kApiServer) note.api_port = component.service->ports.at(0);
     TRY_ASSIGN(part.drop_ins, DropInsOf(files, component.unit()));
     std::vector<std::string> paths = EnablingLinks(component);
@@ -127,16 +131,25 @@ class Takeover {
   Status Back(const Context& context) {
     // If no detour can be made, that may be the very failure which is being undone.
     const bool detoured = SetDetour(true, context).ok();
-    for (const Predecessor& part : std::views::reverse(note_.parts)) TRY(Withdraw(part, context));
-    for (const Predecessor& part : note_.parts) {
-      if (!part.manifest.empty() && !system_.files.Stat(part.manifest).ok())
-        TRY(PutBack(system_.files, part.manifest, part.files.at(part.manifest)));
+    // One part that cannot go back must not keep the others down.
+    std::vector<std::string> problems;
+    const auto attempt = [&](const Status& status) {
+      if (!status.ok()) problems.push_back(status.error().message);
+      return status.ok();
+    };
+    std::vector<const Predecessor*> withdrawn;
+    for (const Predecessor& part : std::views::reverse(note_.parts)) {
+      if (attempt(Withdraw(part, context))) withdrawn.push_back(&part);
     }
-    TRY(system_.files.Remove(HostStore::PathOf(kNoteFile)));
-    TRY(system_.files.Remove(HostStore::PathOf(kCopyFolder)));
-    const Status serves = note_.api_port == 0 ? Status() : AwaitKubeadmsServer(context);
-    if (detoured) TRY(SetDetour(false, context));
-    return serves;
+    for (const Predecessor* part : withdrawn) {
+      if (!part->manifest.empty() && !system_.files.Stat(part->manifest).ok())
+        attempt(PutBack(system_.files, part->manifest, part->files.at(part->manifest)));
+    }
+    if (problems.empty() && attempt(system_.files.Remove(HostStore::PathOf(kNoteFile))))
+      attempt(system_.files.Remove(HostStore::PathOf(kCopyFolder)));
+    if (note_.api_port != 0) attempt(AwaitKubeadmsServer(context));
+    if (detoured) attempt(SetDetour(false, context));
+    return problems.empty() ? Status() : Refused("{}", Join(problems, "; "));
   }
 
  private:
@@ -214,7 +227,7 @@ class Takeover {
     server.address.host = enrolment.value_or(model::Enrolment()).address.ToString();
     return WaitUntil(context.WithTimeout(std::chrono::seconds(model::kHealthTimeoutSeconds)), 1s,
                      [&] { return Probe(system_, values, {.path = "/readyz", .endpoint = server}, context); })
-        .Within("its files are back, and its API server is not ready");
+        .Within("kubeadm's API server is not ready");
   }
 
   const System& system_;
@@ -243,7 +256,7 @@ Status TakeOver(const System& system, const model::TakeOver& request, const Cont
   TRY_ASSIGN(auto begun, Begin(system.files, request.stamp, context));
   std::optional<Note>& note = begun.second;
   if (!note) {
-    TRY_ASSIGN(note, TakeNote(system.files, request.components));
+    TRY_ASSIGN(note, TakeNote(system, request.components, context));
   }
   if (!std::ranges::equal(note->parts, request.components, {}, &Predecessor::component,
                           &model::Component::name))

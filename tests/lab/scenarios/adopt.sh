@@ -79,7 +79,7 @@ part_adopt() {
   step "the adoption, killed while the second host is taken over"
   cp adopted.yaml cluster.yaml
   started=$SECONDS
-  kill_at "apply --yes" "take-over" "take-over" "take-over" "take-over"
+  kill_at "apply --yes" "take-over: done" "take-over: started"
   slipway apply --yes
   figure "the adoption took $((SECONDS - started)) s, with one kill"
 
