@@ -142,7 +142,7 @@ TEST_F(Adoption, GivesAHostThatFailsBackAndTouchesNoOther) {
     const char* flag = section == std::string("etcd") ? "logger" : "vmodule";
     const Report failed =
         alice.Apply(file.With(fmt::format("{}: {{extraArgs: {{{}: {}}}}}", section, flag, kCrashingValue)));
-    EXPECT_THAT(failed.errors, HasSubstr("cp-2: it is back on its kubeadm files"));
+    EXPECT_THAT(failed.errors, HasSubstr("cp-2: take-over failed: it is back on its kubeadm files"));
     world.Settle();
     for (auto& [name, host] : world.hosts) {
       EXPECT_EQ(KubeadmFiles(host), KubeadmFiles(before.hosts.at(name))) << name;
@@ -157,9 +157,9 @@ TEST_F(Adoption, GivesAHostThatFailsBackAndTouchesNoOther) {
 TEST_F(Adoption, GivesBackAWorkerWhoseKubeletDoesNotReachTheApi) {
   const Texts files = KubeadmFiles(world["worker-1"]);
   world["worker-1"].renews_lease = false;
-  EXPECT_THAT(
-      alice.Apply(file).errors,
-      HasSubstr("worker-1: it is back on its kubeadm files, since its kubelet has not reached the API"));
+  EXPECT_THAT(alice.Apply(file).errors,
+              HasSubstr("worker-1: take-over failed: it is back on its kubeadm files, since timed out: its "
+                        "kubelet has not reached the API"));
   EXPECT_EQ(KubeadmFiles(world["worker-1"]), files);
   EXPECT_TRUE(world["worker-2"].Running(model::kKubelet)->is_kubeadms);
   EXPECT_THAT(alice.Rotate(file, "certificates").errors, HasSubstr("still being adopted"));
@@ -182,13 +182,23 @@ TEST_F(Adoption, GoesOnWithoutAWorkerThatHasDiedOnceItLeavesTheFile) {
 }
 
 TEST_F(Adoption, CanBeCalledOffUntilAHostIsTakenOver) {
-  const Texts files = KubeadmFiles(world["cp-1"]);
-  Operator{.world = world, .fault = Fault{Fault::Kind::kKillBefore, 0, Action::kTakeOver}}.Apply(file);
-  const Report report = alice.Destroy(file);
-  ASSERT_TRUE(Succeeds(report));
-  EXPECT_THAT(StepsOf(report), ::testing::Each(HasSubstr("what is still kubeadm's stays")));
-  EXPECT_EQ(KubeadmFiles(world["cp-1"]), files);
-  EXPECT_EQ(world.Problem(world["cp-1"], model::kApiServer), "");
+  const World before = world;
+  for (const bool given_back : {false, true}) {
+    SCOPED_TRACE(given_back);
+    world = before;
+    if (given_back) {
+      alice.Apply(file.With(fmt::format("scheduler: {{extraArgs: {{vmodule: {}}}}}", kCrashingValue)));
+    } else {
+      Operator{.world = world, .fault = Fault{Fault::Kind::kKillBefore, 0, Action::kTakeOver}}.Apply(file);
+    }
+    const Report report = alice.Destroy(file);
+    ASSERT_TRUE(Succeeds(report));
+    EXPECT_THAT(StepsOf(report), ::testing::Each(HasSubstr("what is still kubeadm's stays")));
+    world.Settle();
+    EXPECT_EQ(KubeadmFiles(world["cp-2"]), KubeadmFiles(before.hosts.at("cp-2")));
+    EXPECT_NE(world["cp-2"].disk.Find("/var/lib/etcd/member"), nullptr);
+    EXPECT_EQ(world.Problem(world["cp-2"], model::kApiServer), "");
+  }
 }
 
 TEST_F(Adoption, TakesNoWorkerBeforeTheControlPlane) {

@@ -464,7 +464,10 @@ Report Operator::Destroy(const spec::Spec& spec) const {
   world.history.destroying = false;
   if (gone) {
     world.history = {.violations = world.history.violations};
-    world.etcds.clear();
+    // That of an adoption which was called off goes on.
+    if (std::ranges::none_of(world.hosts,
+                             [](const auto& entry) { return entry.second.Running(model::kEtcd) != nullptr; }))
+      world.etcds.clear();
   }
   return command.Finish();
 }
