@@ -184,6 +184,23 @@ Status TakeOver(Run& run, const model::Step& step, const Context& context) {
   return Disrupt(run, permitted, step.items.at(0), context, [&] { return TakeOverHost(run, step, context); });
 }
 
+bool FollowsTakeover(const Run& run, const model::Step& step) {
+  if (!run.desired.adoption || step.target != model::kApiServer ||
+      !Contains(step.preconditions, Precondition::kAnotherApiServerReady))
+    return false;
+  const model::ComponentReport* found = run.observed.hosts.at(*step.host).report.Find(model::kApiServer);
+  return found == nullptr || std::ranges::none_of(found->current.files, [](const model::File& file) {
+           return file.Display().find("--kubelet-certificate-authority") != std::string::npos;
+         });
+}
+
+Status SendUnderDetour(Run& run, const model::Step& step, const model::Converge& request,
+                       const Context& context) {
+  TRY_ASSIGN(const auto detour, AwaitCover(run, step, context).Within("it is not safe to restart"));
+  TRY(run.fleet.Call(*step.host, model::ConvergeUnderDetour{request, *detour}, context, kTakeOverTimeout));
+  return {};
+}
+
 Status FinishAdoption(Run& run, const model::Step& step, const Context& context) {
   for (const std::string_view path : {model::kProxyDaemonSetPath, model::kProxyConfigPath})
     TRY(run.Retry(step, kApiTimeout, context, [&] { return run.api().Delete(std::string(path), context); }));

@@ -107,6 +107,7 @@ Status SendConverge(Run& run, const model::Step& step, std::string_view componen
   request.stamp = run.stamp();
   for (const auto& [name, digest] : request.component.given)
     request.given[digest] = run.desired.given.at(digest);
+  if (FollowsTakeover(run, step)) return SendUnderDetour(run, step, request, context);
   TRY(run.fleet.Call(*step.host, request, context, kConvergeTimeout));
   return {};
 }

@@ -134,6 +134,10 @@ Status RemoveAddon(Run& run, const model::Step& step, const Context& context);
 // Adds the CAs and keys that the hosts have from kubeadm to the run's values.
 Status InheritKeys(Run& run, const Context& context);
 Status TakeOver(Run& run, const model::Step& step, const Context& context);
+// Whether this is the restart that follows an API server's takeover, which is then sent by the other.
+bool FollowsTakeover(const Run& run, const model::Step& step);
+Status SendUnderDetour(Run& run, const model::Step& step, const model::Converge& request,
+                       const Context& context);
 Status FinishAdoption(Run& run, const model::Step& step, const Context& context);
 
 // kubernetes.cc

@@ -170,4 +170,17 @@ struct GiveBack {
   static void Fields(auto& self, auto&& field) { field("stamp", self.stamp), field("detour", self.detour); }
 };
 
+// Restarts the API server with its new connections sent elsewhere meanwhile. The load balancer that kubeadm's
+// guide sets up checks /healthz, which gives no warning of a restart.
+struct ConvergeUnderDetour {
+  static constexpr std::string_view kMethod = "converge-under-detour";
+  using Reply = Nothing;
+  Converge converge;
+  Detour detour;
+
+  static void Fields(auto& self, auto&& field) {
+    field("converge", self.converge), field("detour", self.detour);
+  }
+};
+
 }  // namespace slipway::model

@@ -39,8 +39,8 @@ class Agent::Handlers {
                     model::SetEtcdDataAside, model::CheckHealth, Http, ReadLogs, model::Reset,
                     model::MakeBackup, ListBackupFolder, model::ReadBackupPiece, model::SalvageEtcd,
                     model::EndEpoch, model::RestoreEtcd, AskReboot, Reboot, RunHelm, model::SurveyHost,
-                    model::SurveyCluster, model::ReadInheritedKeys, model::TakeOver, model::GiveBack>(
-        method, arguments, {body, context});
+                    model::SurveyCluster, model::ReadInheritedKeys, model::TakeOver, model::GiveBack,
+                    model::ConvergeUnderDetour>(method, arguments, {body, context});
   }
 
   void Disconnect(const Context& context) {
@@ -179,6 +179,9 @@ class Agent::Handlers {
   }
   Status Answer(const model::GiveBack& request, const Call& call) {
     return GiveBack(system_, request, call.context);
+  }
+  Status Answer(const model::ConvergeUnderDetour& request, const Call& call) {
+    return ConvergeUnderDetour(system_, request, call.context);
   }
 
   Result<std::string> Answer(const model::RunHelm& request, const Call& call) {

@@ -84,6 +84,9 @@ Step HostStep(Draft& draft, const model::DesiredHost& host, std::vector<Step>& r
 
 void WarnOfInheritance(const model::Desired& desired, const model::Observed& observed, model::Plan& plan) {
   const model::InheritedHost* server = observed.inherited ? observed.inherited->FirstServer() : nullptr;
+  if (server != nullptr && desired.HostsWith(Role::kControlPlane).size() > 1)
+    plan.warnings.emplace_back(
+        "have any load balancer of yours check /readyz, so that it is warned of restarts after the adoption");
   if (server != nullptr && server->encryption.provider == "identity")
     plan.warnings.emplace_back(
         "Secrets are not encrypted, and stay so until `slipway rotate encryption-key`");

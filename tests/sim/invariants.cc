@@ -69,9 +69,10 @@ void CheckDisruption(World& world, const Host& host, std::string_view component)
   if (component == model::kApiServer && other_servers > 0 && other_servers_ready == 0) {
     Breach(world, host.name, "the last ready API server was stopped");
   }
-  if (component == model::kApiServer && other_servers > 0 && host.Running(component)->is_kubeadms &&
-      !host.detoured)
-    Breach(world, host.name, "kubeadm's API server was stopped while it got new connections");
+  if (component == model::kApiServer && other_servers > 0 && !host.detoured &&
+      (host.Running(component)->is_kubeadms ||
+       host.Running(component)->Flag("kubelet-certificate-authority").empty()))
+    Breach(world, host.name, "an API server was stopped for an adoption while it got new connections");
   if (component != model::kEtcd) return;
   const EtcdCluster& cluster = *ServedEtcd(world, host);
   const size_t voters = CountVoters(cluster);

@@ -277,4 +277,18 @@ Status GiveBack(const System& system, const model::GiveBack& request, const Cont
       .Back(context.Detached().WithTimeout(kLongestChange));
 }
 
+Status ConvergeUnderDetour(const System& system, const model::ConvergeUnderDetour& request,
+                           const Context& context) {
+  TRY(HostStore(system.files).Admit(request.converge.stamp, context));
+  // The detour must end even if the session does.
+  const auto set_detour = [&](bool on) {
+    return system.machine.SetDetour(request.detour, on, context.Detached().WithTimeout(1min));
+  };
+  TRY_ASSIGN(const auto guard, system.files.Lock("takeover", context));
+  Status status = set_detour(true);
+  if (status.ok()) status = Converge(system, request.converge, context);
+  const Status ended = set_detour(false);
+  return status.ok() ? ended : status;
+}
+
 }  // namespace slipway::node

@@ -9,6 +9,8 @@ namespace slipway::node {
 // What is set aside is stored first, so each can be stopped anywhere and asked again.
 Status TakeOver(const System& system, const model::TakeOver& request, const Context& context);
 Status GiveBack(const System& system, const model::GiveBack& request, const Context& context);
+Status ConvergeUnderDetour(const System& system, const model::ConvergeUnderDetour& request,
+                           const Context& context);
 
 bool TakeoverHasBegun(Files& files);
 
