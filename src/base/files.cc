@@ -52,7 +52,12 @@ PendingFile::~PendingFile() {
 }
 
 Status PendingFile::Append(std::string_view data) {
-  return WriteAll(fd_.get(), data, Context()).Within(path_);
+  // An etcd on the same disk waits behind each flush, and loses its leadership behind a long one.
+  constexpr off_t kFlushEvery = off_t{4} << 20;
+  const off_t before = lseek(fd_.get(), 0, SEEK_CUR);
+  TRY(WriteAll(fd_.get(), data, Context()).Within(path_));
+  const bool due = (before + std::ssize(data)) / kFlushEvery > before / kFlushEvery;
+  return due && fdatasync(fd_.get()) != 0 ? SystemError("cannot write " + path_) : Status();
 }
 
 Status PendingFile::Commit() {

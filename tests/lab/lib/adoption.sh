@@ -113,6 +113,22 @@ kubeadm_files() {
     grep -v 'slipway-\(signer\|renewer\|peer\)' | sort
 }
 
+# The kubelet deletes a pod's log with the pod, and the steady client's judge needs the elections in it.
+keep_etcd_logs() {
+  local host
+  for host in "${CONTROL[@]}"; do
+    # shellcheck disable=SC2016 # The host's shell expands these.
+    on "$host" 'mkdir -p /var/log/kept; for log in /var/log/pods/kube-system_etcd-*/etcd/*.log; do ln -f "$log" "/var/log/kept/$(stat -c %i "$log")"; done'
+  done
+}
+
+# Those since the steady client started, at this Unix time.
+note_kubeadms_leader_changes() {
+  local host
+  for host in "${CONTROL[@]}"; do on "$host" 'cat /var/log/kept/*'; done |
+    awk '/(elected|changed|lost) leader|transfer leadership/ { print $1 }' | date -f - +%s%3N | awk -v since="${1}000" '$1 >= since' >>leader-changes
+}
+
 expect_same_cluster() {
   expect_equal "the Secret" "$(kubectl get secret precious -o 'jsonpath={.data.password}' | base64 -d)" older-than-slipway
   wait_for 60 fetches left right

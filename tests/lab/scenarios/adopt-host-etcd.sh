@@ -37,6 +37,7 @@ start_etcd() {
   KUBEADM_ETCD="{external: {endpoints: [$(IFS=, && echo "${urls[*]}")], caFile: $TLS/ca.pem, certFile: $TLS/member.pem, keyFile: $TLS/member-key.pem}}"
 }
 
+# shellcheck disable=SC2153 # IMAGE is from cluster.sh.
 part_kubeadm() {
   start_etcd
   prepare_kubeadm "$(encrypt_with aesgcm)"

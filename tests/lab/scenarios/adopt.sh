@@ -58,9 +58,10 @@ part_inspect() {
 }
 
 part_adopt() {
-  local first started host
+  local first started host since=$EPOCHSECONDS
   declare -A files
   for host in "${CONTROL[@]}"; do files[$host]=$(kubeadm_files "$host"); done
+  keep_etcd_logs
   start_steady_client
 
   step "a host whose scheduler fails goes back to kubeadm, and no other is touched"
@@ -78,12 +79,14 @@ part_adopt() {
 
   step "the adoption, killed while the second host is taken over"
   cp adopted.yaml cluster.yaml
+  keep_etcd_logs
   started=$SECONDS
   kill_at "apply --yes" "take-over: done" "take-over: started"
   slipway apply --yes
   figure "the adoption took $((SECONDS - started)) s, with one kill"
 
   note_leader_changes "${CONTROL[@]}"
+  note_kubeadms_leader_changes "$since"
   judge_steady_client
   expect_equal "the containers" "$(containers)" "$(<containers.before)"
   figure "none of $(wc -l <containers.before) containers restarted"
