@@ -88,7 +88,7 @@ Status TakeOverHost(Run& run, const model::Step& step, const Context& context) {
     for (const auto& [name, digest] : component.given) request.given[digest] = run.desired.given.at(digest);
   }
   TRY(run.fleet.Call(*step.host, request, context, kTakeOverTimeout));
-  const Status joined = host.host.is_node() ? AwaitKubelet(run, step, context) : Status();
+  Status joined = host.host.is_node() ? AwaitKubelet(run, step, context) : Status();
   if (joined.ok() || joined.Is(ErrorKind::kCancelled)) return joined;
   const Error error = WithLastLogLines(run, *step.host, model::kKubelet, joined.error(), context);
   const auto cover = AwaitCover(run, step, context);

@@ -99,7 +99,7 @@ void WarnOfInheritance(const model::Desired& desired, const model::Observed& obs
 }
 
 // Gives the steps after which every host that answers is Slipway's.
-Ids PlanTakeovers(Draft& draft, Ids ready, std::vector<Step>& refusals) {
+Ids PlanTakeovers(Draft& draft, const Ids& ready, std::vector<Step>& refusals) {
   Ids all = ready;
   Ids previous;
   Ids servers;

@@ -262,7 +262,7 @@ Status TakeOver(const System& system, const model::TakeOver& request, const Cont
                           &model::Component::name))
     return Refused("its takeover was begun with other components");
   Takeover takeover(system, std::move(*note), request.detour);
-  const Status taken = takeover.Forward(request, context.Detached().WithTimeout(kLongestChange));
+  Status taken = takeover.Forward(request, context.Detached().WithTimeout(kLongestChange));
   if (taken.ok() || taken.Is(ErrorKind::kCancelled)) return taken;
   const Status undone = takeover.Back(context.Detached().WithTimeout(kLongestChange));
   if (undone.ok()) return Refused("it is back on its kubeadm files, since {}", taken.error().message);
@@ -287,7 +287,7 @@ Status ConvergeUnderDetour(const System& system, const model::ConvergeUnderDetou
   TRY_ASSIGN(const auto guard, system.files.Lock("takeover", context));
   Status status = set_detour(true);
   if (status.ok()) status = Converge(system, request.converge, context);
-  const Status ended = set_detour(false);
+  Status ended = set_detour(false);
   return status.ok() ? ended : status;
 }
 
