@@ -42,8 +42,8 @@ std::string OptionOf(const clients::SshTarget& target, const std::string& name) 
 
 }  // namespace
 
-Cloud::Cloud(const std::vector<World*>& worlds)
-    : worlds_(worlds), api_(*this, {.openapi_path = fake::Hetzner::FindOpenApi(), .hardware = this}) {
+Cloud::Cloud(const std::vector<World*>& worlds, const std::string& openapi_path)
+    : worlds_(worlds), api_(*this, {.openapi_path = openapi_path, .hardware = this}) {
   wants_changes = true;
   for (World* world : worlds) world->cloud = this;
   api_.Console("POST", "/ssh_keys", doc::Object({{"name", "mykey"}, {"public_key", NewLastingKey()}}));
@@ -94,13 +94,17 @@ void Cloud::Delete(const doc::Value& server) {
   const auto machine = machines_.extract(server["id"].integer());
   if (!machine) return;
   World& world = *machine.mapped().world;
-  world.PowerOff(world[machine.mapped().host]);
-  world.hosts.erase(machine.mapped().host);
-  CheckServing(world);
+  world.Delete(world[machine.mapped().host]);
 }
 
 void Cloud::Changed(const doc::Value& state) {
   firewalls_ = state["firewalls"];
+  for (const auto& [kind, items] : foreign_.map()) {
+    for (const doc::Value& item : items.list()) {
+      if (!Contains(state[kind].list(), item))
+        acting_->history.violations.push_back(item["name"].text() + ": it is not ours, and was changed");
+    }
+  }
   for (const doc::Value& volume : state["volumes"].list()) {
     const auto holder = machines_.find(volume["server"].integer());
     if (holder == machines_.end()) continue;

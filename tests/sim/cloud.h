@@ -12,7 +12,8 @@ namespace slipway::sim {
 // Those worlds must outlive it. It has the SSH key "mykey".
 class Cloud final : fake::Hardware, Clock {
  public:
-  explicit Cloud(const std::vector<World*>& worlds);
+  explicit Cloud(const std::vector<World*>& worlds,
+                 const std::string& openapi_path = fake::Hetzner::FindOpenApi());
   fake::Hetzner& api() { return api_; }
 
   // What an operator of that world does. A server becomes a host of the world whose operator first starts it.
@@ -20,7 +21,11 @@ class Cloud final : fake::Hardware, Clock {
   Result<std::string> RunScript(const clients::SshTarget& target, std::string_view script);
   // Fails as ssh would with these options.
   Status LogIn(const clients::SshTarget& target) const;
-  std::string cache() const { return cache_ / "slipway"; }
+  std::string cache() const { return *cache_ / "slipway"; }
+  // As if the operators had new computers.
+  void UseCacheIn(const testing::TempDir& folder) { cache_ = &folder; }
+  // From now on, any change to what the project has at present is a breach.
+  void DeclareAllForeign() { foreign_ = api_.State(); }
 
   // Whether that server still answers to the host key in its user data.
   bool HasFirstKey(std::int64_t server) const { return !machines_.at(server).first_key.empty(); }
@@ -53,7 +58,9 @@ class Cloud final : fake::Hardware, Clock {
   World* acting_ = nullptr;
   std::map<std::int64_t, Machine> machines_;
   doc::Value firewalls_;
-  testing::TempDir cache_;
+  doc::Value foreign_;
+  testing::TempDir first_cache_;
+  const testing::TempDir* cache_ = &first_cache_;
   fake::Hetzner api_;
 };
 

@@ -368,6 +368,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
 
   Status BeginChange(const std::string& path = "") {
     TRY(CheckPower());
+    BeforeChange(world_, host_);
     if (!path.ends_with("-lock.json")) ++world_.history.changes;
     if (host_.power_cut_at == host_.operations++) {
       world_.PowerOff(host_);

@@ -52,7 +52,23 @@ void CheckValues(World& world, const Host& host, const doc::Value& values) {
   }
 }
 
+void CheckNotForeign(World& world, const Host& host, const std::string& path) {
+  for (const std::string& foreign : world.history.foreign_paths) {
+    if (IsWithin(foreign, path)) Breach(world, host.name, foreign + " is not ours, and was changed");
+  }
+}
+
+void CheckRestAreQuorum(World& world, const Host& host, std::string_view deed) {
+  const EtcdCluster& cluster = *ServedEtcd(world, host);
+  const size_t voters = CountVoters(cluster);
+  if (voters > 2 &&
+      CountLiveVoters(world, cluster, host.Running(model::kEtcd)->etcd_member) < model::MajorityOf(voters)) {
+    Breach(world, host.name, fmt::format("a voter was {}, and the rest are no quorum", deed));
+  }
+}
+
 void CheckDisruption(World& world, const Host& host, std::string_view component) {
+  if (world.history.surprised) return;
   int other_servers = 0;
   int other_servers_ready = 0;
   for (const auto& [name, other] : world.hosts) {
@@ -73,13 +89,7 @@ void CheckDisruption(World& world, const Host& host, std::string_view component)
       (host.Running(component)->is_kubeadms ||
        host.Running(component)->Flag("kubelet-certificate-authority").empty()))
     Breach(world, host.name, "an API server was stopped for an adoption while it got new connections");
-  if (component != model::kEtcd) return;
-  const EtcdCluster& cluster = *ServedEtcd(world, host);
-  const size_t voters = CountVoters(cluster);
-  if (voters > 2 &&
-      CountLiveVoters(world, cluster, host.Running(component)->etcd_member) < model::MajorityOf(voters)) {
-    Breach(world, host.name, "a voter was stopped, and the rest are no quorum");
-  }
+  if (component == model::kEtcd) CheckRestAreQuorum(world, host, "stopped");
 }
 
 void CheckTrust(World& world, const Host& host) {
@@ -139,7 +149,16 @@ void AddHostAilments(const World& world, const Host& host, std::vector<std::stri
 
 }  // namespace
 
+void BeforeChange(World& world, const Host& host) {
+  if (host.foreign) Breach(world, host.name, "it is another cluster's, and was changed");
+}
+
+void BeforeApiChange(World& world, const std::string& path) {
+  if (world.history.foreign_paths.contains(path)) Breach(world, path, "it is not ours, and was changed");
+}
+
 void BeforeWrite(World& world, const Host& host, const std::string& path, std::string_view content) {
+  CheckNotForeign(world, host, path);
   if (path.ends_with("/record.json")) CheckRecord(world, host, *doc::ParseJson(content));
   if (path.ends_with("/values.json") || path == model::kSignerKeysFile)
     CheckValues(world, host, *doc::ParseJson(content));
@@ -150,6 +169,7 @@ void BeforeWrite(World& world, const Host& host, const std::string& path, std::s
 }
 
 void BeforeRemoval(World& world, const Host& host, const std::string& path) {
+  CheckNotForeign(world, host, path);
   const bool touches = IsWithin(path, model::kEtcdDataFolder) || IsWithin(model::kEtcdDataFolder, path);
   if (touches && !world.history.destroying && !path.ends_with("/restoring"))
     Breach(world, host.name, "etcd's data was removed");
@@ -181,10 +201,17 @@ void BeforeReboot(World& world, Host& host) {
 }
 
 void BeforeMemberRemoval(World& world, const EtcdCluster& cluster, std::uint64_t member) {
-  if (IsVoter(cluster, member) &&
+  if (!world.history.surprised && IsVoter(cluster, member) &&
       CountLiveVoters(world, cluster, member) < model::MajorityOf(CountVoters(cluster) - 1)) {
     Breach(world, "etcd", "a voter was removed, and the rest are no quorum");
   }
+}
+
+void BeforeDeletion(World& world, const Host& host) {
+  if (world.history.destroying || world.history.surprised) return;
+  const EtcdCluster* cluster = ServedEtcd(world, host);
+  if (cluster != nullptr && IsVoter(*cluster, host.Running(model::kEtcd)->etcd_member))
+    CheckRestAreQuorum(world, host, "deleted");
 }
 
 void BeforeStart(World& world, const Host& host, std::string_view component) {
@@ -248,6 +275,20 @@ void CheckServing(World& world) {
       Breach(world, name, "its proxy knows no API server that is ready");
     if (world.history.must_trust) CheckTrust(world, host);
   }
+}
+
+void ExpectKeysToStay(World& world) {
+  if (!world.history.founded_values.empty() || world.history.founded_id.empty()) return;
+  Texts digests;
+  for (const auto& [name, host] : world.hosts) {
+    const auto record = doc::ParseJson(host.disk.Text(model::In(model::kStateFolder, "record.json")));
+    if (!record.ok() || host.foreign) continue;
+    Texts own;
+    for (const auto& [value, digest] : (*record)["values"].map()) own[value] = digest.text();
+    if (!(*record)["pki"]["rotation"].is_null() || (!digests.empty() && own != digests)) return;
+    digests = std::move(own);
+  }
+  world.history.founded_values = std::move(digests);
 }
 
 void CheckStopsWereListed(World& world, const model::Plan& plan, const std::vector<History::Stop>& stops) {

@@ -8,11 +8,16 @@
 namespace slipway::sim {
 
 // Effects of an agent.
+void BeforeChange(World& world, const Host& host);
+void BeforeApiChange(World& world, const std::string& path);
 void BeforeWrite(World& world, const Host& host, const std::string& path, std::string_view content);
 void BeforeRemoval(World& world, const Host& host, const std::string& path);
 void BeforeStop(World& world, Host& host, std::string_view component);
 void BeforeReboot(World& world, Host& host);
 void BeforeMemberRemoval(World& world, const EtcdCluster& cluster, std::uint64_t member);
+
+// Effects of a provider.
+void BeforeDeletion(World& world, const Host& host);
 
 // Effects of what an agent has left on a host.
 void BeforeStart(World& world, const Host& host, std::string_view component);
@@ -25,6 +30,8 @@ void NoteRecoveries(World& world);
 void CheckServing(World& world);
 
 // After a run.
+// Once a rotation has ended, the keys that it left must stay.
+void ExpectKeysToStay(World& world);
 void CheckStopsWereListed(World& world, const model::Plan& plan, const std::vector<History::Stop>& stops);
 void CheckNoSecretIn(World& world, const std::string& shown);
 

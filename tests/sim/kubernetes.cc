@@ -8,6 +8,7 @@
 #include "model/paths.h"
 #include "sim/etcd.h"
 #include "sim/helm.h"
+#include "sim/invariants.h"
 
 namespace slipway::sim {
 namespace {
@@ -344,7 +345,10 @@ model::Http::Reply AnswerApi(World& world, const Host& host, const model::Http& 
   if (path == "/metrics") return {200, world.api_metrics};
   if (request.method != "GET" && storage.full)
     return Failure(500, "etcdserver: mvcc: database space exceeded");
-  if (request.method != "GET") ++world.history.changes;
+  if (request.method != "GET") {
+    BeforeApiChange(world, path);
+    ++world.history.changes;
+  }
   if (request.method == "PATCH" && storage.sealed.contains(path))
     storage.sealed[path] = WritingKey(*host.Running(model::kApiServer));
   if (const std::string query = path + "?labelSelector="; request.target.starts_with(query))

@@ -1,10 +1,10 @@
 #include "sim/operator.h"
 
 #include <filesystem>
-#include <fstream>
 #include <random>
 
 #include "apply/admission.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "clients/own_agent.h"
 #include "crypto/digest.h"
@@ -54,7 +54,8 @@ class TinyArtifacts final : public clients::ArtifactSource {
     static const testing::TempDir folder;
     TRY(Describe(artifact, context));
     const std::string path = folder / artifact.sha256;
-    if (!std::filesystem::exists(path)) std::ofstream(path) << ContentOf(artifact);
+    // The campaign's processes share the folder.
+    if (!std::filesystem::exists(path)) TRY(WriteFileAtomically(path, ContentOf(artifact), 0644));
     return path;
   }
 
@@ -92,10 +93,7 @@ class MadeMachines final : public GivenHosts {
     return {};
   }
   Status Delete(const std::string& name, const Context& /*context*/) override {
-    if (!world_.hosts.contains(name)) return {};
-    world_.PowerOff(world_[name]);
-    world_.hosts.erase(name);
-    CheckServing(world_);
+    if (world_.hosts.contains(name)) world_.Delete(world_[name]);
     return {};
   }
   // Sessions still refer to the hosts, so they go once the command has ended.
@@ -247,6 +245,7 @@ class Command final : rollout::Progress {
   void Show(const model::Plan& plan) {
     report_.plan = plan;
     report_.shown += doc::ToJson(plan.ToValue());
+    if (person_.on_plan) person_.on_plan(plan);
     for (const model::Step& step : plan.steps) {
       if (step.action == model::Action::kRefuse) Fail(step.host, step.reason);
     }
@@ -284,13 +283,12 @@ class Command final : rollout::Progress {
     WatchedSession(Command& command, std::string host, std::unique_ptr<AgentSession> session)
         : command_(command), host_(std::move(host)), session_(std::move(session)) {}
     ~WatchedSession() override {
-      if (session_)
-        session_->ends_unnoticed = command_.killed_ && command_.person_.fault->kind == Kind::kVanishAfter;
+      if (session_) session_->ends_unnoticed = command_.killed_ == Kind::kVanishAfter;
     }
     Result<doc::Value> Call(std::string_view method, const doc::Value& arguments, std::string_view body,
                             const Context& context) override {
-      const std::optional<Kind> fault = command_.NextFault();
-      if (fault == Kind::kKillBefore) command_.Kill();
+      const std::optional<Kind> fault = command_.NextFault(host_);
+      if (fault == Kind::kKillBefore) command_.Kill(*fault);
       if (Broken()) return Unavailable("the connection is closed");
       session_->ends_at_next_wait = fault == Kind::kKillDuring;
       auto reply = command_.Watch({host_, std::string(method)},
@@ -299,7 +297,7 @@ class Command final : rollout::Progress {
       if (fault == Kind::kLoseReply) {
         session_.reset();
       } else {
-        command_.Kill();
+        command_.Kill(*fault);
       }
       return OutcomeUnknown("the connection was lost");
     }
@@ -319,7 +317,8 @@ class Command final : rollout::Progress {
     return std::make_unique<WatchedSession>(*this, host->name, std::move(session));
   }
 
-  std::optional<Kind> NextFault() const {
+  std::optional<Kind> NextFault(const std::string& host) const {
+    if (person_.before_request) return killed_ ? std::nullopt : person_.before_request(host);
     const std::optional<Fault>& fault = person_.fault;
     if (!fault || (fault->within && !fault_origin_)) return std::nullopt;
     return fault_origin_.value_or(0) + fault->request == report_.requests.size() ? std::optional(fault->kind)
@@ -330,13 +329,13 @@ class Command final : rollout::Progress {
   // like.
   template <class Reply>
   Result<Reply> AskCloud(std::string what, ErrorKind lost, const std::function<Result<Reply>()>& call) {
-    const std::optional<Kind> fault = NextFault();
-    if (fault == Kind::kKillBefore) Kill();
+    const std::optional<Kind> fault = NextFault("hetzner");
+    if (fault == Kind::kKillBefore) Kill(*fault);
     TRY(context_.Check());
     Result<Reply> reply = call();
     report_.requests.push_back({"hetzner", std::move(what), step_});
     if (!fault) return reply;
-    if (fault != Kind::kLoseReply) Kill();
+    if (fault != Kind::kLoseReply) Kill(*fault);
     return Error{killed_ ? ErrorKind::kCancelled : lost, "the connection was lost"};
   }
 
@@ -368,8 +367,8 @@ class Command final : rollout::Progress {
     return reply;
   }
 
-  void Kill() {
-    killed_ = true;
+  void Kill(Kind how) {
+    killed_ = how;
     context_.Cancel();
   }
 
@@ -392,7 +391,7 @@ class Command final : rollout::Progress {
   const spec::Spec& spec_;
   WatchedClock clock_;
   Context context_;
-  bool killed_ = false;
+  std::optional<Kind> killed_;
   std::optional<size_t> fault_origin_;
   std::string step_;
   std::vector<History::Stop> stops_;

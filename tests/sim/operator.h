@@ -57,6 +57,11 @@ struct Operator {
   // Called whenever the command itself sleeps.
   std::function<void()> while_waiting;
   bool stage = false;  // As `apply --stage`.
+  // Called with each plan that is shown.
+  std::function<void(const model::Plan&)> on_plan;
+  // Called before each request, with Request::host, for whatever happens between two. It takes the place of
+  // `fault`: what it returns befalls that request.
+  std::function<std::optional<Fault::Kind>(const std::string& host)> before_request;
 
   Report Plan(const spec::Spec& spec) const;
   Report Apply(const spec::Spec& spec) const;

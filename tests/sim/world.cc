@@ -125,8 +125,8 @@ void Supervise(World& world, Host& host) {
 
 // When the certificate is valid, if the bundle vouches for it. Remembered, since it is asked at every step.
 crypto::Validity ValidityUnder(const std::string& trust, const std::string& pem) {
-  static std::unordered_map<std::string, crypto::Validity> known;
-  const auto [entry, fresh] = known.try_emplace(trust + pem);
+  static std::unordered_map<std::string, std::unordered_map<std::string, crypto::Validity>> known;
+  const auto [entry, fresh] = known[trust].try_emplace(pem);
   if (!fresh) return entry->second;
   const auto chain = crypto::Certificate::AllFromPem(pem).ValueOr({});
   for (const auto& root : crypto::Certificate::AllFromPem(trust).ValueOr({})) {
@@ -235,6 +235,13 @@ void World::Wipe(Host& host) {
   }
   host.units.clear();
   PowerOn(host);
+}
+
+void World::Delete(Host& host) {
+  BeforeDeletion(*this, host);
+  PowerOff(host);
+  deleted_hosts.push_back(std::make_shared<decltype(hosts)::node_type>(hosts.extract(host.name)));
+  CheckServing(*this);
 }
 
 void World::Reload(Host& host) {

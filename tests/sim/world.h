@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -67,6 +68,8 @@ struct Host {
   std::string login_key;         // The fingerprint of the SSH key that operators log in with.
   bool detoured = false;         // New connections to its API server go to another.
 
+  bool foreign = false;          // It is another cluster's.
+
   // Faults.
   bool renews_lease = true;
   bool reachable = true;  // By SSH. The other hosts reach it all the same.
@@ -116,7 +119,9 @@ struct History {
   std::int64_t epoch = 1;  // The latest of any record.
   Texts founded_values;    // The digests of the keys that it was founded with, until a rotation begins.
   Texts secrets;           // A telling piece of every secret that has been made, and its name.
+  std::set<std::string> foreign_paths;  // Of the users' own files on hosts, and objects in Kubernetes.
   bool destroying = false;
+  bool surprised = false;   // A host has failed since the step began, perhaps after it had looked.
   bool must_serve = false;  // Set by a story in which the API may not be out of reach for a moment.
   bool must_trust = false;  // Nor may any certificate be refused, or any Secret be unreadable.
   int changes = 0;          // Anything that outlasts a session counts.
@@ -128,6 +133,8 @@ class Cloud;
 struct World {
   Duration now = 1'800'000'000s;
   std::map<std::string, Host> hosts;
+  // Sessions may still refer to them.
+  std::vector<std::shared_ptr<decltype(hosts)::node_type>> deleted_hosts;
   std::map<std::uint64_t, EtcdCluster> etcds;
   bool api_published = false;
   int last_id = 0;
@@ -156,6 +163,8 @@ struct World {
   void PowerOn(Host& host);
   // A new, empty system at the same address.
   void Wipe(Host& host);
+  // What a provider does.
+  void Delete(Host& host);
 
   // What systemctl does.
   void Reload(Host& host);
