@@ -19,7 +19,11 @@ constexpr std::array kControlPlaneInStoppingOrder{model::kVirtualAddress, model:
 // Adds one host's steps. Each method adds one if it is needed, and returns what the next waits for.
 class Departure {
  public:
-  Departure(Draft& draft, Leaver leaver) : draft_(draft), leaver_(std::move(leaver)) {}
+  Departure(Draft& draft, Leaver leaver) : draft_(draft), leaver_(std::move(leaver)) {
+    for (const Step& step : draft_.plan.steps) {
+      if (step.action == Action::kStop && step.host == leaver_.host.name) stopped_ = stopped_ + step.items;
+    }
+  }
 
   const Leaver& leaver() const { return leaver_; }
 
@@ -109,7 +113,7 @@ class Departure {
   // An agent stops nothing for a cluster that its host is not enrolled in.
   bool CanStop(std::string_view component) const {
     const model::ComponentReport* found = leaver_.seen->report.Find(component);
-    return leaver_.seen->report.enrolment && found != nullptr && found->running;
+    return leaver_.seen->report.enrolment && found != nullptr && found->running && !Contains(stopped_, component);
   }
 
   Ids Add(Step step, std::string_view what, const Ids& after) {
@@ -156,6 +160,18 @@ void PlanDeadMembers(Draft& draft) {
   for (const Leaver& leaver : draft.leavers) {
     if (leaver.is_dead_member())
       draft.etcd_ready = Departure(draft, leaver).LeaveEtcd(draft.recorded + draft.etcd_ready);
+  }
+}
+
+void PlanStopsOfOlderLeavers(Draft& draft) {
+  const int target = Version::Parse(draft.desired.catalog.versions.at("kubernetes"))->minor;
+  for (const Leaver& leaver : draft.leavers) {
+    const auto is_older = [&](std::string_view component) {
+      const std::optional<Version> running = RunningVersion(*leaver.seen, component);
+      return running && running->minor < target;
+    };
+    if (std::ranges::any_of(std::array{model::kApiServer, model::kControllerManager, model::kScheduler}, is_older))
+      Departure(draft, leaver).StopControlPlane(LastSteps(draft.plan));
   }
 }
 

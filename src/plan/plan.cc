@@ -442,8 +442,8 @@ Plan PlanSteps(const model::Desired& desired, const model::Observed& observed, P
   if (observed.replaced) Append(refusals, CheckRebuiltServer(desired, observed));
   PrepareUpgrade(draft);
   Append(refusals, PlanRestarts(draft));
-  PlanLateProxies(draft);
   Append(refusals, PlanUpgrade(draft));
+  PlanLateProxies(draft);
   PlanDns(draft, ready);
   PlanPermit(draft);
   Append(refusals, PlanResizes(draft));

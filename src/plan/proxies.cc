@@ -28,7 +28,8 @@ void PlanLateProxies(Draft& draft) {
     if (step.action == model::Action::kRestart && step.target == model::kApiServer)
       restarted.push_back(step.id);
   }
-  for (model::Step& step : draft.late_proxies) {
+  // From here on the leavers' servers cover for no restart.
+  for (model::Step& step : std::exchange(draft.late_proxies, {})) {
     step.after = step.after + restarted;
     draft.plan.Add(step);
   }

@@ -2,6 +2,7 @@
 // all controllers, and at last the nodes.
 #include "base/text.h"
 #include "model/traits.h"
+#include "plan/departures.h"
 #include "plan/difference.h"
 #include "plan/visits.h"
 
@@ -192,6 +193,11 @@ std::vector<Step> PlanUpgrade(Draft& draft) {
   int wave = 0;
   for (const std::optional<std::string>& version : Stations(draft)) {
     after = PlanWave(draft, {model::kApiServer}, version, ++wave, after, refusals);
+    if (wave == 1 && draft.Loses(model::Role::kControlPlane)) {
+      PlanLateProxies(draft);
+      PlanStopsOfOlderLeavers(draft);
+      after = LastSteps(draft.plan);
+    }
     after = PlanWave(draft, {model::kControllerManager, model::kScheduler}, version, ++wave, after, refusals);
     draft.plan.crosses_minors |= version.has_value();
   }

@@ -21,14 +21,14 @@ class Trial {
       : site_(site), world_(site.world), dice_(dice), listener_(listener), whole_(site.has_data) {
     world_.backup_folder = backups_.path();
     if (site_.cloud) site_.cloud->UseCacheIn(cache_);
-    world_.history.must_serve = whole_ && site_.wish.HostsOf("cp").size() >= 3;
+    world_.history.must_serve = whole_;
     world_.history.must_trust = dice_.OneIn(8);
   }
 
   std::vector<std::string> Run() {
     for (size_t left = 1 + dice_.Below(3); left > 0 && Holds(); --left) {
       BetweenCommands();
-      Command("alice", /*calm=*/false);
+      Command("alice", site_.wish, /*calm=*/false);
     }
     if (Holds()) Recover();
     return world_.history.violations;
@@ -63,7 +63,7 @@ class Trial {
     }
   }
 
-  std::optional<Kind> Mishap(const std::string& host) {
+  std::optional<Kind> Mishap(const std::string& host, const Wish& newest) {
     switch (dice_.Below(8)) {
       case 0:
       case 1:
@@ -75,7 +75,7 @@ class Trial {
       case 3:
       case 4:
         Tell("second operators", "  alice's computer sleeps before a request to " + host);
-        Command("bob", /*calm=*/dice_.OneIn(2));
+        Command("bob", newest, /*calm=*/dice_.OneIn(2));
         Tell("", "  alice's computer wakes");
         return std::nullopt;
       default:
@@ -85,12 +85,10 @@ class Trial {
   }
 
   // Draws a command and runs it. What the plan refuses is taken out of the file again.
-  void Command(const std::string& who, bool calm) {
-    Wish wish = site_.wish;
+  void Command(const std::string& who, Wish wish, bool calm) {
     std::string rotation;
     const auto command = Draw(who, wish, rotation);
     site_.ProvideHosts(wish);
-    if (wish.HostsOf("cp").size() < 3) world_.history.must_serve = false;
 
     Moment now;
     std::set<Moment> mishaps;
@@ -117,7 +115,7 @@ class Trial {
       ++now.request;
       if (!due) return std::nullopt;
       mishaps.erase(mishaps.begin());
-      if (who == "alice") return Mishap(host);
+      if (who == "alice") return Mishap(host, edits > accepted_ ? wish : site_.wish);
       Tell("kills", "  it is killed at a request to " + host);
       return Kind::kKillAfter;
     };
@@ -161,6 +159,7 @@ class Trial {
 
   void NoteWarnings(const model::Plan& plan) {
     for (const std::string& warning : plan.warnings) {
+      if (warning.find("takes the API down") != std::string::npos) world_.history.must_serve = false;
       if (warning.find("cannot be cleaned") != std::string::npos) uncleaned_.insert(Split(warning, ':').at(0));
     }
   }

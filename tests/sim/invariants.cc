@@ -52,6 +52,12 @@ void CheckValues(World& world, const Host& host, const doc::Value& values) {
   }
 }
 
+bool WasWarned(const World& world, const Host& host, std::string_view of) {
+  return std::ranges::any_of(world.history.warnings, [&](const std::string& warning) {
+    return warning.starts_with(host.name + ":") && Holds(warning, of);
+  });
+}
+
 void CheckNotForeign(World& world, const Host& host, const std::string& path) {
   for (const std::string& foreign : world.history.foreign_paths) {
     if (IsWithin(foreign, path)) Breach(world, host.name, foreign + " is not ours, and was changed");
@@ -82,7 +88,7 @@ void CheckDisruption(World& world, const Host& host, std::string_view component)
              fmt::format("{} was stopped while {} on {} was disrupted", component, other_component, name));
     }
   }
-  if (component == model::kApiServer && other_servers > 0 && other_servers_ready == 0) {
+  if (component == model::kApiServer && other_servers > 0 && other_servers_ready == 0 && !WasWarned(world, host, "only API server")) {
     Breach(world, host.name, "the last ready API server was stopped");
   }
   if (component == model::kApiServer && other_servers > 0 && !host.detoured &&
@@ -196,7 +202,7 @@ void BeforeReboot(World& world, Host& host) {
     host.units.find(component)->second.disrupted = true;
   }
   const auto node = world.Etcd().objects.find("/api/v1/nodes/" + host.name);
-  if (node != world.Etcd().objects.end() && !node->second["spec"]["unschedulable"].flag())
+  if (node != world.Etcd().objects.end() && !node->second["spec"]["unschedulable"].flag() && !WasWarned(world, host, "it is not drained"))
     Breach(world, host.name, "it rebooted while it took pods");
 }
 

@@ -245,6 +245,7 @@ class Command final : rollout::Progress {
   void Show(const model::Plan& plan) {
     report_.plan = plan;
     report_.shown += doc::ToJson(plan.ToValue());
+    std::ranges::copy(plan.warnings, std::back_inserter(world_.history.warnings));
     if (person_.on_plan) person_.on_plan(plan);
     for (const model::Step& step : plan.steps) {
       if (step.action == model::Action::kRefuse) Fail(step.host, step.reason);
@@ -270,6 +271,7 @@ class Command final : rollout::Progress {
 
   Report Finish() {
     fleet_.reset();
+    world_.history.warnings = earlier_warnings_;
     if (made_.deleted) world_ = {.now = world_.now, .history = world_.history};
     report_.shown += report_.errors;
     CheckNoSecretIn(world_, report_.shown);
@@ -389,6 +391,7 @@ class Command final : rollout::Progress {
   const Operator& person_;
   World& world_;
   const spec::Spec& spec_;
+  std::vector<std::string> earlier_warnings_ = world_.history.warnings;
   WatchedClock clock_;
   Context context_;
   std::optional<Kind> killed_;

@@ -127,9 +127,9 @@ has_in_order() {
 
 kill_apply_at() { kill_at "apply --yes" "$1"; }
 
-# kill_at "ARGUMENTS" PATTERN...: runs Slipway, and sends SIGKILL as soon as the progress has lines that match.
-kill_at() {
-  local arguments pid deadline=$((SECONDS + 1200)) status=0
+# start_until "ARGUMENTS" PATTERN...: leaves Slipway running, as $!, once its progress in killed.log has lines that match.
+start_until() {
+  local arguments pid deadline=$((SECONDS + 1200))
   read -ra arguments <<<"$1"
   shift
   : >killed.log
@@ -139,8 +139,14 @@ kill_at() {
     if ((SECONDS > deadline)) || ! kill -0 "$pid"; then fail "it never got to '$*':"$'\n'"$(cat killed.log)"; fi
     sleep 0.1
   done
-  kill -KILL "$pid"
-  wait "$pid" || status=$?
+}
+
+# kill_at "ARGUMENTS" PATTERN...: the same, and then SIGKILL.
+kill_at() {
+  local status=0
+  start_until "$@"
+  kill -KILL $!
+  wait $! || status=$?
   expect_equal "the killed command's exit status" "$status" 137
   tail -n 3 killed.log
 }

@@ -9,7 +9,8 @@ STEADY_SERVER=127.0.0.1:7445
 STEADY_CA=/etc/slipway/kubelet/kubernetes-ca.crt
 LEDGER=$BRIDGE:7999
 STEADY_SECONDS=1500
-STEADY_RATE=12 # Of each client.
+STEADY_RATE=12   # Of each client.
+STEADY_MIN_RATE= # For a scenario whose outages hold the clients up. Otherwise five sixths of that.
 # Set by a scenario whose machines want more processors than they get: timeouts are then reported, and are no failure.
 # Nor is the proxy cutting a connection to a server that has missed its checks.
 STEADY_IS_STARVED=false
@@ -117,6 +118,6 @@ judge_steady_client() {
   excuse "$STEADY_IS_STARVED and (.error | test(\"timed out|deadline exceeded|[Tt]imeout|7445: Connection reset\"))" <planned >judged
   ! $STEADY_IS_STARVED || figure "$(($(failures_in planned) - $(failures_in judged))) more requests timed out"
   expect_exit 0 "$STEADY" judge --ledger judged --stored stored --leader-changes leader-changes --clients host,pod \
-    --min-rate $((STEADY_RATE * 5 / 6))
+    --min-rate "${STEADY_MIN_RATE:-$((STEADY_RATE * 5 / 6))}"
   while read -r line; do figure "$line"; done <output
 }
