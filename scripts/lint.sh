@@ -17,10 +17,11 @@ else
 fi
 cd "$ROOT"
 
-cpp=() shell=() units=()
+cpp=() shell=() pages=() units=()
 while read -r file; do
   if is_cpp "$file"; then cpp+=("$file"); fi
   if is_shell "$file"; then shell+=("$file"); fi
+  if [[ $file == *.md ]]; then pages+=("$file"); fi
   if [[ $file == src/*.cc || $file == tests/*.cc ]]; then units+=("$file"); fi
 done <<<"$listing"
 
@@ -31,6 +32,9 @@ if ((${#cpp[@]})); then
 fi
 if ((${#shell[@]})); then
   shellcheck --external-sources --source-path=SCRIPTDIR:. "${shell[@]}" || failed+=(shellcheck)
+fi
+if ((${#pages[@]})); then
+  awk -f scripts/lint/links.awk "${pages[@]}" || failed+=(links)
 fi
 if ((${#units[@]})); then
   scripts/lint/tidy.sh "$scope" "${units[@]}" || failed+=(clang-tidy)
