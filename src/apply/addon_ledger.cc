@@ -1,5 +1,6 @@
 #include "apply/addon_ledger.h"
 
+#include "apply/retries.h"
 #include "base/text.h"
 #include "doc/codec.h"
 #include "observe/addons.h"
@@ -7,11 +8,6 @@
 #include "spec/addons.h"
 
 namespace slipway::apply {
-namespace {
-
-constexpr Duration kApiTimeout = 2min;
-
-}  // namespace
 
 Status AddonLedger::Retry(const std::function<Status()>& attempt) const {
   return run_.Retry(step_, kApiTimeout, context_, attempt);
@@ -64,12 +60,8 @@ Status AddonLedger::SaveDigests(const std::map<std::string, std::string>& digest
 Status AddonLedger::Discard() { return Put("ConfigMap", {}); }
 
 Result<std::string> AddonLedger::PathOf(const doc::Value& object, const std::string& space) {
-  std::string path;
-  TRY(Retry([&]() -> Status {
-    TRY_ASSIGN(path, paths_.Of(object, space, context_));
-    return {};
-  }));
-  return path;
+  return RetryForValue(run_, step_, kApiTimeout, context_,
+                       [&] { return paths_.Of(object, space, context_); });
 }
 
 bool AddonLedger::IsInNote(const std::string& path) const {
@@ -111,12 +103,8 @@ Status AddonLedger::Delete(const std::string& title, const std::string& path) {
 }
 
 Result<doc::Value> AddonLedger::MetadataAt(const std::string& path) {
-  doc::Value metadata;
-  TRY(Retry([&]() -> Status {
-    TRY_ASSIGN(metadata, run_.api().GetMetadata(path, context_));
-    return {};
-  }));
-  return metadata;
+  return RetryForValue(run_, step_, kApiTimeout, context_,
+                       [&] { return run_.api().GetMetadata(path, context_); });
 }
 
 Status AddonLedger::TakeFieldsOff(const std::string& path) {
@@ -178,7 +166,7 @@ Status AddonLedger::ProtectCrdsAndVolumes() {
   doc::Value patch;
   patch.Member("metadata").Member("annotations").Set("helm.sh/resource-policy", "keep");
   for (const std::string& path : paths) {
-    const Status patched = Retry([&] { return run_.api().MergePatch(path, patch, context_); });
+    const Status patched = PatchObject(run_, step_, path, patch, context_);
     if (!patched.Is(ErrorKind::kNotFound)) TRY(patched);
   }
   return {};

@@ -2,6 +2,8 @@
 #include "model/adoption.h"
 
 #include "apply/effects.h"
+#include "apply/given.h"
+#include "apply/retries.h"
 #include "base/text.h"
 #include "crypto/digest.h"
 #include "doc/json.h"
@@ -17,7 +19,6 @@ using model::Role;
 
 // The host's own limits for the change and for its undoing, and time to wait for an earlier one to end.
 constexpr Duration kTakeOverTimeout = 75min;
-constexpr Duration kApiTimeout = 2min;
 // On a Node whose kube-proxy is Slipway's, for as long as the DaemonSet lasts.
 constexpr std::string_view kAdoptedLabel = "slipway.dev/adopted";
 
@@ -84,9 +85,7 @@ Status TakeOverHost(Run& run, const model::Step& step, const Context& context) {
   const model::DesiredHost& host = run.HostOf(step);
   model::TakeOver request{.stamp = run.stamp(), .components = host.at_takeover};
   TRY_ASSIGN(request.detour, AwaitCover(run, step, context).Within("it is not safe to restart"));
-  for (const model::Component& component : request.components) {
-    for (const auto& [name, digest] : component.given) request.given[digest] = run.desired.given.at(digest);
-  }
+  for (const model::Component& component : request.components) AttachGiven(run.desired, component, request);
   TRY(run.fleet.Call(*step.host, request, context, kTakeOverTimeout));
   Status joined = host.host.is_node() ? AwaitKubelet(run, step, context) : Status();
   if (joined.ok() || joined.Is(ErrorKind::kCancelled)) return joined;
@@ -101,25 +100,16 @@ Status TakeOverHost(Run& run, const model::Step& step, const Context& context) {
                            undone.error().message, error.message)};
 }
 
-Status Patch(Run& run, const model::Step& step, const std::string& path, const doc::Value& patch,
-             const Context& context) {
-  return run.Retry(step, kApiTimeout, context, [&] { return run.api().MergePatch(path, patch, context); });
-}
-
 Status SetAdoptedLabel(Run& run, const model::Step& step, const std::string& node, const doc::Value& value,
                        const Context& context) {
   const doc::Value patch = Object({{"metadata", Object({{"labels", Object({{kAdoptedLabel, value}})}})}});
-  return Patch(run, step, clients::NodePath(node), patch, context);
+  return PatchObject(run, step, clients::NodePath(node), patch, context);
 }
 
 // With OnDelete, the new template restarts no pod on the other nodes.
 Status KeepDaemonSetOffAdoptedNodes(Run& run, const model::Step& step, const Context& context) {
   const std::string path(model::kProxyDaemonSetPath);
-  doc::Value found;
-  TRY(run.Retry(step, kApiTimeout, context, [&]() -> Status {
-    TRY_ASSIGN(found, run.api().Get(path, context));
-    return {};
-  }));
+  TRY_ASSIGN(const doc::Value found, GetObject(run, step, path, context));
   constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
   const doc::Value away = Object({{"key", kAdoptedLabel}, {"operator", "DoesNotExist"}});
   doc::Value::List terms =
@@ -135,7 +125,7 @@ Status KeepDaemonSetOffAdoptedNodes(Run& run, const model::Step& step, const Con
       .Member("affinity")
       .Member("nodeAffinity")
       .Set(kRequired, Object({{"nodeSelectorTerms", terms}}));
-  return Patch(run, step, path, patch, context);
+  return PatchObject(run, step, path, patch, context);
 }
 
 // The rules of the one that stops stay in the kernel, so Services work meanwhile.

@@ -1,5 +1,6 @@
 // Steps that have a host make one component true, under the permit where that disrupts the control plane.
 #include "apply/effects.h"
+#include "apply/given.h"
 #include "base/text.h"
 
 namespace slipway::apply {
@@ -105,8 +106,7 @@ Status SendConverge(Run& run, const model::Step& step, std::string_view componen
                     const Context& context) {
   request.component = *run.HostOf(step).Find(component, step.version);
   request.stamp = run.stamp();
-  for (const auto& [name, digest] : request.component.given)
-    request.given[digest] = run.desired.given.at(digest);
+  AttachGiven(run.desired, request.component, request);
   if (FollowsTakeover(run, step)) return SendUnderDetour(run, step, request, context);
   TRY(run.fleet.Call(*step.host, request, context, kConvergeTimeout));
   return {};

@@ -1,5 +1,6 @@
 // Steps that empty a Node, and then open it again or delete it.
 #include "apply/effects.h"
+#include "apply/retries.h"
 #include "base/units.h"
 #include "plan/nodes.h"
 #include "rollout/eviction.h"
@@ -7,14 +8,13 @@
 namespace slipway::apply {
 namespace {
 
-constexpr Duration kWriteTimeout = 2min;
 constexpr Duration kTurnTimeout = 5min;
 
 Status PatchNode(Run& run, const model::Step& step,
                  const std::function<doc::Value(const doc::Value&)>& patch_for, const Context& context) {
   TRY(run.Lock(step, context));
   const std::string path = clients::NodePath(*step.host);
-  return run.Retry(step, kWriteTimeout, context, [&]() -> Status {
+  return run.Retry(step, kApiTimeout, context, [&]() -> Status {
     TRY_ASSIGN(const doc::Value node, run.api().Get(path, context));
     const doc::Value patch = patch_for(node);
     return patch.is_null() ? Status() : run.api().MergePatch(path, patch, context);
@@ -70,7 +70,7 @@ Status Drain(Run& run, const model::Step& step, const Context& context) {
 
 Status DeleteNode(Run& run, const model::Step& step, const Context& context) {
   TRY(run.Lock(step, context));
-  return run.Retry(step, kWriteTimeout, context,
+  return run.Retry(step, kApiTimeout, context,
                    [&] { return run.api().Delete(clients::NodePath(*step.host), context); });
 }
 

@@ -1,5 +1,6 @@
 // Steps that work through the Kubernetes API.
 #include "apply/effects.h"
+#include "apply/retries.h"
 #include "base/text.h"
 #include "model/traits.h"
 #include "plan/nodes.h"
@@ -8,7 +9,6 @@
 namespace slipway::apply {
 namespace {
 
-constexpr Duration kWriteTimeout = 2min;
 // Long enough for a first image pull.
 constexpr Duration kReadyTimeout = 5min;
 
@@ -55,12 +55,12 @@ std::string WhyNoDns(Run& run, const Context& context) {
 
 Status ApplyObject(Run& run, const model::Step& step, const Context& context) {
   const model::Object& object = *std::ranges::find(run.desired.objects, *step.target, &model::Object::path);
-  return run.Retry(step, kWriteTimeout, context,
+  return run.Retry(step, kApiTimeout, context,
                    [&] { return run.api().Apply(object.path, object.body, context); });
 }
 
 Status DeleteObject(Run& run, const model::Step& step, const Context& context) {
-  return run.Retry(step, kWriteTimeout, context, [&] { return run.api().Delete(*step.target, context); });
+  return run.Retry(step, kApiTimeout, context, [&] { return run.api().Delete(*step.target, context); });
 }
 
 Status ConfigureNode(Run& run, const model::Step& step, const Context& context) {

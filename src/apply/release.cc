@@ -1,5 +1,6 @@
 #include "apply/release.h"
 
+#include "apply/retries.h"
 #include "base/text.h"
 #include "clients/gzip.h"
 #include "doc/json.h"
@@ -13,7 +14,6 @@
 namespace slipway::apply {
 namespace {
 
-constexpr Duration kApiTimeout = 2min;
 constexpr Duration kUninstallTimeout = 10min;
 constexpr size_t kMaxStoredBytes = size_t{256} << 20;
 constexpr std::string_view kSeparator = "\n---\n";
@@ -59,20 +59,13 @@ Result<std::string> Release::Helm(std::vector<std::string> arguments, Duration t
 }
 
 Result<std::optional<model::ObservedRelease>> Release::Observe() {
-  std::optional<model::ObservedRelease> found;
-  TRY(run_.Retry(step_, kApiTimeout, context_, [&]() -> Status {
-    TRY_ASSIGN(found, observe::ObserveRelease(run_.api(), space_, name_, context_));
-    return {};
-  }));
-  return found;
+  return RetryForValue(run_, step_, kApiTimeout, context_,
+                       [&] { return observe::ObserveRelease(run_.api(), space_, name_, context_); });
 }
 
 Result<doc::Value> Release::ReadRevision(std::int64_t revision) {
-  doc::Value secret;
-  TRY(run_.Retry(step_, kApiTimeout, context_, [&]() -> Status {
-    TRY_ASSIGN(secret, run_.api().Get(observe::RevisionPath(space_, name_, revision), context_));
-    return {};
-  }));
+  TRY_ASSIGN(const doc::Value secret,
+             GetObject(run_, step_, observe::RevisionPath(space_, name_, revision), context_));
   const std::string where = fmt::format("cannot read revision {} of its release", revision);
   const std::string packed =
       DecodeBase64(DecodeBase64(secret["data"]["release"].text()).value_or("")).value_or("");
@@ -87,9 +80,7 @@ Status Release::WriteRevision(std::int64_t revision, doc::Value stored) {
   TRY_ASSIGN(const std::string packed, clients::Gzip(doc::ToJson(stored)));
   doc::Value patch = doc::Object({{"data", doc::Object({{"release", Base64(Base64(packed))}})}});
   patch.Member("metadata").Member("labels").Set("status", status);
-  return run_.Retry(step_, kApiTimeout, context_, [&] {
-    return run_.api().MergePatch(observe::RevisionPath(space_, name_, revision), patch, context_);
-  });
+  return PatchObject(run_, step_, observe::RevisionPath(space_, name_, revision), patch, context_);
 }
 
 Result<std::optional<std::vector<doc::Value>>> Release::Crds(const model::Artifact& chart) {

@@ -2,6 +2,7 @@
 #include "plan/rotation.h"
 
 #include "apply/effects.h"
+#include "apply/retries.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "crypto/digest.h"
@@ -14,7 +15,6 @@ namespace {
 
 using model::Stage;
 
-constexpr Duration kWriteTimeout = 2min;
 constexpr Duration kDnsTimeout = 5min;
 // Until then, a container that starts again may still find the old CA in its volume.
 constexpr Duration kVolumeRefresh = 90s;
@@ -90,7 +90,7 @@ Status RestartDns(Run& run, const model::Step& step, const Context& context) {
       .Member("annotations")
       .Set("slipway.dev/ca-published", FormatTime(published_at));
   const std::string path(model::kDnsDeploymentPath);
-  TRY(run.Retry(step, kWriteTimeout, context, [&] { return run.api().MergePatch(path, patch, context); }));
+  TRY(PatchObject(run, step, path, patch, context));
   return run.Retry(step, kDnsTimeout, context, [&]() -> Status {
     TRY_ASSIGN(
         const auto pods,
@@ -118,7 +118,7 @@ Status CheckDependants(Run& run, const model::Step& step, const Context& context
   model::Rotation rotation = Current(run);
   rotation.service_account &= rotation.stage == Stage::kRefresh;
   model::Observed seen{.kubernetes = model::KubernetesView()};
-  TRY(run.Retry(step, kWriteTimeout, context,
+  TRY(run.Retry(step, kApiTimeout, context,
                 [&] { return observe::FindDependants(rotation, run.api(), seen, context); }));
   const std::vector<std::string> names = plan::Dependants(rotation, seen);
   if (names.empty()) return {};
@@ -129,7 +129,7 @@ Status CheckDependants(Run& run, const model::Step& step, const Context& context
 // The controller manager fills in a token that is missing.
 Status ReissueTokens(Run& run, const model::Step& step, const Context& context) {
   const doc::Value patch = doc::Object({{"data", doc::Object({{"token", doc::Value()}})}});
-  return run.Retry(step, kWriteTimeout, context, [&]() -> Status {
+  return run.Retry(step, kApiTimeout, context, [&]() -> Status {
     TRY_ASSIGN(const auto tokens, observe::FindTokens(run.api(), context));
     for (const model::Dependant& token : plan::Predating(tokens, Current(run).since)) {
       const Status patched = run.api().MergePatch(token.path, patch, context);

@@ -1,5 +1,6 @@
 // Finding the Secrets that an old key has encrypted, in etcd itself, and writing them again.
 #include "apply/effects.h"
+#include "apply/retries.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "model/keys.h"
@@ -10,7 +11,6 @@ namespace {
 // A Secret may have a mebibyte.
 constexpr int kPageSize = 50;
 constexpr size_t kWritesAtOnce = 4;
-constexpr Duration kRequestTimeout = 2min;
 constexpr size_t kMostNamed = 5;
 
 // As "NAMESPACE/NAME". No key is needed: each value starts with the name of its own.
@@ -25,11 +25,8 @@ Result<std::vector<std::string>> FindOldSecrets(Run& run, const model::Step& ste
     // '0' is the character after '/'.
     const doc::Value range =
         doc::Object({{"key", Base64(from)}, {"range_end", Base64(folder + "0")}, {"limit", kPageSize}});
-    doc::Value page;
-    TRY(run.Retry(step, kRequestTimeout, context, [&]() -> Status {
-      TRY_ASSIGN(page, ReadEtcdRange(run, range, context));
-      return {};
-    }));
+    TRY_ASSIGN(const doc::Value page, RetryForValue(run, step, kApiTimeout, context,
+                                                    [&] { return ReadEtcdRange(run, range, context); }));
     for (const doc::Value& entry : page["kvs"].list()) {
       const std::string key = DecodeBase64(entry["key"].text()).value_or("");
       if (!key.starts_with(folder + "/"))
@@ -47,8 +44,7 @@ Result<std::vector<std::string>> FindOldSecrets(Run& run, const model::Step& ste
 Status Rewrite(Run& run, const model::Step& step, const std::string& secret, const Context& context) {
   const std::vector<std::string> parts = Split(secret, '/');
   const std::string path = fmt::format("/api/v1/namespaces/{}/secrets/{}", parts.front(), parts.back());
-  Status status = run.Retry(step, kRequestTimeout, context,
-                            [&] { return run.api().MergePatch(path, doc::Object(), context); });
+  Status status = PatchObject(run, step, path, doc::Object(), context);
   return status.Is(ErrorKind::kNotFound) ? Status() : std::move(status).Within("the Secret " + secret);
 }
 
