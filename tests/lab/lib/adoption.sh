@@ -126,7 +126,7 @@ keep_etcd_logs() {
 note_kubeadms_leader_changes() {
   local host
   for host in "${CONTROL[@]}"; do on "$host" 'cat /var/log/kept/*'; done |
-    awk '/(elected|changed|lost) leader|transfer leadership/ { print $1 }' | date -f - +%s%3N | awk -v since="${1}000" '$1 >= since' >>leader-changes
+    awk -v change="$LEADER_CHANGE" '$0 ~ change { print $1 }' | date -f - +%s%3N | awk -v since="${1}000" '$1 >= since' >>leader-changes
 }
 
 expect_same_cluster() {

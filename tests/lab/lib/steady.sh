@@ -2,6 +2,8 @@
 # The steady client: one on a host, through its local proxy, and one in a pod, through the API's Service.
 # Their ledger is kept here, outside the cluster.
 
+# What etcd logs when its leader changes.
+LEADER_CHANGE='(elected|changed|lost) leader|transfer leadership'
 STEADY=$ROOT/build/steady-client
 STEADY_HOST=workers-1
 STEADY_NODE=workers-2
@@ -75,7 +77,7 @@ YAML
 note_leader_changes() {
   local host
   for host; do
-    on "$host" 'journalctl -u etcd -o short-unix --no-pager | grep -E "(elected|changed|lost) leader|transfer leadership" || true' |
+    on "$host" "journalctl -u etcd -o short-unix --no-pager | grep -E '$LEADER_CHANGE' || true" |
       awk '{ printf "%.0f\n", $1 * 1000 }' >>leader-changes
   done
 }
