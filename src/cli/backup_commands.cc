@@ -6,6 +6,7 @@
 #include "backup/payload.h"
 #include "base/text.h"
 #include "cli/backups.h"
+#include "cli/belonging.h"
 #include "cli/change.h"
 #include "cli/commands.h"
 #include "clients/frames.h"

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "cli/belonging.h"
 #include "cli/change.h"
 #include "cli/commands.h"
 #include "cli/redact.h"

@@ -6,15 +6,12 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "cli/folding.h"
 #include "cli/plan_view.h"
 #include "cli/progress_view.h"
 #include "cli/saved_plan.h"
 #include "doc/codec.h"
 #include "plan/only.h"
 #include "plan/plan.h"
-#include "render/layout.h"
-#include "spec/suggest.h"
 
 namespace slipway::cli {
 namespace {
@@ -72,16 +69,6 @@ void Tell(const Options& options, std::string_view text, Colour colour) {
 
 void ShowPlan(const Options& options, const model::Plan& plan) {
   for (const Passage& passage : DescribePlan(plan)) Tell(options, passage.text, passage.colour);
-}
-
-Status CheckListed(const spec::Spec& spec, const std::string& host) {
-  std::vector<std::string> names;
-  for (const auto& entry : render::ListedHosts(spec)) names.push_back(entry.first);
-  if (Contains(names, host)) return {};
-  const auto closest = spec::Closest(host, names);
-  return NotFound(
-      "{} has no host named '{}'\nhint: {}", spec.file_name(), host,
-      closest ? fmt::format("did you mean '{}'?", *closest) : "it has " + NameSome(names, kFewHosts));
 }
 
 Result<size_t> Narrow(apply::Prepared& prepared, const std::vector<std::string>& only) {

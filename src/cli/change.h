@@ -15,7 +15,6 @@ namespace slipway::cli {
 void Tell(const Options& options, std::string_view text, Colour colour = Colour::kPlain);
 void ShowPlan(const Options& options, const model::Plan& plan);
 
-Status CheckListed(const spec::Spec& spec, const std::string& host);
 // Cuts the plan down to what is named, and counts the unreachable hosts that this is about.
 Result<size_t> Narrow(apply::Prepared& prepared, const std::vector<std::string>& only);
 Status CheckImpact(const Options& options, const model::Plan& plan);

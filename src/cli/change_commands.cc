@@ -1,7 +1,9 @@
 // plan, apply, replace, rotate and destroy.
 #include "base/text.h"
+#include "cli/belonging.h"
 #include "cli/change.h"
 #include "cli/commands.h"
+#include "cli/new_files.h"
 #include "cli/plan_markdown.h"
 #include "cli/saved_plan.h"
 #include "cli/stand_ins.h"
@@ -14,6 +16,7 @@ namespace {
 
 Result<apply::Prepared> CompareFiles(const std::string& old_file, const spec::Spec& spec,
                                      const Context& context) {
+  if (!Exists(old_file)) return NotFound("--from: there is no file {}", old_file);
   TRY_ASSIGN(const spec::Spec old_spec, LoadSpec(old_file));
   TRY_ASSIGN(const auto index, OfflineIndex(spec, context));
   TRY_ASSIGN(const model::Desired before, observe::DesireOffline(WithStandIns(old_spec), {}, index));

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "bundle/charts.h"
 #include "bundle/source.h"
+#include "cli/belonging.h"
 #include "cli/terminal.h"
 #include "clients/own_agent.h"
 #include "observe/observe.h"
@@ -78,13 +79,7 @@ Cluster::Cluster(const spec::Spec& spec, std::unique_ptr<clients::ArtifactSource
 Result<std::string> Locate(const spec::Spec& spec, const Cluster& cluster, const std::string& name,
                            const Context& context) {
   const auto hosts = render::ListedHosts(spec);
-  if (!hosts.contains(name)) {
-    std::vector<std::string> names;
-    for (const auto& entry : hosts) {
-      if (names.size() < 20) names.push_back(entry.first);
-    }
-    return NotFound("{} has no host named '{}'\nhint: it has {}", spec.file_name(), name, Join(names, ", "));
-  }
+  if (!hosts.contains(name)) TRY(CheckListed(spec, name));
   TRY_ASSIGN(const auto machines, FindHosts(spec, cluster.world(), context));
   if (!machines) return hosts.at(name).ssh_address;
   if (!machines->contains(name)) return NotFound("{} has not been created yet; run `slipway apply`", name);

@@ -4,7 +4,6 @@
 
 #include <iostream>
 
-#include "cli/cluster.h"
 #include "cli/lab_command.h"
 #include "cli/terminal.h"
 #include "cli/usage/completion.h"
@@ -28,12 +27,7 @@ Result<int> ShowVersion(const Options& options, const Context& /*context*/) {
 }
 
 Result<int> Lab(const Options& options, const Context& context) {
-  std::vector<std::string> arguments = options.rest;
-  if (!arguments.empty() && !arguments[0].starts_with('-')) {
-    TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
-    arguments.insert(arguments.begin(), {"--name", spec.Get(spec::kName)});
-  }
-  TRY(RunLabCommand(arguments, std::cout, context));
+  TRY(RunLabCommand(options.rest, options.file, std::cout, context));
   return 0;
 }
 

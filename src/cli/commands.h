@@ -11,11 +11,15 @@ namespace slipway::cli {
 
 int Main(const std::vector<std::string>& arguments, const Context& context);
 
-// file_commands.cc
+// init_command.cc
 Result<int> Init(const Options& options, const Context& context);
+
+// file_commands.cc
 Result<int> Validate(const Options& options, const Context& context);
 Result<int> Explain(const Options& options, const Context& context);
 Result<int> Schema(const Options& options, const Context& context);
+
+// render_command.cc
 Result<int> Render(const Options& options, const Context& context);
 
 // change_commands.cc
@@ -25,8 +29,10 @@ Result<int> Replace(const Options& options, const Context& context);
 Result<int> Rotate(const Options& options, const Context& context);
 Result<int> Destroy(const Options& options, const Context& context);
 
-// upkeep_commands.cc
+// reboot_command.cc
 Result<int> Reboot(const Options& options, const Context& context);
+
+// etcd_command.cc
 Result<int> Etcd(const Options& options, const Context& context);
 
 // backup_commands.cc

@@ -16,8 +16,9 @@ Result<int> Ssh(const Options& options, const Context& context) {
   const Cluster cluster(spec);
   TRY_ASSIGN(const std::string address, Locate(spec, cluster, options.subject, context));
   const bool terminal = isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1;
-  return Exec(
-      clients::InteractiveSshCommand(cluster.world().provider.SshTo(address), options.rest, terminal));
+  const Error failure =
+      Exec(clients::InteractiveSshCommand(cluster.world().provider.SshTo(address), options.rest, terminal));
+  return Refused("{}\nhint: install the OpenSSH client", failure.message);
 }
 
 Result<int> Logs(const Options& options, const Context& context) {

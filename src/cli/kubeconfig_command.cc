@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "cli/belonging.h"
 #include "cli/cluster.h"
 #include "cli/commands.h"
 #include "cli/kubeconfig_file.h"
@@ -50,8 +51,7 @@ Result<std::pair<model::Host, model::Record>> FindServer(const spec::Spec& spec,
       continue;
     }
     const model::Stamp& stamp = record->stamp;
-    if (stamp.cluster_name != spec.Get(spec::kName) ||
-        stamp.cluster_id != spec.Get(spec::kId).value_or(stamp.cluster_id)) {
+    if (!IsOfFile(spec, stamp)) {
       return Refused("{} belongs to the cluster {} ({}), which is not this file's", name, stamp.cluster_name,
                      stamp.cluster_id);
     }

@@ -7,9 +7,11 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/cluster.h"
 #include "cli/usage/help.h"
 #include "lab/lab.h"
 #include "lab/relay.h"
+#include "spec/settings.h"
 
 namespace slipway::cli {
 namespace {
@@ -180,6 +182,19 @@ constexpr auto kSubcommands = std::to_array<Subcommand>({
     {"connect", "ADDRESS PORT", 2, 2, Connect, ""},
 });
 
+// Removes `-f FILE`, `--file FILE` or `--file=FILE`.
+std::optional<std::string> TakeFile(Arguments& words) {
+  constexpr std::string_view kJoined = "--file=";
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const bool joined = word->starts_with(kJoined);
+    if (!joined && ((*word != "-f" && *word != "--file") || word + 1 == words.end())) continue;
+    std::string file = joined ? word->substr(kJoined.size()) : word[1];
+    words.erase(word, word + (joined ? 1 : 2));
+    return file;
+  }
+  return std::nullopt;
+}
+
 std::string Synopsis(const Subcommand& command) {
   return std::string(Trim(fmt::format("{} {}", command.name, command.arguments)));
 }
@@ -200,20 +215,26 @@ void DescribeLab(Command& lab) {
   }
 }
 
-Status RunLabCommand(const Arguments& args, std::ostream& out, const Context& context) {
+Status RunLabCommand(const Arguments& args, std::string file, std::ostream& out, const Context& context) {
   const bool named = args.size() >= 2 && args[0] == "--name";
-  const Arguments words(args.begin() + (named ? 2 : 0), args.end());
+  Arguments words(args.begin() + (named ? 2 : 0), args.end());
   const auto ours = std::ranges::subrange(words.begin(), std::ranges::find(words, "--"));
   if (words.empty() || Contains(ours, "--help") || Contains(ours, "-h")) {
     out << HelpText(DescribeCommandLine(), {"lab"});
     return {};
   }
   const auto* command = std::ranges::find(kSubcommands, words[0], &Subcommand::name);
-  if (command == kSubcommands.end()) {
-    return Refused("unknown lab command '{}': `slipway lab --help` lists them", words[0]);
+  if (command == kSubcommands.end())
+    return Refused("{}",
+                   ExplainMistake(DescribeCommandLine(), {"lab", words[0]}, words[0] + " is not a command"));
+  // What follows `exec` is another program's.
+  if (command->name != "exec") file = TakeFile(words).value_or(file);
+  std::string name = named ? args[1] : "";
+  if (!named) {
+    TRY_ASSIGN(const spec::Spec spec, LoadSpec(file));
+    name = spec.Get(spec::kName);
   }
-  if (!named) return Refused("which lab? Give --name CLUSTER before '{}'", words[0]);
-  const Call call{lab::Lab::Named(args[1]), Arguments(words.begin() + 1, words.end()), out, context};
+  const Call call{lab::Lab::Named(name), Arguments(words.begin() + 1, words.end()), out, context};
   if (call.args.size() < command->least || call.args.size() > command->most) {
     return Refused("usage: slipway lab {}", Synopsis(*command));
   }

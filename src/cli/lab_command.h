@@ -10,9 +10,10 @@
 
 namespace slipway::cli {
 
-// `args` is what follows "lab", starting with `--name CLUSTER`. With no subcommand, or with `--help`, prints
-// the usage and needs no name. `exec` replaces this process.
-Status RunLabCommand(const std::vector<std::string>& args, std::ostream& out, const Context& context);
+// `args` is what follows "lab". The lab is that of a leading `--name CLUSTER`, or else the cluster file's,
+// which is `file` unless `args` names another. `exec` replaces this process.
+Status RunLabCommand(const std::vector<std::string>& args, std::string file, std::ostream& out,
+                     const Context& context);
 
 // Adds its commands, which it parses itself.
 void DescribeLab(Command& lab);

@@ -74,7 +74,8 @@ void DeclareLogin(CLI::App& command, Options& options) {
 }
 
 void DeclareKubeconfig(CLI::App& command, Options& options) {
-  command.add_option("--ttl", options.ttl, "How long they last (default 24h)")->type_name("DURATION");
+  command.add_option("--ttl", options.ttl, "How long they last, from 1m to 720h (default 24h)")
+      ->type_name("DURATION");
   command.add_option("--server", options.server, "The API's HOST[:PORT], if not the usual one");
   command.add_option_function<std::string>(
       "--user", [&options](const std::string& name) { options.user = name; },
@@ -195,7 +196,8 @@ void Declare(CLI::App& app, Options& options) {
       ->check(OneOf({"text", "json"}));
   report("validate", "Check the file, with no network");
   report("explain", "Document a key of the file")
-      ->add_option("KEY", options.subject, "Such as kubelet.maxPods");
+      ->add_option("KEY", options.subject,
+                   "Such as kubelet.maxPods, or a section (default a list of the sections)");
   report("schema", "Print the file's JSON Schema");
   CLI::App* render = command("render", "Write every host's files, with no network and no secrets");
   render->add_option("--out", options.out, "The folder to write")->type_name("DIR")->required();
@@ -260,7 +262,9 @@ void Declare(CLI::App& app, Options& options) {
       ->add_option("WHAT", options.subject, "What to do")
       ->check(OneOf({"status", "compact", "defrag", "recover-space"}))
       ->required();
-  change("destroy", "Remove the cluster and all its data");
+  change("destroy", "Remove the cluster and all its data")
+      ->get_option("--allow")
+      ->description("Not needed: the command is itself the permission");
 
   DeclareAdopt(
       *report("adopt", "Write the cluster file of a running kubeadm cluster, for apply to take over"),

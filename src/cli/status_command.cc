@@ -70,9 +70,11 @@ Result<int> ShowStatus(const Options& options, const Context& context) {
              Observe(spec, cluster.world(), observe::Depth::kHealth, context));
   const Value status = SurveyCluster(spec, observed, cluster.world().fleet, context);
   if (options.json()) PrintJson(status);
-  if (!observed.record)
-    return NotFound("{}\nhint: {}", Join(status["problems"].texts(), "\n  "),
-                    Join(status["advice"].texts(), " "));
+  if (!observed.record) {
+    std::vector<std::string> problems = status["problems"].texts();
+    for (std::string& problem : problems) problem = Hang(problem, "    ");
+    return NotFound("{}\nhint: {}", Join(problems, "\n  "), Join(status["advice"].texts(), "\nhint: "));
+  }
   if (!options.json()) Show(status);
   return status["healthy"].flag() ? 0 : 1;
 }

@@ -1,6 +1,7 @@
 #include "cli/survey.h"
 
 #include "base/text.h"
+#include "cli/belonging.h"
 #include "clients/kubernetes.h"
 #include "doc/codec.h"
 #include "model/pki.h"
@@ -25,10 +26,8 @@ class Survey {
   explicit Survey(const model::Observed& observed) : observed_(observed), record_(*observed.record) {}
 
   Value Run(const spec::Spec& spec, size_t network_policies) {
-    if (record_.stamp.cluster_name != spec.Get(spec::kName) ||
-        record_.stamp.cluster_id != spec.Get(spec::kId).value_or(record_.stamp.cluster_id)) {
+    if (!IsOfFile(spec, record_.stamp))
       problems_.emplace_back("these hosts belong to another cluster than the file's");
-    }
     if (record_.stamp.phase != model::Phase::kFounded)
       problems_.emplace_back("creation has not finished; run `slipway apply`");
     if (record_.restore) Problem("a restore has not finished", "Run `slipway apply` to finish the restore.");
@@ -330,12 +329,12 @@ doc::Value SurveyCluster(const spec::Spec& spec, const model::Observed& observed
   for (const auto& [name, host] : observed.hosts) {
     if (host.unknown()) problems.push_back(name + ": " + host.problem);
   }
-  const std::string advice =
-      "`slipway apply` creates a cluster, and `slipway restore` brings back one that is lost.";
-  return Object({{"name", spec.Get(spec::kName)},
-                 {"healthy", false},
-                 {"problems", problems},
-                 {"advice", doc::Array({advice})}});
+  std::vector<std::string> advice{
+      "`slipway apply` creates a cluster, and `slipway restore` brings back one that is lost."};
+  if (problems.size() > 1)
+    advice.insert(advice.begin(), "A host that does not answer may hold one, so reach those first.");
+  return Object(
+      {{"name", spec.Get(spec::kName)}, {"healthy", false}, {"problems", problems}, {"advice", advice}});
 }
 
 }  // namespace slipway::cli

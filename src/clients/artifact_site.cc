@@ -34,7 +34,8 @@ std::string ArtifactSite::name() const {
 Status ArtifactSite::Check() const {
   std::error_code ignored;
   if (is_folder() && !std::filesystem::is_directory(prefix_, ignored))
-    return Refused("there is no artifact folder {}", prefix_);
+    return Refused("there is no artifact folder {}, which artifacts.source or SLIPWAY_ARTIFACTS names",
+                   prefix_);
   if (kind_ != Kind::kMirror) return {};
   TRY(net::Url::Parse(prefix_).Within("the artifact mirror"));
   if (prefix_.find_first_of("?#") != std::string::npos)

@@ -1,4 +1,4 @@
-// reboot and etcd.
+// etcd: its members, and the chores that free space in it.
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/change.h"
@@ -7,7 +7,6 @@
 #include "doc/codec.h"
 #include "observe/observe.h"
 #include "plan/chores.h"
-#include "plan/only.h"
 #include "render/layout.h"
 #include "render/upkeep.h"
 
@@ -79,26 +78,6 @@ Result<int> ShowEtcd(const Options& options, const spec::Spec& spec, const Clust
 }
 
 }  // namespace
-
-Result<int> Reboot(const Options& options, const Context& context) {
-  TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
-  const Cluster cluster(spec);
-  const auto planner = [&](const model::Desired& desired,
-                           const model::Observed& observed) -> Result<model::Plan> {
-    TRY_ASSIGN(plan::Selection named, plan::Select(options.rest, desired, {}));
-    for (const auto& entry : desired.hosts) {
-      if (options.rest.empty()) named.hosts.insert(entry.first);
-    }
-    model::Plan plan = plan::MakeRebootPlan(desired, observed, named.hosts, options.only_required);
-    std::erase_if(plan.unreachable, [&](const auto& entry) {
-      return !named.hosts.contains(entry.first) && !desired.hosts.at(entry.first).host.is_peer();
-    });
-    return plan;
-  };
-  return Change(
-      options, cluster, "", [&] { return apply::PrepareChore(spec, planner, cluster.world(), context); },
-      context);
-}
 
 Result<int> Etcd(const Options& options, const Context& context) {
   TRY_ASSIGN(const spec::Spec spec, LoadPlacedSpec(options.file, context));
