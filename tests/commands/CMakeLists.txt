@@ -3,3 +3,4 @@ add_test(NAME other_tools_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/other-tools.s
 add_test(NAME pki_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pki.sh $<TARGET_FILE:slipway>)
 add_test(NAME bundle_commands_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bundle.sh $<TARGET_FILE:slipway>)
 add_test(NAME import_commands_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/import.sh $<TARGET_FILE:slipway>)
+add_test(NAME mistakes_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.sh $<TARGET_FILE:slipway>)

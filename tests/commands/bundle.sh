@@ -2,13 +2,8 @@
 # Usage: bundle.sh SLIPWAY
 # Packing a bundle from a folder of stand-ins, and what the commands that take one refuse.
 
-source "$(dirname "$0")/../../scripts/lib/common.sh"
-source "$ROOT/tests/lab/lib/checks.sh"
-slipway=$1
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-export SLIPWAY_ARTIFACTS=$scratch/artifacts SLIPWAY_LAB_DIR=$scratch/labs XDG_CACHE_HOME=$scratch/cache
+source "$(dirname "$0")/scratch.sh"
+export SLIPWAY_ARTIFACTS=$scratch/artifacts
 mkdir artifacts
 
 # entries COMPONENT VERSION NAME...

@@ -2,14 +2,8 @@
 # Usage: import.sh SLIPWAY
 # From another tool's files to a plan, as the guides in docs/import go.
 
-source "$(dirname "$0")/../../scripts/lib/common.sh"
-source "$ROOT/tests/lab/lib/checks.sh"
-slipway=$1
+source "$(dirname "$0")/scratch.sh"
 samples=$ROOT/src/import/testdata
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset SLIPWAY_ARTIFACTS
 
 # import FORMAT SAMPLE: leaves cluster.yaml, and checks the JSON against it.
 import() {

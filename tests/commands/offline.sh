@@ -2,13 +2,8 @@
 # Usage: offline.sh SLIPWAY
 # The executable as a user runs it, for all that needs no host.
 
-source "$(dirname "$0")/../../scripts/lib/common.sh"
-source "$ROOT/tests/lab/lib/checks.sh"
-slipway=$1
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-export SLIPWAY_ARTIFACTS=$scratch/artifacts SLIPWAY_LAB_DIR=$scratch/labs XDG_CACHE_HOME=$scratch/cache
+source "$(dirname "$0")/scratch.sh"
+export SLIPWAY_ARTIFACTS=$scratch/artifacts
 mkdir artifacts bin
 entry() { printf '{"component":"kubernetes","version":"%s","arch":"amd64","name":"kubelet","path":"k","sha256":"%064d","size":1}' "$1" 0; }
 echo "{\"format\":1,\"artifacts\":[$(entry 1.33.12),$(entry 1.33.4)]}" >artifacts/index.json

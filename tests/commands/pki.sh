@@ -2,13 +2,7 @@
 # Usage: pki.sh SLIPWAY
 # The user's CA and keys as `validate` reads them, and `render --assets`, with the stock openssl on the other side.
 
-source "$(dirname "$0")/../../scripts/lib/common.sh"
-source "$ROOT/tests/lab/lib/checks.sh"
-slipway=$1
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset SLIPWAY_ARTIFACTS
+source "$(dirname "$0")/scratch.sh"
 
 # with SETTINGS: writes cluster.yaml.
 with() { { cat "$ROOT/examples/ssh.yaml" && echo "$1"; } >cluster.yaml; }
