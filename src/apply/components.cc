@@ -127,6 +127,11 @@ Status ConvergeComponent(Run& run, const model::Step& step, const Context& conte
       return {};
     }));
   }
+  // The host cannot tell that a kubelet with no Node needs a restart.
+  if (step.action == model::Action::kRestart && step.target == model::kKubelet && run.observed.kubernetes &&
+      !run.observed.kubernetes->nodes.contains(*step.host)) {
+    TRY(run.fleet.Call(*step.host, model::Stop{run.stamp(), {*step.target}}, context, kConvergeTimeout));
+  }
   // A service that keeps exiting was planned as stopped, and may happen to be running just now.
   const model::Converge request{
       .may_restart = step.action == model::Action::kRestart || step.action == model::Action::kStart,

@@ -175,6 +175,18 @@ std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& ob
   return view;
 }
 
+// Such a kubelet passes its probe, but would never have a Node again.
+void NoteKubeletsWithoutNodes(model::Observed& observed) {
+  for (auto& [name, host] : observed.hosts) {
+    const auto kubelet = host.report.components.find(std::string(model::kKubelet));
+    if (kubelet == host.report.components.end() || !kubelet->second.running ||
+        observed.kubernetes->nodes.contains(name))
+      continue;
+    kubelet->second.drift.push_back({"it has no Node, and registers only as it starts", /*restarts=*/true});
+    if (kubelet->second.problem.empty()) kubelet->second.problem = "it has no Node";
+  }
+}
+
 // Listing a whole project takes requests that an unchanged cluster can do without.
 bool NeedsNameOrAddress(const spec::Spec& spec, const model::Observed& observed) {
   const auto layout = render::Resolve(spec, observed, {});
@@ -311,6 +323,7 @@ Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Dept
     }
   });
   TRY(context.Check());
+  if (observed.kubernetes) NoteKubeletsWithoutNodes(observed);
   return observed;
 }
 

@@ -96,6 +96,11 @@ void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals) 
                     etcd ? "etcd member" : "API server"));
     return;
   }
+  if (etcd && draft.desired.HostsWith(Role::kEtcd).size() == 1) {
+    draft.plan.warnings.push_back(
+        *step.host + ": it is the only etcd member that stays, so its restart takes the API down wherever "
+                     "that already uses no other");
+  }
   step.preconditions.push_back(etcd ? Precondition::kOthersFormQuorum : Precondition::kAnotherApiServerReady);
   std::vector<std::string> silent = all;
   std::erase_if(silent, [&](const std::string& name) { return !draft.observed.hosts.at(name).unknown(); });

@@ -4,3 +4,15 @@ target_link_libraries(slipway_campaign PUBLIC slipway_sim gtest)
 
 add_executable(campaign)
 target_link_libraries(campaign PRIVATE slipway_campaign)
+
+# CI's 1,000 seeds, in parts that ctest can run beside other tests. A sanitizer makes each several times as slow.
+set(seeds 250)
+if(SLIPWAY_SANITIZE)
+  set(seeds 25)
+endif()
+foreach(part RANGE 1 4)
+  math(EXPR first "(${part} - 1) * ${seeds} + 1")
+  add_test(NAME campaign_${part} COMMAND campaign --from ${first} --seeds ${seeds} --jobs 1)
+endforeach()
+
+include(planted.cmake)

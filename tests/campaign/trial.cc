@@ -54,6 +54,10 @@ class Trial {
       Tell("lost hosts", misfortune_.LoseHost(whole_));
     } else if (dice_.OneIn(8)) {
       Tell("failed hosts", misfortune_.StrikeHost(""));
+    } else if (dice_.OneIn(16) && site_.has_data) {
+      const std::string node = dice_.Of(site_.wish.HostsOf(dice_.Of({"cp", "worker"})));
+      Tell("deleted Nodes", "someone deletes the Node " + node);
+      world_.Etcd().objects.erase("/api/v1/nodes/" + node);
     } else if (dice_.OneIn(12)) {
       Tell("renewals", "two days pass, and the renewers wake");
       world_.Advance(48h);
@@ -96,14 +100,14 @@ class Trial {
     Operator person{.world = world_, .who = who, .order_seed = static_cast<unsigned>(dice_.Below(4))};
     const size_t edits = ++edits_;
     person.on_plan = [&](const model::Plan& plan) {
-      NoteWarnings(plan);
       if (!plan.forbidden() && !plan.partial && edits > accepted_) {
         accepted_ = edits;
         site_.wish = wish;
         if (!rotation.empty()) rotations_.insert(rotation);
       }
+      NoteWarnings(plan);
       for (size_t count = calm || plan.steps.empty() ? 0 : dice_.Of({0, 1, 1, 1, 1, 2}); count > 0; --count)
-        mishaps.insert({now.step + 1 + dice_.Below(plan.steps.size()), dice_.Below(dice_.Of({1, 4, 20}))});
+        mishaps.insert({now.step + 1 + DrawStep(plan), dice_.Below(dice_.Of({1, 4, 20}))});
     };
     person.meanwhile = [&](const model::Step& step) {
       if (listener_.wants_steps) Tell("", "    " + who + ": " + step.id + ": " + step.reason);
@@ -122,9 +126,24 @@ class Trial {
     Conclude(who, command(person, sim::SpecOf(wish.Text())));
   }
 
+  // Half the time it is one that takes something away or changes etcd's members, if the plan has any.
+  size_t DrawStep(const model::Plan& plan) {
+    std::vector<size_t> grave;
+    for (size_t i = 0; i < plan.steps.size(); ++i) {
+      const model::Step& step = plan.steps[i];
+      if (step.impact >= model::Impact::kReboot || step.action == model::Action::kJoinEtcd) grave.push_back(i);
+    }
+    return !grave.empty() && dice_.OneIn(2) ? dice_.Of(grave) : dice_.Below(plan.steps.size());
+  }
+
   using Deed = std::function<Report(const Operator&, const spec::Spec&)>;
 
   Deed Draw(const std::string& who, Wish& wish, std::string& rotation) {
+    if (before_edit_ && before_edit_->Hosts() != wish.Hosts() && dice_.OneIn(3)) {
+      wish.pools = before_edit_->pools;
+      Tell("edits of hosts", who + " applies the hosts as they were: " + Join(wish.Hosts(), " "));
+      return &Operator::Apply;
+    }
     const size_t choice = dice_.Below(16);
     if (choice < 3 && site_.has_data) {
       rotation = dice_.Of({"all", "ca etcd", "ca kubernetes", "certificates", "encryption-key", "encryption-key",
@@ -150,6 +169,7 @@ class Trial {
     } else if (choice < 7) {
       Tell("upgrades", who + " applies " + Upgrade(wish, dice_));
     } else if (choice < 11) {
+      before_edit_ = wish;
       Tell("edits of hosts", who + " applies " + EditHosts(wish, misfortune_.failed(), last_number_, dice_));
     } else {
       Tell("edits of settings", who + " applies " + EditSetting(wish, dice_));
@@ -158,6 +178,10 @@ class Trial {
   }
 
   void NoteWarnings(const model::Plan& plan) {
+    // A leaver's proxy is not told of API servers that are new.
+    const auto plans = [&](model::Action action) { return std::ranges::count(plan.steps, action, &model::Step::action) > 0; };
+    if (plans(model::Action::kForget) && site_.wish.HostsOf("cp").size() > 1 && had_one_server_) world_.history.must_serve = false;
+    had_one_server_ |= site_.wish.HostsOf("cp").size() == 1;
     for (const std::string& warning : plan.warnings) {
       if (warning.find("takes the API down") != std::string::npos) world_.history.must_serve = false;
       if (warning.find("cannot be cleaned") != std::string::npos) uncleaned_.insert(Split(warning, ':').at(0));
@@ -213,7 +237,9 @@ class Trial {
   testing::TempDir cache_;
   Misfortune misfortune_{site_, dice_};
   bool whole_;  // Nothing has happened yet to a cluster that runs.
+  bool had_one_server_ = site_.wish.HostsOf("cp").size() == 1;
   int last_number_ = 3;
+  std::optional<Wish> before_edit_;  // The last edit of hosts, which someone may regret.
   size_t edits_ = 0;
   size_t accepted_ = 0;
   std::set<std::string> rotations_;

@@ -268,6 +268,16 @@ TEST_F(Change, ANodeThatRegistersAgainTakesNoPodsUntilItHasItsRange) {
   EXPECT_THAT(TaintsOf(EtcdOf(world).objects.at("/api/v1/nodes/worker-1")), IsEmpty());
 }
 
+TEST_F(Change, AKubeletWhoseNodeWasDeletedIsRestartedToRegisterAgain) {
+  EtcdOf(world).objects.erase("/api/v1/nodes/worker-1");
+  world.Settle();
+  const Report report = alice.Apply(file);
+  EXPECT_TRUE(Succeeds(report));
+  EXPECT_THAT(report.stopped, ElementsAre("worker-1/kubelet"));
+  EXPECT_THAT(report.shown, HasSubstr("it has no Node, and registers only as it starts"));
+  EXPECT_TRUE(IsWhole(world, file));
+}
+
 TEST_F(Change, AHostLeftOverFromAnEarlierClusterWithTheSameIdIsRefused) {
   file = ClusterFile{.control = 1, .workers = 1}.With("id: 0123456789");
   const Host leftover = RunningCluster(file)["worker-1"];

@@ -271,7 +271,10 @@ class Command final : rollout::Progress {
 
   Report Finish() {
     fleet_.reset();
-    world_.history.warnings = earlier_warnings_;
+    // A shutdown that it has asked for may still be on its way.
+    std::erase_if(world_.history.warnings, [&](const std::string& warning) {
+      return !Contains(earlier_warnings_, warning) && !warning.ends_with("it is not drained");
+    });
     if (made_.deleted) world_ = {.now = world_.now, .history = world_.history};
     report_.shown += report_.errors;
     CheckNoSecretIn(world_, report_.shown);

@@ -55,6 +55,18 @@ TEST_F(Upgrade, CrossesTwoMinorVersionsWithTheApiUpInAnyOrderThatThePlanAllows) 
   EXPECT_THAT(plan::WithinOneMinor(report.plan).steps.at(0).reason, HasSubstr("--stepwise"));
 }
 
+TEST_F(Upgrade, LeaversCoverForTheFirstRestartAndStopBeforeAnyNewerControllerStarts) {
+  Create(Kubernetes("1.33.4"));
+  world.history.must_serve = true;
+  file.control = 1;
+  const Report report = alice.Apply(file.With(Kubernetes("1.34.3")));
+  ASSERT_TRUE(Succeeds(report));
+  EXPECT_THAT(report.plan.warnings, Not(Contains(HasSubstr("takes the API down"))));
+  const auto place = [&](const char* stop) { return std::ranges::find(report.stopped, stop) - report.stopped.begin(); };
+  EXPECT_LT(place("cp-1/kube-apiserver"), place("cp-2/kube-apiserver"));
+  EXPECT_LT(place("cp-3/kube-apiserver"), place("cp-1/kube-controller-manager"));
+}
+
 TEST_F(Upgrade, AKillAnywhereIsFinishedByTheNextApply) {
   Create(Kubernetes("1.32.3"));
   world.history.must_serve = true;

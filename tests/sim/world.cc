@@ -204,8 +204,9 @@ void World::Settle() {
 }
 
 void World::PowerOff(Host& host) {
-  host.on = false;
-  for (auto& [component, unit] : host.units) unit = {.journal = unit.journal, .disrupted = unit.disrupted};
+  if (!std::exchange(host.on, false)) return;
+  for (auto& [component, unit] : host.units)
+    unit = {.journal = unit.journal, .disrupted = unit.disrupted && unit.wanted};
   host.sysctls.clear();
   host.detoured = false;
   host.disk.Remove("/run");

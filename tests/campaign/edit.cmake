@@ -1,0 +1,12 @@
+# Writes COPY: ORIGINAL, with the text of COPY.wrong in the place of that of COPY.right.
+file(READ ${ORIGINAL} text)
+foreach(part right wrong)
+  file(READ ${COPY}.${part} ${part})
+  string(STRIP "${${part}}" ${part})
+endforeach()
+string(FIND "${text}" "${right}" found)
+if(found EQUAL -1)
+  message(FATAL_ERROR "${ORIGINAL} no longer has the place for a planted bug: ${right}")
+endif()
+string(REPLACE "${right}" "${wrong}" text "${text}")
+file(WRITE ${COPY} "${text}")
