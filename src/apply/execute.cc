@@ -7,6 +7,7 @@ namespace {
 
 Status Perform(Run& run, const model::Step& step, const Context& context) {
   using enum model::Action;
+  TRY(run.CheckNotOvertaken(context));
   switch (step.action) {
     case kRefuse:
       return Refused("{}", step.reason);

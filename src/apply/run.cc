@@ -105,6 +105,13 @@ Result<rollout::Writer*> Run::Lock(const model::Step& step, const Context& conte
   return writer_.get();
 }
 
+Status Run::CheckNotOvertaken(const Context& context) const {
+  std::unique_lock held(locking_);
+  rollout::Writer* const writer = writer_.get();
+  held.unlock();
+  return writer != nullptr ? writer->CheckStillHeld(context) : Status();
+}
+
 model::Record Run::record() const {
   const std::scoped_lock held(mutex_);
   return record_;
@@ -173,6 +180,7 @@ Status Run::InTurn(const std::function<Status()>& disrupt) {
 Status Run::Retry(const model::Step& step, Duration timeout, const Context& context,
                   const std::function<Status()>& attempt) const {
   return WaitUntil(context.WithTimeout(timeout), kRetryInterval, [&]() -> Status {
+    TRY(CheckNotOvertaken(context));
     Status status = attempt();
     if (!status.Is(ErrorKind::kUnavailable) && !status.Is(ErrorKind::kOutcomeUnknown)) return status;
     progress.Note(step, status.error().message);

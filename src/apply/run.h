@@ -41,6 +41,8 @@ class Run {
 
   // Takes the cluster's lock if this run does not have it yet.
   Result<rollout::Writer*> Lock(const model::Step& step, const Context& context);
+  // Fails if this run has had the lock, and another has changed the cluster since.
+  Status CheckNotOvertaken(const Context& context) const;
   model::Record record() const;
   model::Stamp stamp() const;
   // Without copying the record, which every host of a large cluster would do.
@@ -71,7 +73,7 @@ class Run {
   Context context_;
   clients::Kubernetes api_;
   std::mutex amending_;
-  std::mutex locking_;
+  mutable std::mutex locking_;
   std::mutex taking_turns_;
   bool turn_failed_ = false;
   std::unique_ptr<rollout::Writer> writer_;

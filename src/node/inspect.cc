@@ -141,7 +141,8 @@ Status CheckHealth(const System& system, const model::CheckHealth& request, cons
     const bool changing =
         stored.restart_owed &&
         (!whole_host || !LockComponent(system.files, name, context.WithTimeout(100ms)).ok());
-    if (!stored.good || changing) return Unavailable("{} is being changed", name);
+    // One that has only just been installed counts, or after a kill no such server could cover for another.
+    if (stored.current() == nullptr || changing) return Unavailable("{} is being changed", name);
     TRY_ASSIGN(const model::ComponentReport report, ReportOn(system, values, stored, true, context));
     if (!report.healthy()) return Unavailable("{} is not healthy: {}", name, report.problem);
   }

@@ -113,7 +113,8 @@ class Departure {
   // An agent stops nothing for a cluster that its host is not enrolled in.
   bool CanStop(std::string_view component) const {
     const model::ComponentReport* found = leaver_.seen->report.Find(component);
-    return leaver_.seen->report.enrolment && found != nullptr && found->running && !Contains(stopped_, component);
+    return leaver_.seen->report.enrolment && found != nullptr && found->running &&
+           !Contains(stopped_, component);
   }
 
   Ids Add(Step step, std::string_view what, const Ids& after) {
@@ -170,7 +171,8 @@ void PlanStopsOfOlderLeavers(Draft& draft) {
       const std::optional<Version> running = RunningVersion(*leaver.seen, component);
       return running && running->minor < target;
     };
-    if (std::ranges::any_of(std::array{model::kApiServer, model::kControllerManager, model::kScheduler}, is_older))
+    if (std::ranges::any_of(std::array{model::kApiServer, model::kControllerManager, model::kScheduler},
+                            is_older))
       Departure(draft, leaver).StopControlPlane(LastSteps(draft.plan));
   }
 }

@@ -98,8 +98,9 @@ void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals) 
   }
   if (etcd && draft.desired.HostsWith(Role::kEtcd).size() == 1) {
     draft.plan.warnings.push_back(
-        *step.host + ": it is the only etcd member that stays, so its restart takes the API down wherever "
-                     "that already uses no other");
+        *step.host +
+        ": it is the only etcd member that stays, so its restart takes the API down wherever "
+        "that already uses no other");
   }
   step.preconditions.push_back(etcd ? Precondition::kOthersFormQuorum : Precondition::kAnotherApiServerReady);
   std::vector<std::string> silent = all;

@@ -105,6 +105,7 @@ Status Writer::AcquireAsHost(model::Stamp stamp, const Context& context) {
 }
 
 Result<Writer::Round> Writer::Confirm(const Context& context) {
+  const Duration asked = context.clock().Wall();
   Round round = LockAll(context);
   TRY(context.Check());
   const std::scoped_lock held(mutex_);
@@ -114,10 +115,23 @@ Result<Writer::Round> Writer::Confirm(const Context& context) {
       return Refused("another apply has changed the cluster since this one was planned; plan again");
     }
   }
-  if (Votes(round.granted, quorum_.voters) >= quorum_.needed) return round;
+  if (Votes(round.granted, quorum_.voters) >= quorum_.needed) {
+    confirmed_ = asked;
+    return round;
+  }
   return Error{HeldByOther(round.replies) != nullptr ? ErrorKind::kRefused : ErrorKind::kUnavailable,
                fmt::format("the cluster's lock takes {} of its control-plane hosts: {}", quorum_.needed,
                            Join(round.problems, "; "))};
+}
+
+Status Writer::CheckStillHeld(const Context& context) {
+  std::unique_lock held(mutex_);
+  if (context.clock().Wall() - confirmed_ < std::chrono::seconds(model::kLockLifetimeSeconds)) return {};
+  held.unlock();
+  return WaitUntil(context.WithTimeout(kHealthTimeout), 1s, [&]() -> Status {
+    TRY(Confirm(context));
+    return {};
+  });
 }
 
 void Writer::KeepAlive() {

@@ -39,6 +39,9 @@ class Writer {
   // If it moves or replaces signing keys, it must also reach every signer that this run has counted on.
   Status WriteRecord(const model::Record& record, const model::Values& values, bool moves_keys,
                      const Context& context);
+  // Does nothing while the locks cannot have lapsed. After this computer has slept or been cut off, it fails
+  // unless they can be had again, with no other writer between.
+  Status CheckStillHeld(const Context& context);
   // From now on this holder is locked and written to as well.
   void Include(const std::string& host);
 
@@ -74,6 +77,7 @@ class Writer {
   Quorum quorum_;
   std::optional<model::Stamp> newest_;  // That this run has seen or tried to write.
   std::vector<std::string> answering_;
+  Duration confirmed_{};  // By the wall clock, since the monotonic one stands still while a computer sleeps.
   std::jthread heartbeat_;
 };
 

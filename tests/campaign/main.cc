@@ -13,7 +13,8 @@
 namespace slipway::campaign {
 namespace {
 
-constexpr std::string_view kUsage = R"(Usage: campaign [--seeds COUNT] [--from SEED] [--jobs COUNT] [--failures COUNT]
+constexpr std::string_view kUsage =
+    R"(Usage: campaign [--seeds COUNT] [--from SEED] [--jobs COUNT] [--failures COUNT]
        campaign --seed SEED
 
 Runs COUNT trials, and stops early once so many have failed. --seed runs one, and shows every step.
@@ -72,7 +73,8 @@ int RunCampaign(const Options& options) {
   std::vector<std::string> failed;
   std::int64_t next = options.at("--from");
   const auto more = [&] {
-    return next < options.at("--from") + options.at("--seeds") && std::ssize(failed) < options.at("--failures");
+    return next < options.at("--from") + options.at("--seeds") &&
+           std::ssize(failed) < options.at("--failures");
   };
   while (more() || !running.empty()) {
     if (more() && std::ssize(running) < options.at("--jobs")) {
@@ -89,7 +91,8 @@ int RunCampaign(const Options& options) {
     }
     int status = 0;
     const std::string seed = std::to_string(running.extract(wait(&status)).mapped());
-    if (WIFSIGNALED(status)) fmt::print(stderr, "BREACH in seed {}: ended by signal {}\n", seed, WTERMSIG(status));
+    if (WIFSIGNALED(status))
+      fmt::print(stderr, "BREACH in seed {}: ended by signal {}\n", seed, WTERMSIG(status));
     if (status != 0) failed.push_back(seed);
     for (const std::string& kind : Lines(ReadFile(folder / seed).ValueOr(""))) ++counts[kind];
     std::filesystem::remove(folder / seed);

@@ -6,7 +6,8 @@ namespace slipway::campaign {
 
 std::string Misfortune::StrikeHost(const std::string& near) {
   if (world_.hosts.empty()) return "nothing happens";
-  sim::Host& host = world_[world_.hosts.contains(near) && dice_.OneIn(2) ? near : dice_.Of(world_.hosts).first];
+  sim::Host& host =
+      world_[world_.hosts.contains(near) && dice_.OneIn(2) ? near : dice_.Of(world_.hosts).first];
   failed_.insert(host.name);
   switch (dice_.Below(5)) {
     case 0:

@@ -1,5 +1,7 @@
 #include "campaign/site.h"
 
+#include "base/text.h"
+#include "model/paths.h"
 #include "sim/cluster_file.h"
 #include "sim/operator.h"
 
@@ -30,11 +32,10 @@ Site::Site(Wish first, bool founded) : wish(std::move(first)) {
   if (wish.provider == "hetzner") {
     // The stories hold requests against the OpenAPI document, which would take most of the time here.
     cloud = std::make_unique<sim::Cloud>(std::vector{&world, &neighbours}, "");
-    cloud->api().Console("POST", "/servers",
-                         doc::Object({{"name", "prod-cp-1"},
-                                      {"server_type", "cpx22"},
-                                      {"image", "debian-13"},
-                                      {"location", "nbg1"}}));
+    cloud->api().Console(
+        "POST", "/servers",
+        doc::Object(
+            {{"name", "prod-cp-1"}, {"server_type", "cpx22"}, {"image", "debian-13"}, {"location", "nbg1"}}));
   }
   Found(neighbours, Replaced(FirstWish(wish.provider, 1, 1, 0).Text(), "k3v9x2m7q4w8", "a1b2c3d4e5f6"));
   if (cloud) cloud->DeclareAllForeign();
@@ -63,6 +64,17 @@ void Site::MoveIn() {
 
 void Site::ProvideHosts(const Wish& wanted) {
   if (wanted.provider == "ssh") sim::AddGivenHosts(world, sim::SpecOf(wanted.Text()));
+}
+
+bool Site::LeadsToCluster(const Wish& wanted) const {
+  const auto holds = [](const auto& host) {
+    return host.second.disk.Has(model::In(model::kStateFolder, "record.json"));
+  };
+  const auto listed_holds = [&](const auto& host) {
+    return Contains(wanted.Hosts(), host.first) && holds(host);
+  };
+  return wanted.provider != "ssh" || std::ranges::none_of(world.hosts, holds) ||
+         std::ranges::any_of(world.hosts, listed_holds);
 }
 
 std::vector<std::unique_ptr<Site>> MakeSites() {

@@ -18,6 +18,8 @@ struct Site {
   void MoveIn();
   // The hosts that the file gives by address and the world lacks.
   void ProvideHosts(const Wish& wanted);
+  // Where no provider lists the machines, a file must name a host that has the record.
+  bool LeadsToCluster(const Wish& wanted) const;
 
   Wish wish;
   sim::World world;

@@ -92,6 +92,8 @@ class Trial {
   void Command(const std::string& who, Wish wish, bool calm) {
     std::string rotation;
     const auto command = Draw(who, wish, rotation);
+    if (!site_.LeadsToCluster(wish))
+      return Tell("", "  that file would be a new cluster's, so it is not applied");
     site_.ProvideHosts(wish);
 
     Moment now;
@@ -131,7 +133,8 @@ class Trial {
     std::vector<size_t> grave;
     for (size_t i = 0; i < plan.steps.size(); ++i) {
       const model::Step& step = plan.steps[i];
-      if (step.impact >= model::Impact::kReboot || step.action == model::Action::kJoinEtcd) grave.push_back(i);
+      if (step.impact >= model::Impact::kReboot || step.action == model::Action::kJoinEtcd)
+        grave.push_back(i);
     }
     return !grave.empty() && dice_.OneIn(2) ? dice_.Of(grave) : dice_.Below(plan.steps.size());
   }
@@ -146,10 +149,12 @@ class Trial {
     }
     const size_t choice = dice_.Below(16);
     if (choice < 3 && site_.has_data) {
-      rotation = dice_.Of({"all", "ca etcd", "ca kubernetes", "certificates", "encryption-key", "encryption-key",
-                           "service-account-key"});
+      rotation = dice_.Of({"all", "ca etcd", "ca kubernetes", "certificates", "encryption-key",
+                           "encryption-key", "service-account-key"});
       Tell("rotations", who + " rotates " + rotation);
-      return [rotation](const Operator& person, const spec::Spec& spec) { return person.Rotate(spec, rotation); };
+      return [rotation](const Operator& person, const spec::Spec& spec) {
+        return person.Rotate(spec, rotation);
+      };
     }
     if (choice == 3 && site_.has_data) {
       const std::string host = dice_.Of(wish.Hosts());
@@ -179,19 +184,24 @@ class Trial {
 
   void NoteWarnings(const model::Plan& plan) {
     // A leaver's proxy is not told of API servers that are new.
-    const auto plans = [&](model::Action action) { return std::ranges::count(plan.steps, action, &model::Step::action) > 0; };
-    if (plans(model::Action::kForget) && site_.wish.HostsOf("cp").size() > 1 && had_one_server_) world_.history.must_serve = false;
+    const auto plans = [&](model::Action action) {
+      return std::ranges::count(plan.steps, action, &model::Step::action) > 0;
+    };
+    if (plans(model::Action::kForget) && site_.wish.HostsOf("cp").size() > 1 && had_one_server_)
+      world_.history.must_serve = false;
     had_one_server_ |= site_.wish.HostsOf("cp").size() == 1;
     for (const std::string& warning : plan.warnings) {
       if (warning.find("takes the API down") != std::string::npos) world_.history.must_serve = false;
-      if (warning.find("cannot be cleaned") != std::string::npos) uncleaned_.insert(Split(warning, ':').at(0));
+      if (warning.find("cannot be cleaned") != std::string::npos)
+        uncleaned_.insert(Split(warning, ':').at(0));
     }
   }
 
   void Conclude(const std::string& who, const Report& report) {
     const std::string_view outcome = report.plan.forbidden() ? "refused" : report.ok() ? "done" : "cut short";
     Tell(fmt::format("commands {}", outcome),
-         fmt::format("  {}'s command is {}{}", who, outcome, report.ok() ? "" : ": " + std::string(Trim(report.errors))));
+         fmt::format("  {}'s command is {}{}", who, outcome,
+                     report.ok() ? "" : ": " + std::string(Trim(report.errors))));
     whole_ = false;
     if (who != "alice") return;
     sim::ExpectKeysToStay(world_);
@@ -220,7 +230,8 @@ class Trial {
     Tell("", "all is mended, and carol applies");
     Report report = carol.Apply(spec);
     // She need not know which of the rotations that were begun is the one under way.
-    for (auto next = rotations_.begin(); report.ok() && next != rotations_.end() && IsRotating(site_); ++next) {
+    for (auto next = rotations_.begin(); report.ok() && next != rotations_.end() && IsRotating(site_);
+         ++next) {
       Tell("", "carol goes on rotating " + *next);
       if (Report rotated = carol.Rotate(spec, *next); !rotated.plan.forbidden()) report = std::move(rotated);
     }

@@ -67,7 +67,8 @@ void CheckWhole(Site& site) {
   if (site.has_data && !world.Etcd().objects.contains(kLedger)) Breach(site, "the users' data is lost");
   const sim::Report next = sim::Operator{world}.Plan(sim::SpecOf(site.wish.Text()));
   if (!next.ok()) Breach(site, "the next plan fails: " + next.errors);
-  for (const model::Step& step : next.plan.steps) Breach(site, "the next plan has " + step.id + ": " + step.reason);
+  for (const model::Step& step : next.plan.steps)
+    Breach(site, "the next plan has " + step.id + ": " + step.reason);
   if (!site.cloud) return;
   for (const std::string& violation : site.cloud->api().violations()) Breach(site, violation);
 }

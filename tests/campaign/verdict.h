@@ -8,8 +8,8 @@
 
 namespace slipway::campaign {
 
-// Hosts that neither the file nor the record has any more leave the world. Each must have been cleaned, unless
-// it is among `uncleaned`.
+// Hosts that neither the file nor the record has any more leave the world. Each must have been cleaned,
+// unless it is among `uncleaned`.
 void TakeAwayLeavers(Site& site, const std::set<std::string>& uncleaned);
 bool IsRotating(const Site& site);
 // The cluster is what the file says and no more, it has the users' data, and nothing is left to plan.

@@ -64,10 +64,11 @@ std::string RemoveHost(const std::string& name, Pool& pool, const std::set<std::
 std::string Wish::Text() const {
   std::string text = "apiVersion: slipway/v1\nname: prod\n";
   text += provider == "hetzner"
-              ? fmt::format("id: k3v9x2m7q4w8\nnetwork: {{pods: 10.10.0.0/15, services: 10.9.0.0/16}}\n"
-                            "machines: {{provider: hetzner, hetzner: {{sshKeys: [mykey], "
-                            "apiLoadBalancers: {}}}}}\n",
-                            balancers)
+              ? fmt::format(
+                    "id: k3v9x2m7q4w8\nnetwork: {{pods: 10.10.0.0/15, services: 10.9.0.0/16}}\n"
+                    "machines: {{provider: hetzner, hetzner: {{sshKeys: [mykey], "
+                    "apiLoadBalancers: {}}}}}\n",
+                    balancers)
               : fmt::format("machines: {{provider: {}}}\n", provider);
   text += fmt::format("kubernetes: {{version: {}}}\netcd: {{version: {}, quotaBackendBytes: {}}}\npools:\n",
                       kKubernetesVersions.at(kubernetes), kEtcdVersions.at(etcd), etcd_quota);
@@ -91,8 +92,9 @@ std::vector<std::string> Wish::Hosts() const {
 bool Wish::HasBadFlag() const { return Text().find(sim::kCrashingValue) != std::string::npos; }
 
 void Wish::DropBadFlag() {
-  std::erase_if(sections,
-                [](const auto& section) { return section.second.find(sim::kCrashingValue) != std::string::npos; });
+  std::erase_if(sections, [](const auto& section) {
+    return section.second.find(sim::kCrashingValue) != std::string::npos;
+  });
 }
 
 Wish FirstWish(const std::string& provider, int control, int workers, int etcd) {
@@ -125,7 +127,8 @@ std::string EditSetting(Wish& wish, Dice& dice) {
     case 6:
       return Set(wish, "addons", dice.OneIn(3) ? "{}" : sim::Web(fmt::format("page{}", number)));
     case 7:
-      return Set(wish, "backup", fmt::format("{{recipients: [{}]}}", sim::BackupKey().recipient().ToString()));
+      return Set(wish, "backup",
+                 fmt::format("{{recipients: [{}]}}", sim::BackupKey().recipient().ToString()));
     default:
       return Set(wish, "apiServer", fmt::format("{{extraArgs: {{event-ttl: {}}}}}", sim::kCrashingValue));
   }

@@ -12,7 +12,7 @@ namespace slipway::campaign {
 
 struct Pool {
   std::string roles;
-  int addresses = 0;  // The last part of a host's address is this and its number.
+  int addresses = 0;       // The last part of a host's address is this and its number.
   std::vector<int> hosts;  // The numbers in their names.
   std::string type = "cpx22";
 };

@@ -121,6 +121,15 @@ TEST(AKill, AnywhereInRollingAnEtcdFlagIsFinishedByTheNextApply) { Kill(Edit(kEt
 TEST(AKill, AnywhereInARejoinIsFinishedByTheNextApply) { Kill(Rejoin(), 7); }
 TEST(AKill, AnywhereInGrowingIsFinishedByTheNextApply) { Kill(Growth(), 29); }
 
+TEST(AKill, WhileTheFirstMembersStartDoesNotKeepAnEditFromRestartingThem) {
+  World world = EmptyHostsFor({});
+  ASSERT_FALSE((Operator{.world = world, .fault = Fault{Kind::kKillBefore, 0, Action::kAwait}}
+                    .Apply(ClusterFile())
+                    .ok()));
+  world.Settle();
+  Job{World(), ClusterFile().With(kEtcdFlag), World(), {}}.ExpectFinishedByTheNextApply(world);
+}
+
 Strings ObjectPaths(World& world) {
   Strings paths;
   for (const auto& [path, object] : EtcdOf(world).objects) {

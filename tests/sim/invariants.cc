@@ -88,7 +88,8 @@ void CheckDisruption(World& world, const Host& host, std::string_view component)
              fmt::format("{} was stopped while {} on {} was disrupted", component, other_component, name));
     }
   }
-  if (component == model::kApiServer && other_servers > 0 && other_servers_ready == 0 && !WasWarned(world, host, "only API server")) {
+  if (component == model::kApiServer && other_servers > 0 && other_servers_ready == 0 &&
+      !WasWarned(world, host, "only API server")) {
     Breach(world, host.name, "the last ready API server was stopped");
   }
   if (component == model::kApiServer && other_servers > 0 && !host.detoured &&
@@ -202,7 +203,8 @@ void BeforeReboot(World& world, Host& host) {
     host.units.find(component)->second.disrupted = true;
   }
   const auto node = world.Etcd().objects.find("/api/v1/nodes/" + host.name);
-  if (node != world.Etcd().objects.end() && !node->second["spec"]["unschedulable"].flag() && !WasWarned(world, host, "it is not drained"))
+  if (node != world.Etcd().objects.end() && !node->second["spec"]["unschedulable"].flag() &&
+      !WasWarned(world, host, "it is not drained"))
     Breach(world, host.name, "it rebooted while it took pods");
 }
 

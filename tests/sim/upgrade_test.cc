@@ -62,7 +62,9 @@ TEST_F(Upgrade, LeaversCoverForTheFirstRestartAndStopBeforeAnyNewerControllerSta
   const Report report = alice.Apply(file.With(Kubernetes("1.34.3")));
   ASSERT_TRUE(Succeeds(report));
   EXPECT_THAT(report.plan.warnings, Not(Contains(HasSubstr("takes the API down"))));
-  const auto place = [&](const char* stop) { return std::ranges::find(report.stopped, stop) - report.stopped.begin(); };
+  const auto place = [&](const char* stop) {
+    return std::ranges::find(report.stopped, stop) - report.stopped.begin();
+  };
   EXPECT_LT(place("cp-1/kube-apiserver"), place("cp-2/kube-apiserver"));
   EXPECT_LT(place("cp-3/kube-apiserver"), place("cp-1/kube-controller-manager"));
 }

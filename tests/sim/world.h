@@ -68,7 +68,7 @@ struct Host {
   std::string login_key;         // The fingerprint of the SSH key that operators log in with.
   bool detoured = false;         // New connections to its API server go to another.
 
-  bool foreign = false;          // It is another cluster's.
+  bool foreign = false;  // It is another cluster's.
 
   // Faults.
   bool renews_lease = true;
@@ -120,7 +120,7 @@ struct History {
   Texts founded_values;    // The digests of the keys that it was founded with, until a rotation begins.
   Texts secrets;           // A telling piece of every secret that has been made, and its name.
   std::set<std::string> foreign_paths;  // Of the users' own files on hosts, and objects in Kubernetes.
-  std::vector<std::string> warnings;  // Of the plans whose commands are running.
+  std::vector<std::string> warnings;    // Of the plans whose commands are running.
   bool destroying = false;
   bool surprised = false;   // A host has failed since the step began, perhaps after it had looked.
   bool must_serve = false;  // Set by a story in which the API may not be out of reach for a moment.

@@ -47,6 +47,9 @@ Result<doc::Value> Project::Create(const std::string& kind, const doc::Value& bo
     if (!named.ok()) return unknown ? named.error() : reply.error();
     const auto made = std::ranges::find_if(
         *named, [&](const doc::Value& other) { return doc::Includes(other["labels"], owner); });
+    // Until there are hosts to lock, the firewall's unique name is what keeps two runs apart.
+    if (made != named->end() && kind == "firewalls" && round == 1 && !unknown)
+      return Refused("another apply has made it since this one was planned; plan again");
     if (made != named->end()) {
       Result<doc::Value> state = Read({kind, (*made)["id"].integer()}, context);
       // Unless it was on its way out.
