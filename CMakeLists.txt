@@ -12,6 +12,10 @@ find_program(CCACHE ccache)
 if(CCACHE)
   # Relative paths let every checkout and build folder share one cache.
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+  if(SLIPWAY_SANITIZE)
+    # Without this ccache keeps nothing that uses a precompiled header.
+    list(INSERT CMAKE_CXX_COMPILER_LAUNCHER 1 CCACHE_SLOPPINESS=pch_defines,time_macros)
+  endif()
 endif()
 
 # Aggregates leave members at their defaults on purpose, so that one warning of -Wextra is off.
@@ -19,8 +23,7 @@ add_compile_options(-Wall -Wextra -Wshadow=local -Wno-missing-field-initializers
                     -fPIE -fstack-protector-strong -ffunction-sections -fdata-sections)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 if(SLIPWAY_SANITIZE)
-  add_compile_options(-fsanitize=${SLIPWAY_SANITIZE} -fno-sanitize-recover=all -g1)
-  add_link_options(-fsanitize=${SLIPWAY_SANITIZE})
+  include(cmake/sanitize.cmake)
 endif()
 
 enable_testing()

@@ -9,7 +9,7 @@ namespace {
 std::string Vouching(const std::string& signers_key) { return "slipway signers' key\n" + signers_key; }
 std::string Proving(const crypto::PublicKey& identity) { return "slipway signer\n" + identity.ToDer(); }
 
-Result<std::string> Sign(const crypto::PrivateKey& key, const std::string& message) {
+Result<std::string> SignatureOf(const crypto::PrivateKey& key, const std::string& message) {
   TRY_ASSIGN(const std::string signature, key.Sign(message));
   return Base64(signature);
 }
@@ -29,13 +29,13 @@ bool SignerProof::Holds(const std::string& bootstrap_key, const crypto::PublicKe
 
 Result<SignersKey> SignersKey::Make(const crypto::PrivateKey& bootstrap_key, std::string token_key) {
   TRY_ASSIGN(const auto key, crypto::PrivateKey::Generate());
-  TRY_ASSIGN(std::string voucher, Sign(bootstrap_key, Vouching(key.public_key().ToPem())));
+  TRY_ASSIGN(std::string voucher, SignatureOf(bootstrap_key, Vouching(key.public_key().ToPem())));
   return SignersKey{key.ToPem(), std::move(voucher), std::move(token_key)};
 }
 
 Result<SignerProof> SignersKey::Prove(const crypto::PublicKey& identity) const {
   TRY_ASSIGN(const auto own, crypto::PrivateKey::FromPem(key));
-  TRY_ASSIGN(std::string signature, Sign(own, Proving(identity)));
+  TRY_ASSIGN(std::string signature, SignatureOf(own, Proving(identity)));
   return SignerProof{own.public_key().ToPem(), voucher, std::move(signature)};
 }
 
@@ -45,7 +45,7 @@ std::string PoolClaim(const std::string& pool, int generation) {
 }
 
 Result<std::string> MakeToken(const crypto::PrivateKey& token_key, const std::string& claim) {
-  return Sign(token_key, claim);
+  return SignatureOf(token_key, claim);
 }
 bool IsTokenFor(const std::string& token, const std::string& claim, const std::string& token_key) {
   return IsSigned(token_key, claim, token);
