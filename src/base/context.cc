@@ -32,7 +32,7 @@ Context::Context(Clock& clock) : clock_(&clock), flag_(std::make_shared<Flag>())
 
 Context Context::WithTimeout(Duration timeout) const {
   Context narrowed = *this;
-  if (timeout < Remaining()) narrowed.deadline_ = clock_->Monotonic() + timeout;
+  if (timeout < Remaining()) narrowed.deadline_ = clock_->Monotonic() + std::max(timeout, Duration::zero());
   return narrowed;
 }
 

@@ -44,6 +44,13 @@ TEST(Context, AChildNeverOutlastsItsParent) {
   EXPECT_OK(parent.Detached().Sleep(5s));
 }
 
+TEST(Context, TheLeastTimeoutHasPassedAndStaysSo) {
+  SteppingClock clock;
+  const Context context = Context(clock).WithTimeout(Duration::min());
+  clock.Sleep(1s);
+  EXPECT_EQ(MessageOf(context.Check()), "timed out");
+}
+
 TEST(Context, CancellationFlowsOnlyDownwards) {
   const Context parent;
   const Context first = parent.Child();

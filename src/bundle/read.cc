@@ -56,9 +56,11 @@ class Headers {
     if (file_size_ < end_ + 2 * kTarBlock) return CutShort(fmt::format("at byte {}", file_size_));
     archive_entry* entry = nullptr;
     const int status = opened_ ? archive_read_next_header(tar_.get(), &entry) : ARCHIVE_FATAL;
+    // A GNU header has two sizes. One says where the next header is, and we are given the other.
+    if (status >= ARCHIVE_OK && archive_read_header_position(tar_.get()) != end_) return Damaged();
     if (status == ARCHIVE_EOF) return std::optional<Member>();
-    if (status != ARCHIVE_OK || archive_entry_pathname(entry) == nullptr)
-      return Refused("the tar header at byte {} is damaged", end_);
+    if (status != ARCHIVE_OK || archive_entry_pathname(entry) == nullptr || archive_entry_size(entry) < 0)
+      return Damaged();
     Member member{archive_entry_pathname(entry), archive_filter_bytes(tar_.get(), 0),
                   archive_entry_size(entry)};
     last_name_ = member.name;
@@ -78,6 +80,8 @@ class Headers {
   const std::string& last_name() const { return last_name_; }
 
  private:
+  Error Damaged() const { return Refused("the tar header at byte {} is damaged", end_); }
+
   const std::unique_ptr<archive, int (*)(archive*)> tar_{archive_read_new(), archive_read_free};
   const std::int64_t file_size_;
   bool opened_ = false;

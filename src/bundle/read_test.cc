@@ -119,6 +119,26 @@ TEST_F(Bundle, IsRefusedWhicheverByteIsAltered) {
   EXPECT_THAT(Verdict(bytes + "more"), HasSubstr("something follows the end"));
 }
 
+// A GNU header's second size, which is meant for sparse files.
+std::string WithRealSize(std::string tar, size_t header, std::string_view field) {
+  tar.replace(header + 483, field.size(), field);
+  tar.replace(header + 148, 8, 8, ' ');
+  unsigned sum = 0;
+  for (const unsigned char byte : tar.substr(header, 512)) sum += byte;
+  return tar.replace(header + 148, 7, fmt::format("{:06o}{}", sum, '\0'));
+}
+
+TEST_F(Bundle, IsRefusedIfAHeadersSizesDisagree) {
+  const std::string negative(12, '\xff');
+  const std::string bytes = With(manifest_, {{name_, "the server" + std::string(600, 'x')}});
+  EXPECT_THAT(Verdict(WithRealSize(bytes, 0, negative)), HasSubstr("not one that `slipway bundle` made"));
+  const size_t header = bytes.rfind(name_);
+  EXPECT_EQ(Verdict(WithRealSize(bytes, header, negative)),
+            fmt::format("the tar header at byte {} is damaged", header));
+  EXPECT_EQ(Verdict(WithRealSize(bytes, header, "00000000012")),
+            fmt::format("the tar header at byte {} is damaged", header + 1024));
+}
+
 TEST_F(Bundle, IsRefusedIfItIsSomethingElse) {
   for (const std::string& other :
        {std::string(5000, 'x'), std::string(5000, '\0'), Tar({{"index.json", "{}"}}),

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "doc/json.h"
@@ -9,6 +10,9 @@
 
 namespace slipway::clients {
 namespace {
+
+// A piece of an artifact fits, and so is never moved.
+constexpr size_t kFirstRoom = size_t{8} << 20;
 
 void AppendSize(std::string& bytes, size_t size) {
   for (int shift = 24; shift >= 0; shift -= 8) bytes += static_cast<char>(size >> shift);
@@ -49,8 +53,10 @@ Result<std::string> EncodeFrameStart(const doc::Value& header, size_t body_size)
   return start;
 }
 
-Result<bool> FrameReader::Fill(int fd, std::string& part) {
-  while (filled_ < part.size()) {
+Result<bool> FrameReader::Fill(int fd, std::string& part, size_t size) {
+  while (filled_ < size) {
+    // Memory follows the bytes that have come, not the size that eight of them claim.
+    if (filled_ == part.size()) part.resize(std::min(size, std::max(kFirstRoom, filled_ * 4)));
     const ssize_t count = read(fd, part.data() + filled_, part.size() - filled_);
     if (count > 0) {
       filled_ += static_cast<size_t>(count);
@@ -68,21 +74,19 @@ Result<bool> FrameReader::Fill(int fd, std::string& part) {
 
 Result<std::optional<Frame>> FrameReader::ReadFrom(int fd) {
   if (part_ == Part::kSizes) {
-    TRY_ASSIGN(const bool whole, Fill(fd, sizes_));
+    TRY_ASSIGN(const bool whole, Fill(fd, sizes_, kSizesLength));
     if (!whole) return std::nullopt;
-    const size_t header_size = SizeIn(sizes_.substr(0, 4));
-    const size_t body_size = SizeIn(sizes_.substr(4));
-    TRY(CheckSizes(header_size, body_size));
-    header_.resize(header_size);
-    body_.resize(body_size);
     part_ = Part::kHeader;
   }
+  const size_t header_size = SizeIn(sizes_.substr(0, 4));
+  const size_t body_size = SizeIn(sizes_.substr(4));
+  TRY(CheckSizes(header_size, body_size));
   if (part_ == Part::kHeader) {
-    TRY_ASSIGN(const bool whole, Fill(fd, header_));
+    TRY_ASSIGN(const bool whole, Fill(fd, header_, header_size));
     if (!whole) return std::nullopt;
     part_ = Part::kBody;
   }
-  TRY_ASSIGN(const bool whole, Fill(fd, body_));
+  TRY_ASSIGN(const bool whole, Fill(fd, body_, body_size));
   if (!whole) return std::nullopt;
   part_ = Part::kSizes;
 

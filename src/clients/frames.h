@@ -45,7 +45,7 @@ class FrameReader {
  private:
   enum class Part { kSizes, kHeader, kBody };
   static constexpr size_t kSizesLength = 8;
-  Result<bool> Fill(int fd, std::string& part);
+  Result<bool> Fill(int fd, std::string& part, size_t size);
 
   Part part_ = Part::kSizes;
   size_t filled_ = 0;

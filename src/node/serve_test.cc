@@ -10,6 +10,7 @@
 
 #include "base/files.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "clients/framed_session.h"
 #include "clients/frames.h"
 #include "crypto/digest.h"
@@ -180,6 +181,21 @@ TEST(FramedSession, ACallThatIsGivenUpHalfSentTearsNoFrame) {
   }));
   EXPECT_TRUE(frames[0].body == std::string(size, 'x'));
   EXPECT_EQ(frames[1].header, doc::Object({{"id", frames[0].header["id"]}, {"cancel", true}}));
+}
+
+size_t ResidentMebibytes() {
+  return ParseInteger(Words(Must(ReadFile("/proc/self/statm"))).at(1)).value() * getpagesize() >> 20;
+}
+
+TEST(Frames, TakeNoMemoryForBytesThatHaveNotCome) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends.data()), 0);
+  const Fd sender(ends[0]), receiver(ends[1]);
+  ASSERT_OK(WriteAll(sender.get(), DecodeHex("10000000010000007b").value(), Patiently()));
+  const size_t before = ResidentMebibytes();
+  clients::FrameReader reader;
+  EXPECT_FALSE(Must(reader.ReadFrom(receiver.get())));
+  EXPECT_LT(ResidentMebibytes(), before + 64);
 }
 
 TEST(AgentCopy, GoesWithItsFolderAndWithCopiesWhoseOwnersAreDead) {

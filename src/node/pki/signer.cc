@@ -1,5 +1,7 @@
 #include "node/pki/signer.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "base/units.h"
 #include "clients/cfssl.h"
@@ -14,6 +16,12 @@ using model::Ca;
 
 constexpr Duration kCfsslTimeout = 15s;
 
+// A request or a record may give any number of seconds. These can be added without overflow.
+std::int64_t Bounded(std::int64_t seconds) {
+  constexpr std::int64_t kMost = std::int64_t{1} << 40;
+  return std::clamp(seconds, -kMost, kMost);
+}
+
 Result<crypto::Authority> ReadAuthority(const model::Values& values, Ca ca) {
   if (!values.contains(CaCertificateValue(ca)) || !values.contains(CaKeyValue(ca)))
     return NotFound("this host does not hold the {} CA", doc::NameOf(ca));
@@ -26,8 +34,9 @@ Result<crypto::Authority> ReadAuthority(const model::Values& values, Ca ca) {
 // Nothing is stored: any edition is as good as another.
 Result<crypto::Certificate> NewEdition(const crypto::Authority& authority, const model::Pki& pki,
                                        std::int64_t now) {
-  return crypto::Certify(authority, authority.certificate,
-                         {authority.certificate.validity().not_before, now + pki.policy.ca_lifetime});
+  return crypto::Certify(
+      authority, authority.certificate,
+      {authority.certificate.validity().not_before, now + Bounded(pki.policy.ca_lifetime)});
 }
 
 std::string Describe(const crypto::Certificate& certificate) {
@@ -74,7 +83,7 @@ class Issuer {
       TRY_ASSIGN(authority.certificate, NewEdition(authority, pki_, now));
     }
     return crypto::Issue(authority, order.spec, key,
-                         {now - model::kBackdateSeconds, now + order.lifetime_seconds});
+                         {now - model::kBackdateSeconds, now + Bounded(order.lifetime_seconds)});
   }
 
   Result<crypto::Certificate> AskCfssl(const Order& order, const crypto::PublicKey& key,
@@ -176,7 +185,7 @@ Result<std::map<std::string, std::string>> Prolong(const System& system, const m
   std::map<std::string, std::string> editions;
   for (const auto& [name, not_after] : ca_expiry) {
     const std::optional<Ca> ca = doc::EnumNamed<Ca>(name);
-    if (!ca || !pki.IsOurs(*ca) || !pki.policy.CaIsNearItsEnd(not_after, now)) continue;
+    if (!ca || !pki.IsOurs(*ca) || !pki.policy.CaIsNearItsEnd(Bounded(not_after), now)) continue;
     TRY_ASSIGN(const model::Values values, HostStore(system.files).StoredValues());
     TRY_ASSIGN(const crypto::Authority authority, ReadAuthority(values, *ca));
     TRY_ASSIGN(const crypto::Certificate edition, NewEdition(authority, pki, now));
