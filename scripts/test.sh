@@ -1,27 +1,66 @@
 #!/usr/bin/env bash
-# Usage: test.sh [--all | --live-hetzner | SCENARIO...]
-# Runs every check, the cheap ones first; or only the named lab scenarios.
+# Usage: test.sh [--all | --live-hetzner | asan [NAME...] | tsan [NAME...] | fuzz [--seconds COUNT] [TARGET...] | SCENARIO...]
+# Runs every check, the cheap ones first; or only what is named.
 
 source "$(dirname "$0")/lib/common.sh"
 source "$ROOT/scripts/lib/debian.sh"
 source "$ROOT/scripts/lib/cmake.sh"
 
-# unit_tests FOLDER [CMAKE_OPTION...]
+# unit_tests FOLDER [NAME...]: all of them, or only executables such as net_test.
 unit_tests() {
+  local folder=$1 names
+  shift
+  names=${*:-.*}
   # Some tests meet the real sshd, ip, openssl and age.
   need_packages openssh-server iproute2 nftables openssl jq bsdutils age
-  configure "$@"
-  compile "$1"
-  ctest --test-dir "$ROOT/$1" -j "$(nproc)" --output-on-failure --no-tests=error --timeout 900
+  compile "$folder" "$@"
+  ctest --test-dir "$ROOT/$folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --output-on-failure --no-tests=error \
+    --timeout 900 -R "^(${names// /|})(_[0-9]+)?$"
 }
+
+# configure_sanitized FOLDER SANITIZERS
+configure_sanitized() {
+  # llvm-19 has the program that names the functions of a report.
+  need_packages clang-19 lld-19 llvm-19 libclang-rt-19-dev
+  # An older checkout configured this folder for g++.
+  grep -qs clang++-19 "$ROOT/$1/CMakeCache.txt" || rm -rf "${ROOT:?}/$1"
+  configure "$1" -DCMAKE_CXX_COMPILER=clang++-19 -DSLIPWAY_SANITIZE="$2"
+}
+
+# The fuzzers and the unit tests share one build.
+configure_asan() { configure_sanitized build-sanitize address,undefined,fuzzer-no-link; }
+
+asan() {
+  configure_asan
+  unit_tests build-sanitize "$@"
+}
+
+tsan() {
+  configure_sanitized build-tsan thread
+  unit_tests build-tsan "$@"
+}
+
+fuzz() {
+  configure_asan
+  compile build-sanitize fuzz
+  "$ROOT/tests/fuzz/run" "$ROOT/build-sanitize/tests/fuzz/fuzz" "$@"
+}
+
+export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1} TSAN_OPTIONS=${TSAN_OPTIONS:-halt_on_error=1}
+if [[ ${1:-} =~ ^(asan|tsan|fuzz)$ ]]; then
+  "$@"
+  exit
+fi
 
 if (($# == 0)) || [[ $* == --all ]]; then
   "$ROOT/scripts/lint.sh"
+  configure build
   unit_tests build
 fi
 if [[ $* == --all ]]; then
   (cd "$ROOT" && SLIPWAY_LONG_TESTS=1 timeout 3h build/tests/sim/sim_test --gtest_brief=1)
-  unit_tests build-sanitize -DSLIPWAY_SANITIZE=address,undefined
+  for check in asan tsan fuzz; do "$check"; done
+  (cd "$ROOT" && timeout 48h build/tests/sim/campaign --seeds 100000)
 fi
 
 # Tests contact no download site, so they cannot fall back on upstream as the demo does.
