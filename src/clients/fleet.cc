@@ -1,5 +1,7 @@
 #include "clients/fleet.h"
 
+#include <sys/resource.h>
+
 #include "base/parallel.h"
 
 namespace slipway::clients {
@@ -7,6 +9,19 @@ namespace {
 
 // Enough to send the agent over a slow line. ssh itself gives up on a silent host much sooner.
 constexpr Duration kConnectTimeout = 3min;
+
+// The usual soft limit of 1,024 would end at 250 hosts. It is raised no further than needed, since the
+// programs that we start inherit it.
+void AllowOpenFilesFor(size_t hosts) {
+  constexpr rlim_t kPerSession = 4;  // Three pipes to ssh, and one to wake its thread.
+  constexpr rlim_t kOthers = 512;    // With those of the logins that are under way.
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  const rlim_t wanted = std::min(hosts * kPerSession + kOthers, limit.rlim_max);
+  if (wanted <= limit.rlim_cur) return;
+  limit.rlim_cur = wanted;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
 
 }  // namespace
 
@@ -20,6 +35,7 @@ Fleet::~Fleet() {
 void Fleet::Introduce(const std::string& host, const std::string& address) {
   const std::scoped_lock held(mutex_);
   links_[host].address = address;
+  AllowOpenFilesFor(links_.size());
 }
 
 Result<std::shared_ptr<Session>> Fleet::Open(const std::string& host, const Context& context) {

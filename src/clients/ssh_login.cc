@@ -1,5 +1,6 @@
 #include "clients/ssh_login.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,7 +9,6 @@
 #include <cerrno>
 #include <span>
 
-#include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "clients/framed_session.h"
@@ -21,6 +21,7 @@ constexpr Duration kLoginTimeout = 90s;
 constexpr Duration kStartTimeout = 30s;
 constexpr Duration kCopyTimeout = 10min;
 constexpr Duration kExitTimeout = 5s;
+constexpr size_t kPieceBytes = size_t{64} << 10;
 
 // Both scripts pass through the login shell in single quotes. For csh and fish to leave them alone they hold
 // no quote of that kind, backslash, exclamation mark or newline. On the way to a stored agent nothing forks.
@@ -74,6 +75,10 @@ constexpr auto kSshRefusals = std::to_array<Advice>({
     {"contains invalid characters", "check the host's address and the user name"},
     {"usage: ssh", "mend the options that are given to ssh"},
 });
+constexpr auto kSpawnFailures = std::to_array<Advice>({
+    {"Too many open files", "each host takes four: raise the hard limit, which `ulimit -Hn` shows"},
+    {"", "install the OpenSSH client"},
+});
 constexpr auto kSudoRefusals = std::to_array<Advice>({
     {"tty", "turn off requiretty for this user in the host's sudoers, or log in as root"},
     {"not found", "install sudo on the host, or log in as root"},
@@ -118,7 +123,8 @@ class Login {
     TRY_ASSIGN(std::string line, Await({kHelloPrefix, kSendRequest}, context.WithTimeout(kStartTimeout)));
     if (line == kSendRequest) {
       trying_store_ = false;
-      TRY_ASSIGN(unsent_, ReadFile(agent.path));
+      to_send_ = Fd(open(agent.path.c_str(), O_RDONLY | O_CLOEXEC));
+      if (!to_send_.valid()) return SystemError("cannot read the agent " + agent.path);
       TRY_ASSIGN(line, Await({kHelloPrefix}, context.WithTimeout(kCopyTimeout)));
     }
     if (line + "\n" == HelloLine()) return {};
@@ -141,7 +147,8 @@ class Login {
     return static_cast<size_t>(info.st_size);
   }
 
-  // Sends `unsent_`, and reads up to a line with one of these starts. Others are a start-up file's noise.
+  // Sends what is to be sent, and reads up to a line with one of these starts. Others are a start-up file's
+  // noise.
   Result<std::string> Await(std::initializer_list<std::string_view> starts, const Context& context) {
     for (;;) {
       while (const std::optional<std::string> line = TakeLine()) {
@@ -153,8 +160,19 @@ class Login {
       }
       if (!ssh_.output().valid()) return ExplainExit(context);
       TRY(context.Check().Within(is_root_ ? "starting the agent" : "logging in"));
+      TRY(ReadNextPiece(context));
       Transfer();
     }
+  }
+
+  // Piece by piece, since dozens of logins may each be sending the agent.
+  Status ReadNextPiece(const Context& context) {
+    if (!unsent_.empty() || !to_send_.valid()) return {};
+    unsent_.resize(kPieceBytes);
+    TRY_ASSIGN(const size_t count, ReadSome(to_send_.get(), unsent_, context).Within("reading the agent"));
+    unsent_.resize(count);
+    if (count == 0) to_send_.Close();
+    return {};
   }
 
   std::optional<std::string> TakeLine() {
@@ -179,7 +197,9 @@ class Login {
     const ssize_t count = write(ssh_.input().get(), unsent_.data() + sent_, unsent_.size() - sent_);
     if (count > 0) sent_ += static_cast<size_t>(count);
     // If the other end has stopped reading, what it says next tells why.
-    if (sent_ == unsent_.size() || (count < 0 && errno != EAGAIN && errno != EINTR)) {
+    const bool stopped = count < 0 && errno != EAGAIN && errno != EINTR;
+    if (stopped) to_send_.Close();
+    if (stopped || sent_ == unsent_.size()) {
       unsent_.clear();
       sent_ = 0;
     }
@@ -221,6 +241,7 @@ class Login {
   std::string folder_;
   std::string unsent_;
   size_t sent_ = 0;
+  Fd to_send_;  // What follows `unsent_`.
   std::string output_, errors_, last_noise_, failed_step_;
   bool is_root_ = false;
   bool trying_store_ = false;
@@ -248,7 +269,7 @@ Result<std::unique_ptr<Session>> LogIn(const SshTarget& target, const AgentFinde
         target.destination.empty()
             ? target.command
             : BatchCommand(target, target.relay.empty() ? RemoteCommand(install_folder) : target.relay));
-    if (!ssh.ok()) return Refusal(ssh.error().message, "", "install the OpenSSH client");
+    if (!ssh.ok()) return Refusal(ssh.error().message, "", *HintFor(kSpawnFailures, ssh.error().message));
     Login login(std::move(*ssh), install_folder);
     const Status started = login.StartAgent(find_agent, from_store, context);
     if (started.ok()) return std::move(login).IntoSession();

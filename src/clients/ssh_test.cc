@@ -1,6 +1,7 @@
 #include "clients/ssh.h"
 
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -8,6 +9,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "clients/fleet.h"
 #include "clients/frames.h"
 #include "clients/ssh_login.h"
 #include "crypto/digest.h"
@@ -195,6 +197,39 @@ TEST_F(SshTest, ExplainsALoginThatRunsNoCommand) {
 
 TEST_F(SshTest, ExplainsAMissingSsh) {
   ExpectRefusal(Connect({{Path("no-ssh")}, "host"}), "no-ssh", "OpenSSH");
+}
+
+// Lowers the soft limit for as long as it lives.
+class OpenFileLimit {
+ public:
+  explicit OpenFileLimit(rlim_t files) {
+    EXPECT_EQ(getrlimit(RLIMIT_NOFILE, &usual_), 0);
+    const rlimit lower{files, usual_.rlim_max};
+    EXPECT_EQ(setrlimit(RLIMIT_NOFILE, &lower), 0);
+  }
+  ~OpenFileLimit() { setrlimit(RLIMIT_NOFILE, &usual_); }
+
+ private:
+  rlimit usual_{};
+};
+
+TEST_F(SshTest, AFleetKeepsMoreSessionsThanTheSoftLimitOnOpenFilesAllows) {
+  StoreAgent();
+  const OpenFileLimit limit(64);
+  Fleet fleet([this](const std::string&, const Context&) { return ConnectLocally(); }, 1);
+  for (int number = 0; number < 20; ++number) {
+    const std::string host = fmt::format("host-{}", number);
+    fleet.Introduce(host, host);
+    ASSERT_OK(fleet.Open(host, Patiently()));
+  }
+}
+
+TEST_F(SshTest, ExplainsRunningOutOfOpenFiles) {
+  const Connection connection = [&] {
+    const OpenFileLimit limit(3);
+    return Connect({{"true"}, "host"});
+  }();
+  ExpectRefusal(connection, "Too many open files", "ulimit");
 }
 
 TEST_F(SshTest, ALostConnectionFailsCallsInSshsWords) {
