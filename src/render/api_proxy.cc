@@ -14,7 +14,7 @@ void DescribeApiProxy(Builder& builder) {
   });
   model::ProxyConfig config{.listen = {"127.0.0.1", model::kApiProxyPort},
                             .servers = builder.AddressesOf(servers, port)};
-  if (builder.host().Has(model::Role::kControlPlane)) config.preferred = builder.host().At(port);
+  if (builder.kind().Has(model::Role::kControlPlane)) config.preferred = builder.host().At(port);
   if (std::string name = model::EpochName(builder.cluster().layout.epoch); !name.empty())
     config.server_name = std::move(name);
   const std::optional<model::Cloud>& cloud = builder.cluster().layout.cloud;

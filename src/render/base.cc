@@ -25,7 +25,7 @@ void AddNodeKernelSettings(Builder& builder) {
 
 void DescribeBase(Builder& builder) {
   builder.AddProgram("slipway", "slipway", Builder::kWhileRunning);
-  if (builder.host().is_node()) AddNodeKernelSettings(builder);
+  if (builder.kind().is_node()) AddNodeKernelSettings(builder);
 
   model::Component& component = builder.component();
   for (const auto& [name, value] : builder.Get(spec::kOsSysctls))
@@ -42,13 +42,13 @@ void DescribeBase(Builder& builder) {
   }
 
   component.packages = builder.reader().Union(spec::kOsPackages);
-  if (builder.host().is_node() && spec::IsEnabled(builder.cluster().spec, "cephClient")) {
+  if (builder.kind().is_node() && spec::IsEnabled(builder.cluster().spec, "cephClient")) {
     builder.Note("addons.cephClient", "on");
     if (!Contains(component.packages, "ceph-common")) component.packages.emplace_back("ceph-common");
   }
   // Nobody has had a chance to install it on a server that Slipway makes.
   const std::optional<model::Cloud>& cloud = builder.cluster().layout.cloud;
-  if (cloud && builder.host().is_node() && cloud->servers.at(builder.host().name).login == "root") {
+  if (cloud && builder.kind().is_node() && cloud->servers.at(builder.host().name).login == "root") {
     const std::string firewall = builder.Get(spec::kKubeProxyMode);
     if (!Contains(component.packages, firewall)) component.packages.push_back(firewall);
   }
@@ -58,7 +58,7 @@ void DescribeBase(Builder& builder) {
   }
   // A signer installs new machines with no operator, and so needs all that the file names.
   const spec::Spec& spec = builder.cluster().spec;
-  if (builder.host().signs && spec.Get(spec::kMachinesProvider) == "boot" &&
+  if (builder.kind().signs && spec.Get(spec::kMachinesProvider) == "boot" &&
       (!spec.OutsideTexts().empty() || !spec.absent().empty()))
     builder.AddFile({std::string(model::kOutsideFile),
                      {builder.GiveText("machines.boot", "", doc::ToJson(doc::Encode(spec.OutsideTexts())))},

@@ -56,9 +56,30 @@ model::Probe LocalProbe(int port, std::string path, std::optional<model::Ca> tru
 Builder::Builder(HostDraft& draft, std::string_view name)
     : draft_(draft),
       cluster_(draft.cluster),
-      host_(draft.host),
-      reader_(cluster_.spec, host_.pool),
+      reader_(cluster_.spec, kind().pool),
       component_{.name = std::string(name)} {}
+
+std::any Builder::Reuse(std::string_view part, const std::function<std::any()>& describe) {
+  struct Done {
+    std::set<std::string> taken_before, taken_after;
+    spec::Reader reader;
+    model::Component component;
+    std::map<std::string, std::string> notes;
+    std::vector<model::Piece> embedded;
+    std::any made;
+  };
+  std::any& kept = draft_.like.Part(model::In(component_.name, part));
+  std::set<std::string>& taken = draft_.items.taken_files;
+  if (const auto* done = std::any_cast<Done>(&kept); done != nullptr && done->taken_before == taken) {
+    std::tie(taken, reader_, component_, notes_, embedded_) =
+        std::tie(done->taken_after, done->reader, done->component, done->notes, done->embedded);
+    return done->made;
+  }
+  const std::set<std::string> taken_before = taken;
+  std::any made = describe();
+  if (!personal_) kept = Done{taken_before, taken, reader_, component_, notes_, embedded_, made};
+  return made;
+}
 
 void Builder::Note(const std::string& key, std::string_view part) { notes_[key] += ShortDigest(part); }
 
@@ -173,22 +194,22 @@ std::vector<HostPort> Builder::AddressesOf(const std::vector<const model::Host*>
 
 std::string Builder::NoteVersion(std::string_view release) {
   std::string version = cluster_.VersionOf(std::string(release)).ToString();
-  if (const std::string key = cluster_.VersionKeyFor(release, host_.pool); !key.empty())
+  if (const std::string key = cluster_.VersionKeyFor(release, kind().pool); !key.empty())
     component_.settings[key] = ShortDigest(version);
   return version;
 }
 
 void Builder::FollowAgent() {
-  const model::Artifact* agent = cluster_.layout.catalog.Find("slipway", host_.arch, "slipway");
+  const model::Artifact* agent = cluster_.layout.catalog.Find("slipway", kind().arch, "slipway");
   AddFile("agent-version", (agent != nullptr ? agent->version : "") + "\n");
 }
 
 std::string Builder::AddProgram(std::string_view release, std::string_view name, Reading reading,
                                 std::string_view folder) {
   const model::Catalog& catalog = cluster_.layout.catalog;
-  model::Artifact artifact{.component = std::string(release), .arch = host_.arch, .name = std::string(name)};
+  model::Artifact artifact{.component = std::string(release), .arch = kind().arch, .name = std::string(name)};
   if (catalog.versions.contains(artifact.component)) artifact.version = NoteVersion(release);
-  if (const model::Artifact* known = catalog.Find(release, host_.arch, name, artifact.version))
+  if (const model::Artifact* known = catalog.Find(release, kind().arch, name, artifact.version))
     artifact = *known;
   component_.binaries.push_back({model::In(folder, name), artifact, reading == kAtStart});
   return component_.binaries.back().path;
@@ -196,6 +217,7 @@ std::string Builder::AddProgram(std::string_view release, std::string_view name,
 
 std::string Builder::AddFile(model::File file) {
   if (!file.path.starts_with('/')) file.path = OwnPath(file.path);
+  // A copy, which has no spare capacity: there may be a hundred thousand of these.
   if (std::ranges::count(component_.files, file.path, &model::File::path) == 0)
     component_.files.push_back(file);
   return file.path;
@@ -278,6 +300,7 @@ void Builder::AddService(Unit unit, model::Probe health, std::vector<int> ports)
 }
 
 model::Component Builder::Finish() {
+  component_.files.shrink_to_fit();
   component_.settings.merge(SettingDigests(reader_));
   for (const auto& [key, notes] : notes_)
     component_.settings[key] = ShortDigest(component_.settings[key] + notes);

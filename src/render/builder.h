@@ -1,6 +1,8 @@
 // The vocabulary in which each component is described.
 #pragma once
 
+#include <any>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -10,6 +12,7 @@
 #include "render/cluster.h"
 #include "render/host_items.h"
 #include "render/kubeconfig.h"
+#include "render/like_hosts.h"
 #include "render/unit.h"
 
 namespace slipway::render {
@@ -19,6 +22,7 @@ struct HostDraft {
   const Cluster& cluster;
   const model::Host& host;
   HostItems items;
+  LikeHosts& like;
   model::Values& given;  // As in Desired.
 };
 
@@ -42,13 +46,25 @@ class Builder {
   Builder(HostDraft& draft, std::string_view name);
 
   const Cluster& cluster() const { return cluster_; }
-  const model::Host& host() const { return host_; }
+  // What is made after a call of this is made anew for each host. Where it is enough, call kind().
+  const model::Host& host() const {
+    personal_ = true;
+    return draft_.host;
+  }
+  const model::Host& kind() const { return draft_.like.kind(); }
   const HostItems& items() const { return draft_.items; }
   spec::Reader& reader() { return reader_; }
   model::Component& component() { return component_; }
   template <class T>
   T Get(const spec::Setting<T>& setting) {
     return reader_.Get(setting);
+  }
+  // Calls `describe`, or else takes over all that it did for a like host without calling host(). So nothing
+  // may have been done with this builder yet. `part` tells nested calls apart.
+  template <class Describe>
+  auto ForLikeHosts(std::string_view part, const Describe& describe) {
+    using Made = decltype(describe(*this));
+    return std::any_cast<Made>(Reuse(part, [&] { return std::any(describe(*this)); }));
   }
   // Other hosts' addresses, noted as a read of `pools`.
   std::vector<HostPort> AddressesOf(const std::vector<const model::Host*>& hosts, int port);
@@ -112,6 +128,7 @@ class Builder {
   model::Component Finish();
 
  private:
+  std::any Reuse(std::string_view part, const std::function<std::any()>& describe);
   std::string OwnPath(std::string_view name) const;
 
   void AddUsersFile(const std::string& path, Reading reading);
@@ -119,7 +136,7 @@ class Builder {
 
   HostDraft& draft_;
   const Cluster& cluster_;
-  const model::Host& host_;
+  mutable bool personal_ = false;  // host() has been called.
   spec::Reader reader_;
   model::Component component_;
   std::map<std::string, std::string> notes_;

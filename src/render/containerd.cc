@@ -43,7 +43,7 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
 [plugins."io.containerd.grpc.v1.cri".registry]
   config_path = {hosts}
 )",
-      fmt::arg("root", QuotedText(DataFolder(builder.host()))),
+      fmt::arg("root", QuotedText(DataFolder(builder.kind()))),
       fmt::arg("level", QuotedText(builder.Get(spec::kContainerdLogLevel))),
       fmt::arg("pause", QuotedText(builder.cluster().Image(builder.reader(), "pause"))),
       fmt::arg("cni_programs", QuotedText(builtin ? kCniProgramFolder : kUsualCniProgramFolder)),
@@ -111,7 +111,7 @@ void AddMirrors(Builder& builder) {
 
 void DescribeContainerd(Builder& builder) {
   for (const model::Artifact& artifact : builder.cluster().layout.catalog.artifacts) {
-    if (IsImageFor(builder.cluster(), builder.host(), artifact))
+    if (IsImageFor(builder.cluster(), builder.kind(), artifact))
       builder.component().images.push_back(artifact);
   }
   const bool flatcars = builder.Get(spec::kFlatcarContainerd) == "flatcar";
@@ -132,7 +132,7 @@ void DescribeContainerd(Builder& builder) {
            R"(ExecStartPre=-/bin/sh -c "! test -d /var/lib/cni/results || find /var/lib/cni/results -type f -empty -delete")",
            "# Pods outlive a restart.", "KillMode=process", "Delegate=yes", "TasksMax=infinity",
            "LimitNPROC=infinity", "OOMScoreAdjust=-999"},
-      .data_folders = {DataFolder(builder.host())}};
+      .data_folders = {DataFolder(builder.kind())}};
   AddProxyEnvironment(builder, unit, {});
   builder.AddService(unit, {.kind = model::ProbeKind::kSocket, .path = std::string(model::kContainerdSocket)},
                      {});

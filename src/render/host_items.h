@@ -14,6 +14,8 @@ struct HostItem {
   std::string key;  // Of the list that it is in.
   doc::Value record;
   std::string device;  // Of a volume, which the file does not name.
+
+  bool operator==(const HostItem&) const = default;
 };
 
 // By path, by name and by folder. Their members are read with the settings under `os`.
@@ -22,6 +24,8 @@ struct HostItems {
   std::map<std::string, HostItem> units;
   std::map<std::string, HostItem> disks;  // With etcd's.
   std::set<std::string> taken_files;      // By a component other than `base`.
+
+  bool operator==(const HostItems&) const = default;
 };
 
 HostItems GatherHostItems(const spec::Spec& spec, const spec::Host& listed, const model::Host& host);

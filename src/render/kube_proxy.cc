@@ -9,16 +9,19 @@ void DescribeKubeProxy(Builder& builder) {
   using doc::Object;
   constexpr int kMetricsPort = 10249;
   constexpr int kHealthPort = 10256;
+  constexpr const char* kLeaf = "kube-proxy";
+  const std::string kubeconfig =
+      builder.ForLikeHosts("kubeconfig", [](Builder& first) { return first.AddKubeconfig(kLeaf); });
+  builder.AddLeaf(kLeaf);
   const model::Host& host = builder.host();
-  doc::Value config = Object(
-      {{"apiVersion", "kubeproxy.config.k8s.io/v1alpha1"},
-       {"kind", "KubeProxyConfiguration"},
-       {"clientConnection", Object({{"kubeconfig", builder.AddKubeconfig(builder.AddLeaf("kube-proxy"))}})},
-       {"hostnameOverride", host.name},
-       {"bindAddress", host.addresses.at(0).ToString()},
-       {"healthzBindAddress", HostPort{"0.0.0.0", kHealthPort}.ToString()},
-       {"metricsBindAddress", HostPort{"127.0.0.1", kMetricsPort}.ToString()},
-       {"clusterCIDR", Join(Spelt(builder.Get(spec::kNetworkPods)), ",")}});
+  doc::Value config = Object({{"apiVersion", "kubeproxy.config.k8s.io/v1alpha1"},
+                              {"kind", "KubeProxyConfiguration"},
+                              {"clientConnection", Object({{"kubeconfig", kubeconfig}})},
+                              {"hostnameOverride", host.name},
+                              {"bindAddress", host.addresses.at(0).ToString()},
+                              {"healthzBindAddress", HostPort{"0.0.0.0", kHealthPort}.ToString()},
+                              {"metricsBindAddress", HostPort{"127.0.0.1", kMetricsPort}.ToString()},
+                              {"clusterCIDR", Join(Spelt(builder.Get(spec::kNetworkPods)), ",")}});
   if (const auto gates = builder.FeatureGates(); !gates.empty()) {
     config.Set("featureGates", doc::Encode(gates));
   }

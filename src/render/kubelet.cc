@@ -12,6 +12,8 @@ using doc::Object;
 
 constexpr int kHealthPort = 10248;
 constexpr int kUsualPort = 10250;
+constexpr const char* kServingLeaf = "kubelet-server";
+constexpr const char* kClientLeaf = "kubelet-client";
 
 doc::Value EmptyConfig() {
   return Object({{"apiVersion", "kubelet.config.k8s.io/v1beta1"}, {"kind", "KubeletConfiguration"}});
@@ -39,8 +41,6 @@ bool MayRunStaticPods(const model::Host& host) {
 }
 
 model::File ConfigFile(Builder& builder) {
-  const std::string serving = builder.AddLeaf("kubelet-server");
-  builder.AddTlsPort(serving, builder.host().At(builder.Get(spec::kKubeletPort)));
   doc::Value config = EmptyConfig();
   doc::Merge(
       config,
@@ -50,8 +50,8 @@ model::File ConfigFile(Builder& builder) {
                        {"x509", Object({{"clientCAFile", builder.AddTrust(model::Ca::kKubernetes)}})}})},
               {"authorization", Object({{"mode", "Webhook"}})},
               {"readOnlyPort", 0},
-              {"tlsCertFile", model::CertificatePath(serving)},
-              {"tlsPrivateKeyFile", model::KeyPath(serving)},
+              {"tlsCertFile", model::CertificatePath(kServingLeaf)},
+              {"tlsPrivateKeyFile", model::KeyPath(kServingLeaf)},
               {"cgroupDriver", "systemd"},
               {"containerRuntimeEndpoint", fmt::format("unix://{}", model::kContainerdSocket)},
               {"clusterDNS", Array({spec::DnsAddress(builder.reader()).ToString()})},
@@ -64,7 +64,7 @@ model::File ConfigFile(Builder& builder) {
   gates.merge(builder.FeatureGates());
   if (!gates.empty()) config.Set("featureGates", doc::Encode(gates));
   if (const int port = builder.Get(spec::kKubeletPort); port != kUsualPort) config.Set("port", port);
-  if (MayRunStaticPods(builder.host())) config.Set("staticPodPath", model::kStaticPodFolder);
+  if (MayRunStaticPods(builder.kind())) config.Set("staticPodPath", model::kStaticPodFolder);
   AddEviction(builder, config);
   if (const auto resolver = builder.Get(spec::kKubeletResolvConf)) config.Set("resolvConf", *resolver);
   config = builder.Configured(std::move(config), spec::kKubeletConfig);
@@ -81,7 +81,7 @@ model::File ConfigFile(Builder& builder) {
 // The kubelet uses these only to make its Node, so that no pod slips in before apply has set the taints.
 std::string AddFirstTaints(Builder& builder) {
   doc::Value config = EmptyConfig();
-  config.Set("registerWithTaints", NodeTaints(builder.cluster(), builder.host()));
+  config.Set("registerWithTaints", NodeTaints(builder.cluster(), builder.kind()));
   config.Member("registerWithTaints")
       .Append(Object({{"key", model::kUnconfiguredTaint}, {"effect", "NoSchedule"}}));
   builder.Get(spec::kPoolTaints);
@@ -110,6 +110,24 @@ void AddCredentialProviders(Builder& builder, Flags& flags) {
                                                            {"providers", providers}}));
 }
 
+// Gives the flags that go with them.
+Flags AddFiles(Builder& builder) {
+  Flags flags{{"config", builder.AddFile(ConfigFile(builder))},
+              {"config-dir", AddFirstTaints(builder)},
+              {"kubeconfig", builder.AddKubeconfig(kClientLeaf)}};
+  if (builder.Get(spec::kKubernetesCloudProvider) == "external") flags["cloud-provider"] = "external";
+  AddCredentialProviders(builder, flags);
+  // Nothing reads it. It makes the kubelet restart, and so ask for new tokens, when their key has changed.
+  builder.AddValue("token-series", model::kTokenSeriesValue, 0644);
+  // Nor this. Its port shows the certificate that it started with, which must be from a new CA before the old
+  // goes.
+  builder.AddValue("issuer.crt", model::CaCertificateValue(model::Ca::kKubernetes), 0644);
+  // Nor this. After a restore the kubelet must start afresh, since its Node may not be in the backup.
+  if (const std::int64_t epoch = builder.cluster().layout.epoch; epoch > 1)
+    builder.AddFile("epoch", fmt::format("{}\n", epoch));
+  return flags;
+}
+
 }  // namespace
 
 std::vector<doc::Value> NodeTaints(const Cluster& cluster, const model::Host& host) {
@@ -132,22 +150,11 @@ std::vector<doc::Value> NodeTaints(const Cluster& cluster, const model::Host& ho
 }
 
 void DescribeKubelet(Builder& builder) {
+  Flags flags = builder.ForLikeHosts("files", AddFiles);
   const model::Host& host = builder.host();
-  Flags flags{{"config", builder.AddFile(ConfigFile(builder))},
-              {"config-dir", AddFirstTaints(builder)},
-              {"kubeconfig", builder.AddKubeconfig(builder.AddLeaf("kubelet-client"))},
-              {"hostname-override", host.name},
-              {"node-ip", Join(Spelt(host.addresses), ",")}};
-  if (builder.Get(spec::kKubernetesCloudProvider) == "external") flags["cloud-provider"] = "external";
-  AddCredentialProviders(builder, flags);
-  // Nothing reads it. It makes the kubelet restart, and so ask for new tokens, when their key has changed.
-  builder.AddValue("token-series", model::kTokenSeriesValue, 0644);
-  // Nor this. Its port shows the certificate that it started with, which must be from a new CA before the old
-  // goes.
-  builder.AddValue("issuer.crt", model::CaCertificateValue(model::Ca::kKubernetes), 0644);
-  // Nor this. After a restore the kubelet must start afresh, since its Node may not be in the backup.
-  if (const std::int64_t epoch = builder.cluster().layout.epoch; epoch > 1)
-    builder.AddFile("epoch", fmt::format("{}\n", epoch));
+  builder.AddTlsPort(builder.AddLeaf(kServingLeaf), host.At(builder.Get(spec::kKubeletPort)));
+  builder.AddLeaf(kClientLeaf);
+  flags.insert({{"hostname-override", host.name}, {"node-ip", Join(Spelt(host.addresses), ",")}});
   Unit unit{.description = "Kubernetes node agent",
             .command = builder.Command(builder.AddProgram("kubernetes", model::kKubelet), flags,
                                        builder.Get(spec::kKubeletExtraArgs)),

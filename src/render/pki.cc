@@ -71,7 +71,7 @@ void DescribeAccess(Builder& builder) {
   const std::optional<std::string> user = builder.Get(spec::kAccessUser);
   const std::optional<model::Cloud>& cloud = builder.cluster().layout.cloud;
   const std::string usual = cloud ? cloud->servers.at(builder.host().name).login
-                            : builder.cluster().spec.Get(spec::kOsFamily, builder.host().pool) ? "core"
+                            : builder.cluster().spec.Get(spec::kOsFamily, builder.kind().pool) ? "core"
                                                                                                : "root";
   model::Access access{.user = user ? *user : builder.Get(spec::kMachinesSshUser).value_or(usual)};
   for (const auto* setting : {&spec::kAccessAdmins, &spec::kAccessObservers}) {

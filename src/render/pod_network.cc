@@ -18,6 +18,16 @@ model::Piece PodMtu(Builder& builder) {
   return {.reference = std::string(vxlan ? model::kVxlanMtuValue : model::kLinkMtuValue)};
 }
 
+// Gives the pod network that they are for.
+std::string AddPlugins(Builder& builder) {
+  std::string network = builder.Get(spec::kNetworkPlugin);
+  for (const std::string& plugin : CniPluginsFor(network)) {
+    builder.AddProgram("cni-plugins", plugin, Builder::kWhileRunning,
+                       network == "builtin" ? kCniProgramFolder : kUsualCniProgramFolder);
+  }
+  return network;
+}
+
 }  // namespace
 
 std::vector<std::string> CniPluginsFor(std::string_view network) {
@@ -27,12 +37,7 @@ std::vector<std::string> CniPluginsFor(std::string_view network) {
 }
 
 void DescribeCni(Builder& builder) {
-  const std::string network = builder.Get(spec::kNetworkPlugin);
-  for (const std::string& plugin : CniPluginsFor(network)) {
-    builder.AddProgram("cni-plugins", plugin, Builder::kWhileRunning,
-                       network == "builtin" ? kCniProgramFolder : kUsualCniProgramFolder);
-  }
-  if (network != "builtin") return;
+  if (builder.ForLikeHosts("plugins", AddPlugins) != "builtin") return;
   doc::Value ranges;
   for (const IpRange& range : builder.host().pod_ranges)
     ranges.Append(Array({Object({{"subnet", range.ToString()}})}));

@@ -111,9 +111,10 @@ void CopySharedFiles(std::vector<model::Component>& components) {
 std::vector<model::Component> DescribeComponents(HostDraft& draft) {
   std::vector<model::Component> components(1);
   const auto describe = [&](std::string_view name, auto function, const auto&... item) {
-    Builder builder(draft, name);
-    function(builder, item...);
-    return builder.Finish();
+    return Builder(draft, name).ForLikeHosts("all", [&](Builder& builder) {
+      function(builder, item...);
+      return builder.Finish();
+    });
   };
   for (const auto& [folder, disk] : draft.items.disks)
     components.push_back(describe(model::DiskComponent(folder), DescribeDisk, disk));
@@ -126,6 +127,7 @@ std::vector<model::Component> DescribeComponents(HostDraft& draft) {
   // It starts first and is described last, since it gets the user's files that no other has taken.
   components.front() = describe(model::kBase, DescribeBase);
   if (!draft.items.taken_files.empty()) CopySharedFiles(components);
+  components.shrink_to_fit();
   return components;
 }
 
@@ -156,11 +158,12 @@ std::vector<std::string> WarnOfEtcdData(const Cluster& cluster) {
 }
 
 model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, const spec::Host& listed,
-                              model::Values& given) {
+                              LikeHosts& like, model::Values& given) {
   const model::Host& host = cluster.layout.hosts.at(listed.name);
-  HostDraft draft{cluster, host, GatherHostItems(cluster.spec, listed, host), given};
+  HostDraft draft{cluster, host, GatherHostItems(cluster.spec, listed, host), like, given};
   const std::optional<model::Cloud>& cloud = cluster.layout.cloud;
   if (cloud) GatherVolumes(cluster.spec, *cloud, host, draft.items);
+  like.TurnTo(host, draft.items);
   model::DesiredHost desired{.host = host, .components = DescribeComponents(draft)};
   desired.pace = {
       model::HostsAtOnce(cluster.spec.Get(spec::kUpgradeMaxUnavailable, pool.name), pool.hosts.size()),
@@ -195,13 +198,16 @@ void RenderPool(const Cluster& cluster, const spec::Pool& pool, model::Desired& 
     return version ? others.try_emplace(*version, cluster.spec, cluster.layout, version).first->second
                    : cluster;
   };
+  std::map<std::optional<Version>, LikeHosts> like;
+  const auto render = [&](const spec::Host& listed, const std::optional<Version>& version) {
+    return RenderHost(at(version), pool, listed, like[version], desired.given);
+  };
   const std::optional<Version> held = cluster.spec.Get(spec::kPoolKubernetesVersion, pool.name);
   for (const spec::Host& listed : pool.hosts) {
-    model::DesiredHost& host = desired.hosts[listed.name] = RenderHost(at(held), pool, listed, desired.given);
+    model::DesiredHost& host = desired.hosts[listed.name] = render(listed, held);
     if (!cluster.layout.route.contains(listed.name)) continue;
     for (const auto& [version, names] : cluster.layout.route.at(listed.name)) {
-      for (model::Component& component :
-           RenderHost(at(*Version::Parse(version)), pool, listed, desired.given).components) {
+      for (model::Component& component : render(listed, *Version::Parse(version)).components) {
         if (names.contains(component.name)) host.interim[version].push_back(std::move(component));
       }
     }

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "doc/codec.h"
 #include "doc/json.h"
 #include "doc/yaml.h"
 #include "render/unit.h"
@@ -68,6 +69,35 @@ TEST(Render, GivesFilesThatParseAndOnlyPlaceholdersForSecrets) {
   EXPECT_THAT(files.at("hosts/cp-2/etc/systemd/system/etcd.service"),
               HasSubstr("--quota-backend-bytes=4294967296"));
   EXPECT_FALSE(files.contains("hosts/worker-1/etc/systemd/system/etcd.service"));
+}
+
+TEST(Render, GivesAHostTheSameAmongOthersAsAlone) {
+  const std::map<std::string, std::string> workers{
+      {"b", "{name: b, address: 192.0.2.2}"},
+      {"c", "{name: c, address: 192.0.2.3}"},
+      {"d",
+       "{name: d, address: 192.0.2.4, disks: [{device: /dev/sdb, folder: /var/lib/slipway-containerd}]}"},
+      {"e", "{name: e, address: 192.0.2.5}"},
+      {"f", "{name: f, address: 192.0.2.6}"},
+      {"g", "{name: g, address: 192.0.2.7}"}};
+  const auto file = [](const std::string& hosts) {
+    return Load(std::string(kOneHost) + "  workers: {roles: [worker], hosts: [" + hosts + R"(]}
+pki: {metricsPort: 9400}
+kubelet: {extraArgs: {lock-file: /etc/named}}
+os: {files: [{path: /etc/named, content: one}, {path: /etc/other, content: two}]}
+)");
+  };
+  std::string hosts;
+  for (const auto& entry : workers) hosts += entry.second + ",";
+  const spec::Spec all = file(hosts);
+  Layout layout = Must(Resolve(all, {}, ChooseVersions(all, std::nullopt, {})));
+  layout.hosts.at("f").arch = "arm64";
+  const model::Desired together = Render(all, layout);
+  for (const auto& [name, listed] : workers) {
+    EXPECT_EQ(doc::ToPrettyJson(doc::Encode(together.hosts.at(name).components)),
+              doc::ToPrettyJson(doc::Encode(Render(file(listed), layout).hosts.at(name).components)))
+        << name;
+  }
 }
 
 TEST(Render, GivesWorkersNoSecret) {

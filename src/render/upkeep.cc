@@ -50,7 +50,7 @@ doc::Value DescribeBackups(Builder& builder) {
 
 void AddUpkeep(Builder& builder) {
   model::UpkeepConfig config;
-  if (builder.host().Has(model::Role::kEtcd) && builder.Get(spec::kEtcdDefragEnabled)) {
+  if (builder.kind().Has(model::Role::kEtcd) && builder.Get(spec::kEtcdDefragEnabled)) {
     config.defrag = {builder.Get(spec::kEtcdDefragWindow).value_or(""),
                      builder.Get(spec::kEtcdDefragLeastGain)};
   }
@@ -59,7 +59,7 @@ void AddUpkeep(Builder& builder) {
                      builder.Get(spec::kNodesDrainTimeout) / 1s, builder.Get(spec::kUpgradeMaxUnavailable)};
   }
   doc::Value tree = doc::Encode(config);
-  if (doc::Value backup = builder.host().signs ? DescribeBackups(builder) : doc::Value(); !backup.is_null())
+  if (doc::Value backup = builder.kind().signs ? DescribeBackups(builder) : doc::Value(); !backup.is_null())
     tree.Set("backup", std::move(backup));
   builder.AddYaml(std::string(model::kUpkeepFile), tree);
   builder.component().files.back().restarts = false;

@@ -52,8 +52,9 @@ const doc::Value& Spec::GivenAt(std::string_view key) const { return At(contents
 
 const doc::Value& Spec::GivenByPool(const Declaration& setting, std::string_view pool) const {
   static const doc::Value nothing;
-  return pool.empty() || setting.scope == Scope::kCluster ? nothing
-                                                          : At(contents_->given, PoolKey(setting, pool));
+  if (pool.empty() || setting.scope == Scope::kCluster) return nothing;
+  const size_t skipped = setting.scope == Scope::kPool ? kPoolPath.size() + 1 : 0;
+  return At(contents_->given["pools"][pool], setting.path.substr(skipped));
 }
 
 std::optional<std::string> Spec::Read(const Declaration& setting, const Content& content) const {
