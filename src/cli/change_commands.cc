@@ -16,9 +16,9 @@ Result<apply::Prepared> CompareFiles(const std::string& old_file, const spec::Sp
                                      const Context& context) {
   TRY_ASSIGN(const spec::Spec old_spec, LoadSpec(old_file));
   TRY_ASSIGN(const auto index, OfflineIndex(spec, context));
-  TRY_ASSIGN(const model::Desired before, observe::DesireOffline(WithStandIns(old_spec), {}, index));
-  apply::Prepared prepared{.observed = plan::AsIfApplied(
-                               before, old_spec.Get(spec::kMachinesProvider) == "local" || before.cloud)};
+  TRY_ASSIGN(model::Desired before, observe::DesireOffline(WithStandIns(old_spec), {}, index));
+  const bool makes_machines = old_spec.Get(spec::kMachinesProvider) == "local" || before.cloud;
+  apply::Prepared prepared{.observed = plan::AsIfApplied(std::move(before), makes_machines)};
   TRY_ASSIGN(prepared.desired, observe::DesireOffline(WithStandIns(spec), prepared.observed, index));
   plan::AssumeNewHostsAreEmpty(prepared.desired, prepared.observed);
   prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);

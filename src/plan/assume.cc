@@ -23,27 +23,29 @@ model::Facts FitFacts(const model::Host& host) {
   return facts;
 }
 
-model::HostReport AppliedReport(const model::DesiredHost& wanted, const model::Record& record,
-                                std::int64_t now) {
+model::HostReport AppliedReport(model::DesiredHost wanted, const model::Record& record,
+                                const std::vector<model::Peer>& peers, std::int64_t now) {
   const model::Host& host = wanted.host;
   model::HostReport report{
       .facts = FitFacts(host),
       .identity = host.name,
-      .enrolment = model::Enrolment{.host = host.name, .stamp = record.stamp, .peers = record.Peers()},
+      .enrolment = model::Enrolment{.host = host.name, .stamp = record.stamp, .peers = peers},
       .values = record.values};
   if (host.holds_record()) report.record = record;
   if (!host.signs)
     std::erase_if(report.values, [](const auto& value) { return model::IsSigningSecret(value.first); });
   if (host.Has(model::Role::kEtcd)) report.etcd_data = {host.name, record.etcd_cluster_id};
-  for (const model::Component& component : wanted.components) {
-    report.components[component.name] = {
-        .current = component, .settled = true, .running = component.service.has_value()};
-  }
   for (const model::Leaf& leaf : wanted.Leaves())
     report.leaves[leaf.name] = {leaf, now, now + record.pki.policy.leaf_lifetime,
                                 record.pki.SeriesOf(leaf.issuer)};
   for (const model::Artifact& artifact : MissingArtifacts(wanted, {}))
     report.artifacts.push_back(ArtifactKey(artifact));
+  for (model::Component& component : wanted.components) {
+    model::ComponentReport& found = report.components[component.name];
+    found.settled = true;
+    found.running = component.service.has_value();
+    found.current = std::move(component);
+  }
   return report;
 }
 
@@ -73,7 +75,7 @@ void AssumeCloudIsMade(const model::Desired& desired, model::Observed& observed)
 
 }  // namespace
 
-model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_machines) {
+model::Observed AsIfApplied(model::Desired desired, bool provider_makes_machines) {
   model::Record record{.stamp = {.cluster_id = desired.id.value_or(""),
                                  .cluster_name = desired.name,
                                  .phase = model::Phase::kFounded},
@@ -98,14 +100,15 @@ model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_m
     record.hosts[name] = {host.host, name, host.Leaves()};
     for (const std::string& value : host.Values()) record.values.emplace(value, value);
   }
-  for (const auto& [name, host] : desired.hosts) {
-    observed.hosts[name] = {.presence = model::Presence::kPresent,
-                            .report = AppliedReport(host, record, observed.now)};
+  const std::vector<model::Peer> peers = record.Peers();
+  for (auto& [name, host] : desired.hosts) {
     if (observed.machines) (*observed.machines)[name] = {name, host.host.addresses, true};
     if (host.host.is_node()) observed.kubernetes->nodes[name] = ReadyNode(host);
     if (host.host.Has(model::Role::kEtcd)) {
       observed.etcd->members.push_back({name, name, host.host.At(model::kEtcdPeerPort).Url(), false, true});
     }
+    observed.hosts[name] = {.presence = model::Presence::kPresent,
+                            .report = AppliedReport(std::move(host), record, peers, observed.now)};
   }
   observed.record = std::move(record);
   AssumeCloudIsMade(desired, observed);
@@ -114,10 +117,11 @@ model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_m
 
 model::Observed AsIfSettled(const model::Desired& desired, model::Observed observed,
                             const model::Record& record) {
+  const std::vector<model::Peer> peers = record.Peers();
   for (auto& [name, host] : observed.hosts) {
     if (host.unknown() || !desired.hosts.contains(name)) continue;
     const std::optional<model::EtcdData> data = host.report.etcd_data;
-    host.report = AppliedReport(desired.hosts.at(name), record, observed.now);
+    host.report = AppliedReport(desired.hosts.at(name), record, peers, observed.now);
     host.report.etcd_data = data;
     host.superseded = false;
   }

@@ -23,7 +23,7 @@ model::Plan MakeDestroyPlan(const std::string& name, const std::optional<std::st
                             const model::Observed& observed);
 
 // The world as it would be after applying `desired`, for comparing two files with no network.
-model::Observed AsIfApplied(const model::Desired& desired, bool provider_makes_machines);
+model::Observed AsIfApplied(model::Desired desired, bool provider_makes_machines);
 // The observed world once the hosts that answer are just as `desired` and `record` say.
 model::Observed AsIfSettled(const model::Desired& desired, model::Observed observed,
                             const model::Record& record);
