@@ -36,9 +36,11 @@ struct Draft {
   Ids recorded;
   Ids etcd_ready;
   Ids api_ready;
+  Ids servers_up;             // The steps that bring up API servers.
   bool peers_change = false;  // Every host must be told anew which hosts sign.
   std::vector<Leaver> leavers = LeaversOf(desired, observed);
   // Updates of proxies come before any API server restarts, or after if only leavers would serve meanwhile.
+  bool proxies_wait = false;
   Ids proxies_updated;
   std::vector<model::Step> late_proxies;
   std::optional<VersionSpan> api_versions = SpanOf(observed, model::kApiServer);

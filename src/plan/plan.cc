@@ -226,8 +226,10 @@ void PlanApiServers(Draft& draft) {
     PlanComponent(draft, *host, model::kApiServer, draft.etcd_ready + (queues ? previous : Ids()));
     if (queues) previous = draft.brought_up[name][model::kApiServer];
   }
-  if (draft.observed.HostsWithHealthy(model::kApiServer) == draft.LeaversServing(model::kApiServer))
-    draft.api_ready = draft.AllBringingUp(model::kApiServer);
+  draft.servers_up = draft.AllBringingUp(model::kApiServer);
+  const std::vector<std::string> leaving = draft.LeaversServing(model::kApiServer);
+  if (draft.observed.HostsWithHealthy(model::kApiServer) == leaving) draft.api_ready = draft.servers_up;
+  draft.proxies_wait = !leaving.empty() && draft.desired.HostsWith(model::Role::kControlPlane).size() == 1;
   if (draft.Loses(model::Role::kControlPlane)) return;  // It is published as they go.
   const bool grows = draft.observed.record && draft.observed.record->Holders() != draft.plan.record.Holders();
   if (draft.observed.in_lab() &&

@@ -11,14 +11,12 @@ void PlanProxy(Draft& draft, const model::DesiredHost& host) {
     PlanComponent(draft, host, model::kApiProxy, draft.api_ready);
     return;
   }
-  const Ids servers = draft.AllBringingUp(model::kApiServer);
-  const bool one_stays = draft.desired.HostsWith(model::Role::kControlPlane).size() == 1;
-  if (one_stays && !draft.LeaversServing(model::kApiServer).empty()) {
-    step->after = draft.prepared[name] + draft.brought_up[name][model::kBase] + servers;
+  if (draft.proxies_wait) {
+    step->after = draft.prepared[name] + draft.brought_up[name][model::kBase] + draft.servers_up;
     draft.late_proxies.push_back(std::move(*step));
     return;
   }
-  PlanComponent(draft, host, model::kApiProxy, servers);
+  PlanComponent(draft, host, model::kApiProxy, draft.servers_up);
   draft.proxies_updated = std::move(draft.proxies_updated) + draft.brought_up[name][model::kApiProxy];
 }
 
