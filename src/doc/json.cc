@@ -1,7 +1,10 @@
 #include "doc/json.h"
 
+#include <algorithm>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <optional>
+#include <utility>
 
 namespace slipway::doc {
 namespace {
@@ -71,16 +74,46 @@ class Builder final : public Json::json_sax_t {
   std::vector<Container> open_;
 };
 
-Json Convert(const Value& value) {
-  if (value.is_bool()) return value.flag();
-  if (value.is_integer()) return value.integer();
-  if (value.is_real()) return value.real();
-  if (value.is_text()) return value.text();
-  if (value.is_null()) return nullptr;
-  Json json = value.is_list() ? Json::array() : Json::object();
-  for (const Value& item : value.list()) json.push_back(Convert(item));
-  for (const auto& [key, member] : value.map()) json[key] = Convert(member);
-  return json;
+void WriteText(const std::string& text, std::string& out) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) {
+    out.append(1, '"').append(text).append(1, '"');
+  } else {
+    out += Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
+}
+
+// Straight from our tree, since a copy as the library's would double a large one. With no `indent`, on one
+// line.
+void Write(const Value& value, std::optional<size_t> indent, std::string& out) {
+  if (value.is_text()) return WriteText(value.text(), out);
+  if (!value.is_list() && !value.is_map()) {
+    out += value.is_integer() ? std::to_string(value.integer())
+           : value.is_real()  ? Json(value.real()).dump()
+           : value.is_null()  ? "null"
+           : value.flag()     ? "true"
+                              : "false";
+    return;
+  }
+  const std::optional<size_t> deeper = indent ? std::optional(*indent + 2) : std::nullopt;
+  bool first = true;
+  const auto begin_item = [&] {
+    if (!std::exchange(first, false)) out += ',';
+    if (deeper) out.append(1, '\n').append(*deeper, ' ');
+  };
+  out += value.is_list() ? '[' : '{';
+  for (const Value& item : value.list()) {
+    begin_item();
+    Write(item, deeper, out);
+  }
+  for (const auto& [key, member] : value.map()) {
+    begin_item();
+    WriteText(key, out);
+    out += indent ? ": " : ":";
+    Write(member, deeper, out);
+  }
+  if (indent && !first) out.append(1, '\n').append(*indent, ' ');
+  out += value.is_list() ? ']' : '}';
 }
 
 }  // namespace
@@ -92,11 +125,16 @@ Result<Value> ParseJson(std::string_view text) {
 }
 
 std::string ToJson(const Value& value) {
-  return Convert(value).dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string out;
+  Write(value, std::nullopt, out);
+  return out;
 }
 
 std::string ToPrettyJson(const Value& value) {
-  return Convert(value).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  std::string out;
+  Write(value, 0, out);
+  out += '\n';
+  return out;
 }
 
 }  // namespace slipway::doc

@@ -2,6 +2,7 @@
 #include "doc/value.h"
 
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "base/address.h"
 #include "doc/codec.h"
@@ -52,6 +53,23 @@ TEST(Json, EqualValuesAreEqualBytes) {
             R"({"a":[true,null,"é\n"],"b":1.5})");
   EXPECT_EQ(ToPrettyJson(Json(R"({"a":[]})")), "{\n  \"a\": []\n}\n");
   EXPECT_EQ(ToJson("\xff"), "\"\xef\xbf\xbd\"");
+}
+
+// Digests on hosts were made from the library's bytes.
+TEST(Json, WritesWhatTheLibraryWrites) {
+  const std::string text =
+      R"({"": [], "a\"\u00e9": {}, "list": [[], [{}, [1]], {"k": {"l": null}}, true, false],
+      "numbers": [0, -9223372036854775808, 1.0, -0.0, 1e100, 0.1]})";
+  Value ours = Json(text);
+  nlohmann::json theirs = nlohmann::json::parse(text);
+  for (int byte = 0; byte < 256; ++byte) {
+    const std::string item{'a', static_cast<char>(byte)};
+    ours.Member("bytes").Append(item);
+    theirs["bytes"].push_back(item);
+  }
+  constexpr auto kReplace = nlohmann::json::error_handler_t::replace;
+  EXPECT_EQ(ToJson(ours), theirs.dump(-1, ' ', false, kReplace));
+  EXPECT_EQ(ToPrettyJson(ours), theirs.dump(2, ' ', false, kReplace) + "\n");
 }
 
 TEST(Json, KeepsSixtyFourBitIntegersExact) {
