@@ -35,8 +35,11 @@ std::string IpAddress::Bytes() const {
 }
 
 std::string IpAddress::ToString() const {
+  // inet_ntop would go through sprintf.
+  const auto byte = [&](int shift) { return std::to_string(static_cast<unsigned>(number_ >> shift & 255)); };
+  if (!is_v6()) return byte(24) + '.' + byte(16) + '.' + byte(8) + '.' + byte(0);
   std::array<char, INET6_ADDRSTRLEN> text{};
-  inet_ntop(is_v6() ? AF_INET6 : AF_INET, Bytes().data(), text.data(), text.size());
+  inet_ntop(AF_INET6, Bytes().data(), text.data(), text.size());
   return text.data();
 }
 

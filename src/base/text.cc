@@ -77,10 +77,11 @@ std::optional<std::int64_t> ParseInteger(std::string_view text) {
 
 std::string Hex(std::string_view bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex;
+  std::string hex(bytes.size() * 2, '\0');
+  auto digit = hex.begin();
   for (const unsigned char byte : bytes) {
-    hex += kDigits[byte >> 4];
-    hex += kDigits[byte & 15];
+    *digit++ = kDigits[byte >> 4];
+    *digit++ = kDigits[byte & 15];
   }
   return hex;
 }

@@ -44,8 +44,10 @@ Result<int> Plan(const Options& options, const Context& context) {
   TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
   TRY_ASSIGN(auto artifacts, OpenArtifacts(spec, options.bundle, context));
   const Cluster cluster(spec, std::move(artifacts));
-  TRY_ASSIGN(apply::Prepared prepared, options.from.empty() ? apply::Prepare(spec, cluster.world(), context)
-                                                            : CompareFiles(options.from, spec, context));
+  // Never freed: the process is about to end, and for thousands of hosts that would be a sixth of its time.
+  static apply::Prepared& prepared = *new apply::Prepared;
+  TRY_ASSIGN(prepared, options.from.empty() ? apply::Prepare(spec, cluster.world(), context)
+                                            : CompareFiles(options.from, spec, context));
   if (!options.stepwise) prepared.plan = plan::WithinOneMinor(std::move(prepared.plan));
   TRY_ASSIGN(const size_t missed, Narrow(prepared, options.only));
   const model::Plan& plan = prepared.plan;

@@ -21,7 +21,7 @@ std::vector<std::string> ComparableLines(const model::File& file) {
 
 void ListMissing(const std::vector<std::string>& lines, const std::vector<std::string>& from, char sign,
                  Difference& difference) {
-  std::multiset<std::string> left(from.begin(), from.end());
+  std::multiset<std::string_view> left(from.begin(), from.end());
   for (const std::string& line : lines) {
     if (!left.extract(line)) difference.details.push_back(fmt::format("  {} {}", sign, Trim(line)));
   }
@@ -29,9 +29,11 @@ void ListMissing(const std::vector<std::string>& lines, const std::vector<std::s
 
 void Explain(const model::File& before, const model::File& after, Difference& difference) {
   const size_t shown = difference.details.size();
-  ListMissing(ComparableLines(before), ComparableLines(after), '-', difference);
-  ListMissing(ComparableLines(after), ComparableLines(before), '+', difference);
-  if (difference.details.size() == shown && ComparableLines(before) != ComparableLines(after)) {
+  const std::vector<std::string> old_lines = ComparableLines(before);
+  const std::vector<std::string> new_lines = ComparableLines(after);
+  ListMissing(old_lines, new_lines, '-', difference);
+  ListMissing(new_lines, old_lines, '+', difference);
+  if (difference.details.size() == shown && old_lines != new_lines) {
     difference.details.emplace_back("  + the same lines, in another order");
   }
   if (before.mode != after.mode) {

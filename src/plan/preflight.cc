@@ -217,7 +217,7 @@ class HostChecks {
 
 std::string ArtifactKey(const model::Artifact& artifact) {
   if (!artifact.sha256.empty()) return artifact.sha256;
-  return fmt::format("{}/{}/{}/{}", artifact.component, artifact.version, artifact.arch, artifact.name);
+  return artifact.component + '/' + artifact.version + '/' + artifact.arch + '/' + artifact.name;
 }
 
 std::vector<model::Artifact> MissingArtifacts(const model::DesiredHost& host,
@@ -226,8 +226,8 @@ std::vector<model::Artifact> MissingArtifacts(const model::DesiredHost& host,
   std::vector<model::Artifact> missing;
   const auto add = [&](const std::vector<model::Component>& components) {
     for (const model::Component& component : components) {
-      for (const model::Artifact& artifact : component.Artifacts()) {
-        if (have.insert(ArtifactKey(artifact)).second) missing.push_back(artifact);
+      for (model::Artifact& artifact : component.Artifacts()) {
+        if (have.insert(ArtifactKey(artifact)).second) missing.push_back(std::move(artifact));
       }
     }
   };

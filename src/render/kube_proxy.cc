@@ -10,8 +10,9 @@ void DescribeKubeProxy(Builder& builder) {
   constexpr int kMetricsPort = 10249;
   constexpr int kHealthPort = 10256;
   constexpr const char* kLeaf = "kube-proxy";
-  const std::string kubeconfig =
-      builder.ForLikeHosts("kubeconfig", [](Builder& first) { return first.AddKubeconfig(kLeaf); });
+  const auto [program, kubeconfig] = builder.ForLikeHosts("files", [](Builder& first) {
+    return std::pair{first.AddProgram("kubernetes", model::kKubeProxy), first.AddKubeconfig(kLeaf)};
+  });
   builder.AddLeaf(kLeaf);
   const model::Host& host = builder.host();
   doc::Value config = Object({{"apiVersion", "kubeproxy.config.k8s.io/v1alpha1"},
@@ -28,8 +29,7 @@ void DescribeKubeProxy(Builder& builder) {
   config = builder.Configured(std::move(config), spec::kKubeProxyConfig);
   builder.AddService(
       {.description = "Kubernetes Service proxy",
-       .command = builder.Command(builder.AddProgram("kubernetes", model::kKubeProxy),
-                                  {{"config", builder.AddFile("config.yaml", doc::ToYaml(config))}},
+       .command = builder.Command(program, {{"config", builder.AddFile("config.yaml", doc::ToYaml(config))}},
                                   builder.Get(spec::kKubeProxyExtraArgs)),
        .after = {"slipway-proxy.service"}},
       LocalProbe(kHealthPort, "/livez"), {kMetricsPort, kHealthPort});

@@ -110,8 +110,8 @@ void AddCredentialProviders(Builder& builder, Flags& flags) {
                                                            {"providers", providers}}));
 }
 
-// Gives the flags that go with them.
-Flags AddFiles(Builder& builder) {
+// Gives the program, and the flags that go with the files.
+std::pair<std::string, Flags> AddFiles(Builder& builder) {
   Flags flags{{"config", builder.AddFile(ConfigFile(builder))},
               {"config-dir", AddFirstTaints(builder)},
               {"kubeconfig", builder.AddKubeconfig(kClientLeaf)}};
@@ -125,7 +125,7 @@ Flags AddFiles(Builder& builder) {
   // Nor this. After a restore the kubelet must start afresh, since its Node may not be in the backup.
   if (const std::int64_t epoch = builder.cluster().layout.epoch; epoch > 1)
     builder.AddFile("epoch", fmt::format("{}\n", epoch));
-  return flags;
+  return {builder.AddProgram("kubernetes", model::kKubelet), flags};
 }
 
 }  // namespace
@@ -150,14 +150,13 @@ std::vector<doc::Value> NodeTaints(const Cluster& cluster, const model::Host& ho
 }
 
 void DescribeKubelet(Builder& builder) {
-  Flags flags = builder.ForLikeHosts("files", AddFiles);
+  auto [program, flags] = builder.ForLikeHosts("files", AddFiles);
   const model::Host& host = builder.host();
   builder.AddTlsPort(builder.AddLeaf(kServingLeaf), host.At(builder.Get(spec::kKubeletPort)));
   builder.AddLeaf(kClientLeaf);
   flags.insert({{"hostname-override", host.name}, {"node-ip", Join(Spelt(host.addresses), ",")}});
   Unit unit{.description = "Kubernetes node agent",
-            .command = builder.Command(builder.AddProgram("kubernetes", model::kKubelet), flags,
-                                       builder.Get(spec::kKubeletExtraArgs)),
+            .command = builder.Command(program, flags, builder.Get(spec::kKubeletExtraArgs)),
             .after = {"containerd.service", "slipway-proxy.service"},
             .data_folders = {"/var/lib/kubelet", "/var/log/pods"}};
   // The kubelet is slow to notice a folder that is made after it has started.

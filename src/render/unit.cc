@@ -9,8 +9,11 @@ namespace {
 
 // `doubled` are the characters that systemd would expand in this kind of line.
 std::string Quote(std::string_view word, std::string_view doubled) {
+  const auto is_plain = [](char c) { return c > 0x20 && c < 0x7f && c != '"' && c != '\'' && c != '\\'; };
+  const bool plain = !word.empty() && word != ";" && std::ranges::all_of(word, is_plain);
+  if (plain && std::ranges::none_of(doubled, [&](char c) { return word.find(c) != std::string_view::npos; }))
+    return std::string(word);
   std::string escaped;
-  bool plain = !word.empty() && word != ";";
   for (const char c : word) {
     const auto byte = static_cast<unsigned char>(c);
     if (Contains(doubled, c)) {
@@ -23,7 +26,6 @@ std::string Quote(std::string_view word, std::string_view doubled) {
     } else {
       escaped += c;
     }
-    plain &= byte > 0x20 && byte < 0x7f && c != '"' && c != '\'' && c != '\\';
   }
   return plain ? escaped : "\"" + escaped + "\"";
 }
