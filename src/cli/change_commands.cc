@@ -19,9 +19,9 @@ Result<apply::Prepared> CompareFiles(const std::string& old_file, const spec::Sp
   if (!Exists(old_file)) return NotFound("--from: there is no file {}", old_file);
   TRY_ASSIGN(const spec::Spec old_spec, LoadSpec(old_file));
   TRY_ASSIGN(const auto index, OfflineIndex(spec, context));
-  TRY_ASSIGN(const model::Desired before, observe::DesireOffline(WithStandIns(old_spec), {}, index));
-  apply::Prepared prepared{.observed = plan::AsIfApplied(
-                               before, old_spec.Get(spec::kMachinesProvider) == "local" || before.cloud)};
+  TRY_ASSIGN(model::Desired before, observe::DesireOffline(WithStandIns(old_spec), {}, index));
+  const bool makes_machines = old_spec.Get(spec::kMachinesProvider) == "local" || before.cloud;
+  apply::Prepared prepared{.observed = plan::AsIfApplied(std::move(before), makes_machines)};
   TRY_ASSIGN(prepared.desired, observe::DesireOffline(WithStandIns(spec), prepared.observed, index));
   plan::AssumeNewHostsAreEmpty(prepared.desired, prepared.observed);
   prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);
@@ -47,8 +47,10 @@ Result<int> Plan(const Options& options, const Context& context) {
   TRY_ASSIGN(const spec::Spec spec, LoadSpec(options.file));
   TRY_ASSIGN(auto artifacts, OpenArtifacts(spec, options.bundle, context));
   const Cluster cluster(spec, std::move(artifacts));
-  TRY_ASSIGN(apply::Prepared prepared, options.from.empty() ? apply::Prepare(spec, cluster.world(), context)
-                                                            : CompareFiles(options.from, spec, context));
+  // Never freed: the process is about to end, and for thousands of hosts that would be a sixth of its time.
+  static apply::Prepared& prepared = *new apply::Prepared;
+  TRY_ASSIGN(prepared, options.from.empty() ? apply::Prepare(spec, cluster.world(), context)
+                                            : CompareFiles(options.from, spec, context));
   if (!options.stepwise) prepared.plan = plan::WithinOneMinor(std::move(prepared.plan));
   TRY_ASSIGN(const size_t missed, Narrow(prepared, options.only));
   const model::Plan& plan = prepared.plan;
