@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: debian-tree.sh [PACKAGE,...]
+# Usage: debian-tree.sh [--suite SUITE] [PACKAGE,...]
 # Prints the folder of a debian.tar with the lab's packages and the given ones, installing them if it is not cached.
 
 source "$(dirname "$0")/../lib/common.sh"
@@ -25,4 +25,8 @@ bootstrap_debian() {
     "$suite" - "deb $mirror $suite main" >"$out/debian.tar"
 }
 
+if [[ ${1:-} == --suite ]]; then
+  use_lab_suite "$2"
+  shift 2
+fi
 cached debian "" bootstrap_debian "$LAB_SUITE" "$PACKAGES${1:+,$1}"

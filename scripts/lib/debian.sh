@@ -1,9 +1,12 @@
 # shellcheck shell=bash
 # Debian packages: installing this machine's, and fetching those of a newer release.
 
-# The release that lab machines run and that their programs come from.
-LAB_SUITE=trixie
-LAB_KEYRING=/usr/share/keyrings/debian-archive-$LAB_SUITE-automatic.gpg
+# Names the release that lab machines run and that their programs come from.
+use_lab_suite() {
+  LAB_SUITE=$1
+  LAB_KEYRING=/usr/share/keyrings/debian-archive-$LAB_SUITE-automatic.gpg
+}
+use_lab_suite trixie
 
 # Installs those of the given packages that are missing.
 need_packages() {
