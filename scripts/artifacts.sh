@@ -3,6 +3,7 @@
 # Assembles an artifact folder from Debian's and conda-forge's packages, and prints its path.
 # Without micromamba, upstream's download sites take the place of conda-forge.
 # With --lab-only, makes just the lab's kernel and root image, and prints their folder.
+# scripts/lab/kind.sh says which kind of machine those are for.
 
 source "$(dirname "$0")/lib/common.sh"
 source "$ROOT/scripts/lib/cache.sh"
@@ -47,13 +48,23 @@ esac
 
 need_packages iproute2 nftables openssh-client util-linux jq binutils openssl
 
-root_image=$("$ROOT/scripts/lab/root-image.sh")
-kernel=$("$ROOT/scripts/lab/kernel.sh")
-
-# Slipway looks here when its artifact source has no `lab` component.
-lab_links=$CACHE_HOME/slipway/lab
+# Slipway looks here when its artifact source has no `lab` component, and prefers what is in qemu/.
+lab_links=${SLIPWAY_LAB_LINKS:-$CACHE_HOME/slipway/lab}
 mkdir -p "$lab_links"
-ln -sf "$kernel" "$root_image" "$lab_links"
+kind=$("$ROOT/scripts/lab/kind.sh")
+if [[ $kind == qemu ]]; then
+  need_packages qemu-system-x86
+  images=$("$ROOT/scripts/lab/qemu-images.sh")
+  lab_files=("$images"/{kernel,root.img,initramfs})
+  ln -sfn "$images" "$lab_links/qemu"
+  lab_links+=/qemu
+else
+  root_image=$("$ROOT/scripts/lab/root-image.sh")
+  kernel=$("$ROOT/scripts/lab/kernel.sh")
+  lab_files=("$kernel" "$root_image")
+  ln -sf "${lab_files[@]}" "$lab_links"
+  rm -f "$lab_links/qemu"
+fi
 if [[ $* == --lab-only ]]; then
   echo "$lab_links"
   exit
@@ -74,5 +85,5 @@ parts+=("$(component coredns "$COREDNS_VERSION")")
 parts+=("$(component busybox)")
 parts+=("$(component node-exporter)")
 parts+=("$(component helm "$HELM_VERSION")")
-parts+=("$(component lab "$kernel" "$root_image")")
+parts+=("$(component lab "${lab_files[@]}")")
 cached artifacts "" assemble "${parts[@]}"

@@ -86,9 +86,10 @@ busybox_component() {
 }
 
 lab_component() {
-  local out=$1 kernel=$2 root_image=$3
-  publish "$out" lab 1 "$kernel"
-  publish "$out" lab 1 "$root_image"
+  local out=$1 file
+  for file in "${@:2}"; do
+    publish "$out" lab 1 "$file"
+  done
 }
 
 unpack_conda_packages() {

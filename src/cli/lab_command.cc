@@ -66,7 +66,7 @@ Status List(const Call& call) {
 
 Status Start(const Call& call) {
   std::map<std::string, std::string> options{
-      {"--network", ""}, {"--kernel", ""}, {"--root", ""}, {"--memory", "2Gi"}};
+      {"--network", ""}, {"--kernel", ""}, {"--root", ""}, {"--initramfs", ""}, {"--memory", "2Gi"}};
   TRY_ASSIGN(const Arguments rest, TakeOptions(call.args, options));
   if (rest.size() != 2 || options["--network"].empty()) {
     return Refused("`slipway lab start` needs a host, its addresses and --network");
@@ -75,9 +75,11 @@ Status Start(const Call& call) {
   TRY_ASSIGN(spec.addresses, ParseList<IpAddress>(rest[1]));
   TRY_ASSIGN(spec.memory_bytes, ParseBytes(options["--memory"]).Within("--memory"));
   TRY_ASSIGN(const auto networks, ParseList<IpRange>(options["--network"]).Within("--network"));
-  lab::Images images{.kernel = options["--kernel"], .root = options["--root"]};
+  lab::Images images{
+      .kernel = options["--kernel"], .root = options["--root"], .initramfs = options["--initramfs"]};
   if (images.kernel.empty() || images.root.empty()) {
     TRY_ASSIGN(const lab::Images cached, lab::CachedImages());
+    if (images.kernel.empty() && images.initramfs.empty()) images.initramfs = cached.initramfs;
     if (images.kernel.empty()) images.kernel = cached.kernel;
     if (images.root.empty()) images.root = cached.root;
   }
@@ -159,7 +161,9 @@ struct Subcommand {
 
 constexpr auto kSubcommands = std::to_array<Subcommand>({
     {"list", "", 0, 0, List, "Show the machines"},
-    {"start", "HOST ADDRESS[,ADDRESS] --network RANGE[,RANGE] [--kernel PATH] [--root PATH] [--memory 2Gi]",
+    {"start",
+     "HOST ADDRESS[,ADDRESS] --network RANGE[,RANGE] [--kernel PATH] [--root PATH] "
+     "[--initramfs PATH] [--memory 2Gi]",
      2, kMany, Start, "Create a bare machine and boot it"},
     {"power-off", "HOST...", 1, kMany, OnEachMachine<&lab::Lab::PowerOff>, "Cut the power"},
     {"power-on", "HOST...", 1, kMany, OnEachMachine<&lab::Lab::PowerOn>, "Boot, and wait for SSH"},

@@ -9,12 +9,13 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "lab/addressing.h"
+#include "lab/boot.h"
 #include "lab/daemon.h"
 #include "lab/forwarder.h"
+#include "lab/kinds.h"
 #include "lab/network.h"
 #include "lab/ssh_files.h"
 #include "lab/state.h"
-#include "lab/uml.h"
 
 namespace slipway::lab {
 namespace {
@@ -40,12 +41,10 @@ Result<std::vector<MachineSpec>> Specs(const State& state) {
   return specs;
 }
 
-Result<Images> CheckedImages(const Images& given) {
-  const Images images{.kernel = Canonical(given.kernel), .root = Canonical(given.root)};
-  if (access(images.kernel.c_str(), X_OK) != 0)
-    return SystemError("cannot run the lab's kernel " + given.kernel);
-  if (access(images.root.c_str(), R_OK) != 0) return SystemError("cannot read the lab's image " + given.root);
-  return images;
+Images Canonical(const Images& images) {
+  return {.kernel = Canonical(images.kernel),
+          .root = Canonical(images.root),
+          .initramfs = images.initramfs.empty() ? "" : Canonical(images.initramfs)};
 }
 
 // A machine under its lock.
@@ -85,7 +84,10 @@ Status Register(const State& state, const MachineSpec& spec, const Images& image
     return Refused("{} is running with other addresses or memory: power it off first", spec.name);
   }
   record.spec = spec;
-  TRY_ASSIGN(record.images, CheckedImages(images));
+  TRY(CheckImages(images));
+  if (!Exists(state.MachineFile(spec.name, "disk.img")) || CanBootDiskOf(Canonical(images), record.images)) {
+    record.images = Canonical(images);
+  }
   TRY(EnsureKey(state.MachineFile(spec.name, kHostKey), context));
   return state.SaveMachine(record);
 }
@@ -137,6 +139,9 @@ Status SetRunningClock(const Lab& lab, const std::string& machine, Duration offs
 
 Result<Images> CachedImages() {
   const std::string folder = UserDirectory("XDG_CACHE_HOME", ".cache") + "/slipway/lab";
+  if (const std::string qemu = folder + "/qemu"; Exists(qemu)) {
+    return Images{.kernel = qemu + "/kernel", .root = qemu + "/root.img", .initramfs = qemu + "/initramfs"};
+  }
   Images images{.kernel = folder + "/kernel", .root = folder + "/root.img"};
   if (Exists(images.kernel) && Exists(images.root)) return images;
   return NotFound(
@@ -219,7 +224,7 @@ Status Lab::Reboot(const std::string& machine, const Context& context) const {
 
 Status Lab::Wipe(const std::string& machine, const Context& context) const {
   TRY_ASSIGN(Held held, Hold(*this, machine, context));
-  TRY(CheckedImages(held.record.images));
+  TRY(CheckImages(held.record.images));
   TRY(KillDaemon(held.state.PidFile(machine), context).Within(machine));
   TRY(RemoveAll(held.state.MachineFile(machine, "disk.img")));
   return BootAndWait(*this, std::move(held), context);

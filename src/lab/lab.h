@@ -1,5 +1,5 @@
-// A lab: real machines on this computer, each a User-Mode Linux process with its own kernel, systemd and
-// sshd, on a bridge in a network namespace that has no route out.
+// A lab: real machines on this computer, each a User-Mode Linux or QEMU process with its own kernel, systemd
+// and sshd, on a bridge in a network namespace that has no route out.
 #pragma once
 
 #include <cstdint>
@@ -13,8 +13,9 @@
 namespace slipway::lab {
 
 struct Images {
-  std::string kernel;  // Must stay where it is: every boot runs it.
-  std::string root;    // Copied for each new disk, and never changed.
+  std::string kernel;     // Must stay where it is: every boot runs it.
+  std::string root;       // Copied for each new disk, and never changed.
+  std::string initramfs;  // Only for QEMU. Must stay, like the kernel.
 };
 
 // The images that `./dev artifacts` linked into the user's cache; kNotFound if it has not.
@@ -50,7 +51,8 @@ class Lab {
   Status EnsureNetwork(const std::vector<IpRange>& networks, const Context& context) const;
 
   // Creates the machine if it is absent, powers it on if it is off, and returns when its sshd answers. A
-  // machine that is off takes the new spec and images; one that is running refuses a different spec.
+  // machine that is off takes the new spec, and the new images if they can boot its disk; one that is running
+  // refuses a different spec.
   Status Start(const MachineSpec& spec, const Images& images, const Context& context) const;
   // A power cut.
   Status PowerOff(const std::string& machine, const Context& context) const;

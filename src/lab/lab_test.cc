@@ -9,9 +9,9 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "lab/addressing.h"
+#include "lab/boot.h"
 #include "lab/ssh_files.h"
 #include "lab/state.h"
-#include "lab/uml.h"
 #include "support/testing.h"
 
 namespace slipway::lab {
@@ -56,6 +56,15 @@ TEST_F(LabFolder, AHalfMadeLabIsListedAndDestroyed) {
   EXPECT_FALSE(machines[0].running);
   EXPECT_OK(lab_.Destroy(context_));
   EXPECT_FALSE(Exists(lab_.directory()));
+}
+
+TEST_F(LabFolder, OnlyAMachineWithAnInitramfsRecordsOne) {
+  const State state = Must(State::Open(lab_));
+  ASSERT_OK(state.SaveMachine({.spec = spec_, .images = {"/kernel", "/root.img", "/initramfs"}}));
+  EXPECT_EQ(Must(state.LoadMachine("a")).images.initramfs, "/initramfs");
+  ASSERT_OK(state.SaveMachine({.spec = spec_, .images = {"/kernel", "/root.img"}}));
+  EXPECT_THAT(Must(ReadFile(state.MachineFile("a", "machine.json"))), Not(HasSubstr("initramfs")));
+  EXPECT_EQ(Must(state.LoadMachine("a")).images.initramfs, "");
 }
 
 TEST_F(LabFolder, DestroyLeavesWhatIsNotALab) {

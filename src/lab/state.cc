@@ -138,16 +138,19 @@ Result<MachineRecord> State::LoadMachine(const std::string& machine) const {
   return MachineRecord{.spec = {.name = machine,
                                 .addresses = std::move(addresses),
                                 .memory_bytes = file["memoryBytes"].integer()},
-                       .images = {.kernel = file["kernel"].text(), .root = file["root"].text()},
+                       .images = {.kernel = file["kernel"].text(),
+                                  .root = file["root"].text(),
+                                  .initramfs = file["initramfs"].text()},
                        .clock_offset = Duration(file["clockOffsetMs"].integer())};
 }
 
 Status State::SaveMachine(const MachineRecord& record) const {
-  const doc::Value file = doc::Object({{"addresses", Spell(record.spec.addresses)},
-                                       {"memoryBytes", record.spec.memory_bytes},
-                                       {"kernel", record.images.kernel},
-                                       {"root", record.images.root},
-                                       {"clockOffsetMs", record.clock_offset.count()}});
+  doc::Value file = doc::Object({{"addresses", Spell(record.spec.addresses)},
+                                 {"memoryBytes", record.spec.memory_bytes},
+                                 {"kernel", record.images.kernel},
+                                 {"root", record.images.root},
+                                 {"clockOffsetMs", record.clock_offset.count()}});
+  if (!record.images.initramfs.empty()) file.Set("initramfs", record.images.initramfs);
   return WriteFileAtomically(MachineFile(record.spec.name, kMachineFile), doc::ToPrettyJson(file), 0600);
 }
 

@@ -54,8 +54,14 @@ class LocalProvider final : public Provider {
     lab::Images images;
     for (const model::Artifact& artifact : index) {
       if (artifact.component != "lab") continue;
-      TRY_ASSIGN((artifact.name == "kernel" ? images.kernel : images.root),
-                 artifacts_.Fetch(artifact, context));
+      TRY_ASSIGN(const std::string path, artifacts_.Fetch(artifact, context));
+      if (artifact.name == "kernel") {
+        images.kernel = path;
+      } else if (artifact.name == "initramfs") {
+        images.initramfs = path;
+      } else {
+        images.root = path;
+      }
     }
     if (images.kernel.empty() || images.root.empty()) return lab::CachedImages();
     return images;

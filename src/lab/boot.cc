@@ -1,4 +1,4 @@
-#include "lab/uml.h"
+#include "lab/boot.h"
 
 #include <fcntl.h>
 #include <sys/sendfile.h>
@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "lab/addressing.h"
 #include "lab/daemon.h"
+#include "lab/kinds.h"
 #include "lab/seed.h"
 #include "lab/ssh_files.h"
 
@@ -42,26 +43,6 @@ Status ProbeSsh(const Network& network, const IpAddress& address, const Context&
 
 }  // namespace
 
-std::vector<std::string> KernelCommand(const MachineRecord& machine) {
-  const std::string& name = machine.spec.name;
-  return {machine.images.kernel,
-          "seccomp=on",  // Several times faster than ptrace.
-          fmt::format("mem={}M", machine.spec.memory_bytes >> 20),
-          "ubd0=disk.img",
-          "ubd1r=seed.img",
-          "root=/dev/ubda",
-          "rootfstype=ext4",
-          "rw",
-          "init=/usr/lib/lab/init",
-          fmt::format("vec0:transport=tap,ifname={},mac={},gro=1", TapName(name), MacAddress(name)),
-          "dummy.numdummies=0",
-          "con=null",
-          "con0=null,fd:1",
-          "uml_dir=.",
-          "umid=uml",
-          "TERM=dumb"};
-}
-
 Status CopySparse(const std::string& from, const std::string& to, const Context& context) {
   const Fd source(open(from.c_str(), O_RDONLY | O_CLOEXEC));
   if (!source.valid()) return SystemError("cannot read " + from);
@@ -88,13 +69,14 @@ Status WriteSeed(const State& state, const MachineRecord& machine) {
   TRY_ASSIGN(seed.authorized_key, ReadFile(state.PathOf(kClientKey) + ".pub"));
   TRY_ASSIGN(seed.machine_id, ReadFile("/proc/sys/kernel/random/uuid"));
   std::erase(seed.machine_id, '-');
-  return WriteFileAtomically(state.MachineFile(machine.spec.name, "seed.img"), RenderSeed(seed), 0600);
+  return StoreSeed(machine.images, state.MachineFile(machine.spec.name, "seed.img"), RenderSeed(seed));
 }
 
 Status Boot(const State& state, const Network& network, const MachineRecord& machine,
             const Context& context) {
   const std::string& name = machine.spec.name;
   if (DaemonIsRunning(state.PidFile(name))) return {};
+  TRY_ASSIGN(const auto command, MachineCommand(machine));
   if (const std::string disk = state.MachineFile(name, "disk.img"); !Exists(disk)) {
     TRY(CopySparse(machine.images.root, disk, context));
   }
@@ -103,7 +85,7 @@ Status Boot(const State& state, const Network& network, const MachineRecord& mac
   TRY(network.Plug(name, context));
   TRY_ASSIGN(const Fd network_namespace, network.Open());
   // UML takes the top of its address space from its environment. With PATH alone, init crashes.
-  return StartDaemon({.argv = KernelCommand(machine),
+  return StartDaemon({.argv = command,
                       .environment = {"PATH=/usr/bin:/bin", "HOME=/"},
                       .directory = state.MachineDirectory(name),
                       .log = state.ConsoleFile(name),

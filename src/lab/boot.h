@@ -1,16 +1,12 @@
-// One machine as a User-Mode Linux process. The caller holds the machine's lock for all but WaitForSsh.
+// Booting one machine, of either kind. The caller holds the machine's lock for all but WaitForSsh.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "lab/network.h"
 #include "lab/state.h"
 
 namespace slipway::lab {
-
-// Its paths are relative to the machine's folder: UML has short buffers, and splits at spaces and commas.
-std::vector<std::string> KernelCommand(const MachineRecord& machine);
 
 // Copies a file without filling its holes. The copy appears whole or not at all.
 Status CopySparse(const std::string& from, const std::string& to, const Context& context);
