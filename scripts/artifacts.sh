@@ -78,7 +78,12 @@ for suite in ${SLIPWAY_ETCD_SUITES:-$LAB_SUITE}; do
   parts+=("$(component etcd "$suite")")
 done
 parts+=("$(component containerd)")
-parts+=("$(component runc "$RUNC_VERSION")")
+# conda-forge's needs the host to have libseccomp 2.6.
+if [[ -n ${SLIPWAY_RUNC_SUITE:-} ]]; then
+  parts+=("$(component debian-runc "$SLIPWAY_RUNC_SUITE")")
+else
+  parts+=("$(component runc "$RUNC_VERSION")")
+fi
 parts+=("$(component cni-plugins "$CNI_PLUGINS_VERSION")")
 parts+=("$(component pause "$PAUSE_VERSION")")
 parts+=("$(component coredns "$COREDNS_VERSION")")

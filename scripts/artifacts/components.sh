@@ -47,6 +47,13 @@ runc_component() {
   publish_programs "$out" runc "$version" conda/bin/runc
 }
 
+debian_runc_component() {
+  local out=$1 suite=$2 version
+  unpack_debian_packages "$suite" debian runc
+  version=$(debian_package_version runc)
+  publish_programs "$out" runc "$version" debian/usr/sbin/runc
+}
+
 cni_plugins_component() {
   local out=$1 version=$2
   unpack_conda_packages conda "cni-plugins==$version"
