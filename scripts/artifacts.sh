@@ -3,7 +3,7 @@
 # Assembles an artifact folder from Debian's and conda-forge's packages, and prints its path.
 # Without micromamba, upstream's download sites take the place of conda-forge.
 # With --lab-only, makes just the lab's kernel and root image, and prints their folder.
-# scripts/lab/kind.sh says which kind of machine those are for.
+# scripts/lab/kind.sh says which kind of machine those are for, and SLIPWAY_LAB_LINKS where they are linked.
 
 source "$(dirname "$0")/lib/common.sh"
 source "$ROOT/scripts/lib/cache.sh"

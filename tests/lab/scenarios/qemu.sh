@@ -4,7 +4,6 @@
 source "$ROOT/scripts/lib/qemu.sh"
 
 export SLIPWAY_LAB_EMULATE=1
-UML_ARTIFACTS=$SLIPWAY_ARTIFACTS
 # A cache of its own, so that the user's links stay as they are.
 OWN_CACHE=$WORK/qemu-cache
 SLIPWAY_ARTIFACTS=$(SLIPWAY_LAB_LINKS=$OWN_CACHE/slipway/lab SLIPWAY_LAB_KIND=qemu "$ROOT/scripts/artifacts.sh")
@@ -55,12 +54,11 @@ part_machine() {
   [[ $(inside 'cat /proc/sys/kernel/random/boot_id') != "$boot" ]] || fail "it did not reboot"
   expect_clock_ahead 720000
 
-  step "a power cut keeps what was flushed, and the disk keeps its kind of machine"
+  step "a power cut keeps what was flushed, and images of the other kind are not taken for this disk"
   inside 'echo cut >>/root/note && sync'
   lab power-off one
   is_off
-  timed "boot after a power cut" start --kernel "$(SLIPWAY_ARTIFACTS=$UML_ARTIFACTS artifact kernel)" \
-    --root "$(SLIPWAY_ARTIFACTS=$UML_ARTIFACTS artifact root.img)"
+  timed "boot after a power cut" start --kernel /bin/false --root "$(artifact root.img)"
   expect_equal "the disk" "$(inside 'cat /root/note /etc/machine-id')" $'rebooted\ncut\n'"$id"
 
   step "a wipe keeps the host key and the clock, and nothing of the disk"
