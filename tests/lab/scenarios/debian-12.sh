@@ -57,7 +57,8 @@ step "a second apply changes nothing"
 files=$(file_versions)
 runs=$(service_runs)
 expect_text <(echo "$files") "old /etc/slipway/kubelet/config.yaml"
-expect_text <(echo "$runs") "old kubelet.service" "old etcd.service"
+expect_text <(echo "$runs") "old kubelet.service"
+expect_text <(echo "$runs") "old etcd.service"
 expect_exit 0 slipway apply --yes
 expect_text output "No changes"
 expect_equal "files" "$(file_versions)" "$files"
