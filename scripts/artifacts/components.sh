@@ -47,6 +47,13 @@ runc_component() {
   publish_programs "$out" runc "$version" conda/bin/runc
 }
 
+debian_runc_component() {
+  local out=$1 suite=$2 version
+  unpack_debian_packages "$suite" debian runc
+  version=$(debian_package_version runc)
+  publish_programs "$out" runc "$version" debian/usr/sbin/runc
+}
+
 cni_plugins_component() {
   local out=$1 version=$2
   unpack_conda_packages conda "cni-plugins==$version"
@@ -86,9 +93,10 @@ busybox_component() {
 }
 
 lab_component() {
-  local out=$1 kernel=$2 root_image=$3
-  publish "$out" lab 1 "$kernel"
-  publish "$out" lab 1 "$root_image"
+  local out=$1 file
+  for file in "${@:2}"; do
+    publish "$out" lab 1 "$file"
+  done
 }
 
 unpack_conda_packages() {
