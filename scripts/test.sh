@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: test.sh [--all | --live-hetzner | asan [NAME...] | tsan [NAME...] | fuzz [--seconds COUNT] [TARGET...] | SCENARIO...]
+# Usage: test.sh [--all | --live-hetzner | CHECK [ARG...] | SCENARIO...]
 # Runs every check, the cheap ones first; or only what is named.
 
 source "$(dirname "$0")/lib/common.sh"
@@ -46,8 +46,20 @@ fuzz() {
   "$ROOT/tests/fuzz/run" "$ROOT/build-sanitize/tests/fuzz/fuzz" "$@"
 }
 
+campaign() {
+  configure build
+  compile build campaign
+  (cd "$ROOT" && timeout 48h build/tests/campaign/campaign "$@")
+}
+
+planted-bugs() {
+  configure build
+  compile build planted-bugs
+  "$ROOT/tests/campaign/planted-bugs.sh" "$ROOT/build"
+}
+
 export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1} TSAN_OPTIONS=${TSAN_OPTIONS:-halt_on_error=1}
-if [[ ${1:-} =~ ^(asan|tsan|fuzz)$ ]]; then
+if [[ ${1:-} =~ ^(asan|tsan|fuzz|campaign|planted-bugs)$ ]]; then
   "$@"
   exit
 fi
@@ -59,8 +71,8 @@ if (($# == 0)) || [[ $* == --all ]]; then
 fi
 if [[ $* == --all ]]; then
   (cd "$ROOT" && SLIPWAY_LONG_TESTS=1 timeout 3h build/tests/sim/sim_test --gtest_brief=1)
-  for check in asan tsan fuzz; do "$check"; done
-  (cd "$ROOT" && timeout 48h build/tests/sim/campaign --seeds 100000)
+  for check in planted-bugs asan tsan fuzz; do "$check"; done
+  campaign --seeds 100000
 fi
 
 # Tests contact no download site, so they cannot fall back on upstream as the demo does.

@@ -76,24 +76,10 @@ apiServer:
 YAML
 }
 
-# Each node gets a bridge with its Node's range, and routes to the others.
-connect_pods() {
-  local node range other block routes
-  kubectl get nodes -o 'jsonpath={range .items[*]}{.metadata.name} {.spec.podCIDR}{"\n"}{end}' >ranges
-  while read -r node range; do
-    routes=""
-    while read -r other block; do [[ $other == "$node" ]] || routes+="ip route add $block via ${ADDRESS[$other]}; "; done <ranges
-    bridge_network "$range" | on "$node" "cat >/etc/cni/net.d/10-pods.conflist; $routes
-      nft 'table ip pods { chain out { type nat hook postrouting priority 100; ip saddr $range ip daddr != 10.244.0.0/16 masquerade; }; }'"
-  done <ranges
-}
-
 settle_in() {
   on "${CONTROL[0]}" 'cat /etc/kubernetes/admin.conf' >admin.conf
   connect_pods
-  # kubeadm's own is too new for the lab's CoreDNS.
-  kubectl -n kube-system patch configmap coredns -p '{"data": {"Corefile":
-    ".:53 {\n health\n ready\n hosts {\n 192.0.2.77 printer.example.com\n fallthrough\n }\n kubernetes cluster.local\n}\n"}}'
+  replace_corefile $'hosts {\n 192.0.2.77 printer.example.com\n fallthrough\n }'
   kubectl -n kube-system rollout restart deployment/coredns
   wait_for 240 nodes_ready $((${#CONTROL[@]} + ${#WORKERS[@]}))
   wait_for 240 kubectl -n kube-system rollout status deployment/coredns --timeout=20s

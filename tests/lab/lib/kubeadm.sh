@@ -23,6 +23,7 @@ program() {
 # lists protocols by number, and kube-proxy deletes its own rules as strangers.
 make_kubeadm_images() {
   local name tag
+  rm -rf images
   mkdir -p images rootfs/usr/local/bin
   # shellcheck disable=SC2016 # The host's shell expands it.
   on "${CONTROL[0]}" 'tools="/usr/sbin/nft /usr/sbin/iptables /usr/sbin/iptables-save /usr/sbin/iptables-restore"
@@ -117,10 +118,13 @@ ${2:-}
 YAML
 }
 
-# Workers join side by side. Control-plane hosts join in turn, since etcd takes one learner at a time.
-run_kubeadm() {
-  local host pid pids=()
+kubeadm_init() {
   timeout 600 "$SLIPWAY" ssh "${CONTROL[0]}" -- 'kubeadm init --config /etc/kubeadm.yaml --upload-certs' </dev/null
+}
+
+# Workers join side by side. Control-plane hosts join in turn, since etcd takes one learner at a time.
+kubeadm_join_all() {
+  local host pid pids=()
   for host in "${WORKERS[@]}"; do
     kubeadm_join "$host" &
     pids+=($!)
@@ -131,8 +135,32 @@ run_kubeadm() {
   for pid in "${pids[@]}"; do wait "$pid"; done
 }
 
+run_kubeadm() {
+  kubeadm_init
+  kubeadm_join_all
+}
+
+# replace_corefile PLUGIN: kubeadm's own is too new for the lab's CoreDNS.
+replace_corefile() {
+  kubectl -n kube-system patch configmap coredns -p "$(jq -n --arg plugin "$1" \
+    '{data: {Corefile: ".:53 {\n health\n ready\n \($plugin)\n kubernetes cluster.local\n}\n"}}')"
+}
+
 # bridge_network RANGE: a CNI configuration for the pods of one node.
 bridge_network() {
   jq -n --arg subnet "$1" '{cniVersion: "1.0.0", name: "pods", plugins: [{type: "bridge", bridge: "cni0",
     isDefaultGateway: true, ipam: {type: "host-local", ranges: [[{$subnet}]]}}]}'
+}
+
+# Each node gets a bridge with its Node's range, and routes to the others.
+connect_pods() {
+  local node range other block address routes
+  kubectl get nodes -o json | jq -r '.items[] |
+    "\(.metadata.name) \(.spec.podCIDR) \(first(.status.addresses[] | select(.type == "InternalIP")).address)"' >ranges
+  while read -r node range _; do
+    routes=""
+    while read -r other block address; do [[ $other == "$node" ]] || routes+="ip route add $block via $address; "; done <ranges
+    bridge_network "$range" | on "$node" "cat >/etc/cni/net.d/10-pods.conflist; $routes
+      nft 'table ip pods { chain out { type nat hook postrouting priority 100; ip saddr $range ip daddr != 10.244.0.0/16 masquerade; }; }'"
+  done <ranges
 }

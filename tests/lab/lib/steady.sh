@@ -105,15 +105,20 @@ excuse() {
 
 failures_in() { jq -n '[inputs | select((.error // "") != "")] | length' "$1"; }
 
-# Fails on any lost write, and on any failed request outside the unplanned faults.
-judge_steady_client() {
-  local line
+# Leaves the whole ledger, and in ./stored what the cluster has of it.
+stop_steady_client() {
   on "$STEADY_HOST" 'touch /opt/steady/stop'
   on "$STEADY_NODE" 'touch /opt/steady/stop'
   wait_for 120 steady_has_ended
   kill "$LEDGER_PID"
   wait "$LEDGER_PID" || true
   kubectl -n "$STEADY_NAMESPACE" get configmaps -o name >stored
+}
+
+# Fails on any lost write, and on any failed request outside the unplanned faults.
+judge_steady_client() {
+  local line
+  stop_steady_client
   # shellcheck disable=SC2016 # jq expands these.
   excuse '.arrived as $time | any($cuts[]; .[0] <= $time and $time <= .[1])' <ledger >planned
   [[ ! -s cuts ]] || figure "$(($(failures_in ledger) - $(failures_in planned))) requests failed during unplanned faults"
