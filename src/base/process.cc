@@ -16,14 +16,6 @@
 namespace slipway {
 namespace {
 
-std::vector<char*> ArgumentPointers(const std::vector<std::string>& argv) {
-  std::vector<char*> pointers;
-  pointers.reserve(argv.size() + 1);
-  for (const std::string& argument : argv) pointers.push_back(const_cast<char*>(argument.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 struct Pipe {
   Fd read, write;
 };
@@ -52,6 +44,14 @@ void Feed(Fd& fd, std::string_view& input) {
 }
 
 }  // namespace
+
+std::vector<char*> ArgumentPointers(const std::vector<std::string>& argv) {
+  std::vector<char*> pointers;
+  pointers.reserve(argv.size() + 1);
+  for (const std::string& argument : argv) pointers.push_back(const_cast<char*>(argument.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 Result<Process> Process::Start(const std::vector<std::string>& argv) {
   TRY_ASSIGN(Pipe input, MakePipe());

@@ -49,6 +49,8 @@ Result<std::string> RunChecked(const std::vector<std::string>& argv, const Conte
                                std::string_view input = {});
 // Replaces this process. Returns only on failure.
 Error Exec(const std::vector<std::string>& argv);
+// As exec takes them. They point into `argv`.
+std::vector<char*> ArgumentPointers(const std::vector<std::string>& argv);
 // The path of the running executable.
 Result<std::string> OwnExecutable();
 

@@ -11,6 +11,7 @@
 #include <csignal>
 
 #include "base/files.h"
+#include "base/process.h"
 #include "base/text.h"
 
 namespace slipway::lab {
@@ -46,14 +47,6 @@ Status CheckGroupIsGone(int group) {
     }
   }
   return {};
-}
-
-std::vector<char*> Pointers(const std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
 }
 
 // All that the child needs, made beforehand: after a fork in a threaded program it may not allocate.
@@ -133,8 +126,8 @@ Status StartDaemon(const DaemonSpec& spec, const std::string& pid_file, const Co
   const Fd channel(ends[0]);
   Fd far_end(ends[1]);
   TRY(Fork({.spec = spec,
-            .argv = Pointers(spec.argv),
-            .environment = Pointers(spec.environment),
+            .argv = ArgumentPointers(spec.argv),
+            .environment = ArgumentPointers(spec.environment),
             .input = spec.input < 0 ? nothing.get() : spec.input,
             .log = log.get(),
             .channel = far_end.get()}));

@@ -119,6 +119,15 @@ hashes_agree() {
 etcd_leader() { { slipway status -o json || true; } | jq -er '.hosts[] | select(.etcd == "leader") | .name'; }
 cluster_id() { on "$1" 'sudo cat /var/lib/slipway/record.json' | jq -er .stamp.clusterId; }
 
+# finish_creation ID: one apply makes the cluster that a killed one began.
+finish_creation() {
+  local host
+  bring_up
+  nodes_ready 5
+  expect_converged
+  for host in "${CONTROL[@]}"; do expect_equal "the cluster's ID on $host" "$(cluster_id "$host")" "$1"; done
+}
+
 # has_in_order FILE PATTERN...: a line matches each, after one that matches the one before.
 has_in_order() {
   awk 'BEGIN { for (i = 2; i < ARGC; i++) wanted[++count] = ARGV[i]; ARGC = 2 }

@@ -7,12 +7,7 @@ kill_apply_at 'issue-certificates: done'
 id=$(cluster_id control-1)
 kill_apply_at 'form-etcd etcd: done'
 
-bring_up
-nodes_ready 5
-expect_converged
-for host in "${CONTROL[@]}"; do
-  expect_equal "the cluster's ID on $host" "$(cluster_id "$host")" "$id"
-done
+finish_creation "$id"
 expect_equal "etcd's voters" "$(etcdctl_on control-1 'member list' | grep -c 'started.*false$')" 3
 expect_traffic "${WORKERS[@]}"
 for host in "${HOSTS[@]}"; do

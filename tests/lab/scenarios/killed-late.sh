@@ -7,11 +7,8 @@ id=$(cluster_id control-1)
 keys=$(on control-1 'sha256sum /var/lib/slipway/values.json')
 etcd=$(service_runs "${CONTROL[@]}" | grep etcd.service)
 
-bring_up
-nodes_ready 5
-expect_converged
+finish_creation "$id"
 for host in "${CONTROL[@]}"; do
-  expect_equal "the cluster's ID on $host" "$(cluster_id "$host")" "$id"
   expect_equal "the keys on $host" "$(on "$host" 'sha256sum /var/lib/slipway/values.json')" "$keys"
 done
 expect_equal "etcd's processes" "$(service_runs "${CONTROL[@]}" | grep etcd.service)" "$etcd"
