@@ -181,6 +181,15 @@ TEST(Kubeadm, AssumesNoRangesOfAClusterThatIsOnlyJoined) {
               ::testing::IsSupersetOf({"network.pods", "network.services", "network.dnsDomain"}));
 }
 
+TEST(Kubeadm, DecodesAProxysUserAndTrimsTheClustersName) {
+  ExpectWritten(Must(ImportText(ImportKubeadm, R"(apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+clusterName: Prod_
+apiServer: {extraEnvs: [{name: HTTPS_PROXY, value: "http://corp%5Cops:word@proxy.example:3128"}]}
+)")),
+                R"({name: prod, proxy.username: 'corp\ops'})");
+}
+
 TEST(Formats, RefuseAnotherKindOfFile) {
   EXPECT_THAT(
       MessageOf(ImportText(ImportKubeadm, "kind: ClusterConfiguration\napiVersion: kubeadm.k8s.io/v1beta2")),

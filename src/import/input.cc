@@ -130,8 +130,6 @@ Result<std::string> ReadText(const std::string& path) {
   return text;
 }
 
-Input FromYaml(const doc::YamlNode& node, const Diagnostics& file) { return Convert(node, file, 0); }
-
 Input FromValue(const doc::Value& value, const Place& place) {
   if (!value.is_list() && !value.is_map()) return {.place = place, .scalar = value};
   Input input{.kind = value.is_list() ? Input::Kind::kList : Input::Kind::kMap, .place = place};

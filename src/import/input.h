@@ -52,11 +52,10 @@ Result<std::string> ReadText(const std::string& path);
 // A scalar as text. Empty for null and for all else.
 std::string TextOf(const doc::Value& scalar);
 
-// Typed by YAML 1.1, as Kubernetes and Ansible read it. What has a tag or is a bare {{ template }} is opaque.
-Input FromYaml(const doc::YamlNode& node, const Diagnostics& file);
 // For what has no lines, such as the facts of a running host.
 Input FromValue(const doc::Value& value, const Place& place);
 // Each document that is not empty. An error gives the file, line and column, and does not show the line.
+// Typed by YAML 1.1, as Kubernetes and Ansible read it. What has a tag or is a bare {{ template }} is opaque.
 Result<std::vector<Input>> ReadYamlDocuments(std::string_view text, const std::string& file_name);
 
 }  // namespace slipway::imports

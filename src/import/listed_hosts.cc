@@ -10,6 +10,8 @@ std::string AsDnsLabel(std::string_view name) {
   for (char& c : label) {
     if ((c < 'a' || c > 'z') && (c < '0' || c > '9')) c = '-';
   }
+  label.erase(0, label.find_first_not_of('-'));
+  label.erase(label.find_last_not_of('-') + 1);
   return label;
 }
 

@@ -8,7 +8,7 @@
 
 namespace slipway::imports {
 
-// In lower case, with a dash for each character that a DNS label cannot have.
+// In lower case, with a dash for each character that a DNS label cannot have, and none at either end.
 std::string AsDnsLabel(std::string_view name);
 
 // `server` is an address or a DNS name. Where it is no address that others can reach, that is left a gap.

@@ -1,4 +1,4 @@
-// The two kinds of machine, and all that differs between them. A machine's images say which it is: with an
+// The two kinds of machine, and how each is started. A machine's images say which it is: with an
 // initramfs it is QEMU's, and without one its kernel is a User-Mode Linux program.
 #pragma once
 

@@ -18,7 +18,8 @@ struct Images {
   std::string initramfs;  // Only for QEMU. Must stay, like the kernel.
 };
 
-// The images that `./dev artifacts` linked into the user's cache; kNotFound if it has not.
+// The images that `./dev artifacts` linked into the user's cache, QEMU's before UML's; kNotFound if it has
+// not.
 Result<Images> CachedImages();
 
 struct MachineSpec {

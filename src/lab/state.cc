@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "base/files.h"
+#include "doc/codec.h"
 #include "doc/json.h"
 
 namespace slipway::lab {
@@ -20,13 +21,6 @@ constexpr std::string_view kMachineFile = "machine.json";
 Result<doc::Value> ReadJson(const std::string& path) {
   TRY_ASSIGN(const std::string text, ReadFile(path));
   return doc::ParseJson(text).Within(path);
-}
-
-template <class T>
-doc::Value Spell(const std::vector<T>& items) {
-  doc::Value list = doc::Array();
-  for (const T& item : items) list.Append(item.ToString());
-  return list;
 }
 
 template <class T>
@@ -111,7 +105,7 @@ Result<std::vector<IpRange>> State::Networks() const {
 }
 
 Status State::SaveNetworks(const std::vector<IpRange>& networks) const {
-  const doc::Value file = doc::Object({{"format", kFormat}, {"networks", Spell(networks)}});
+  const doc::Value file = doc::Object({{"format", kFormat}, {"networks", doc::Encode(networks)}});
   return WriteFileAtomically(PathOf(kLabFile), doc::ToPrettyJson(file), 0600);
 }
 
@@ -145,7 +139,7 @@ Result<MachineRecord> State::LoadMachine(const std::string& machine) const {
 }
 
 Status State::SaveMachine(const MachineRecord& record) const {
-  doc::Value file = doc::Object({{"addresses", Spell(record.spec.addresses)},
+  doc::Value file = doc::Object({{"addresses", doc::Encode(record.spec.addresses)},
                                  {"memoryBytes", record.spec.memory_bytes},
                                  {"kernel", record.images.kernel},
                                  {"root", record.images.root},

@@ -12,7 +12,5 @@ using Form = std::map<std::string, std::string>;
 std::string EncodeForm(const Form& form);
 // Of a name that is repeated, the first value counts.
 Form ParseForm(std::string_view text);
-// A "%" that starts no escape stays as it is.
-std::string PercentDecode(std::string_view text);
 
 }  // namespace slipway::net

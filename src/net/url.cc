@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/percent.h"
 #include "base/text.h"
-#include "net/form.h"
 
 namespace slipway::net {
 namespace {

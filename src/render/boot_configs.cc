@@ -181,8 +181,7 @@ class Renderer {
     for (const auto& [path, item] : items.files) {
       const spec::Content content =
           spec::MemberOf(item.record, spec::kOsFilesContent).value_or(spec::Content());
-      boot.files[path] = {std::stoi(spec::MemberOf(item.record, spec::kOsFilesMode), nullptr, 8),
-                          spec_.Read(spec::kOsFilesContent, content).value_or(content.text)};
+      boot.files[path] = {ModeOf(item), spec_.Read(spec::kOsFilesContent, content).value_or(content.text)};
       config.written.push_back(path);
     }
     for (const auto& [name, item] : items.units) {

@@ -84,6 +84,18 @@ TEST_F(BootConfigsTest, AUsersUnitReplacesOurs) {
   EXPECT_EQ(parts.at("slipway-boot.service"), "[Service]\nExecStart=/x\n");
 }
 
+TEST_F(BootConfigsTest, AFileHasItsModeHoweverThatIsSpelt) {
+  for (const char* mode : {"640", "0640", "0o640"}) {
+    const auto configs =
+        Must(Render(fmt::format("os: {{files: [{{path: /etc/a, content: b, mode: '{}'}}]}}", mode)));
+    const doc::Value config = Must(doc::ParseJson(configs.at("pools/workers.ign")));
+    std::map<std::string, std::int64_t> modes;
+    for (const doc::Value& file : config["storage"]["files"].list())
+      modes[file["path"].text()] = file["mode"].integer();
+    EXPECT_EQ(modes["/etc/a"], 0640) << mode;
+  }
+}
+
 TEST_F(BootConfigsTest, SaysWhatIsTooLarge) {
   for (const BootFormat format : {BootFormat::kIgnition, BootFormat::kCloudInit}) {
     const auto with = [&](size_t size) {

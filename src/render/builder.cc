@@ -137,11 +137,7 @@ std::string Builder::AddContent(std::string path, const spec::Declaration& setti
 void Builder::AddUsersFile(const std::string& path, Reading reading) {
   const HostItem& item = items().files.at(path);
   Note(item.key, doc::ToJson(item.record));
-  const std::string mode = spec::MemberOf(item.record, spec::kOsFilesMode);
-  model::File file{.path = path,
-                   .mode = std::stoi(mode.substr(mode.size() - 3), nullptr, 8),
-                   .restarts = reading == kAtStart,
-                   .foreign = true};
+  model::File file{.path = path, .mode = ModeOf(item), .restarts = reading == kAtStart, .foreign = true};
   if (const auto content = spec::MemberOf(item.record, spec::kOsFilesContent)) {
     file.content = {Give(item.key, path, spec::kOsFilesContent, *content)};
   }

@@ -46,7 +46,7 @@ class Builder {
   Builder(HostDraft& draft, std::string_view name);
 
   const Cluster& cluster() const { return cluster_; }
-  // What is made after a call of this is made anew for each host. Where it is enough, call kind().
+  // A part that calls this is described anew for each host. Where it is enough, call kind().
   const model::Host& host() const {
     personal_ = true;
     return draft_.host;

@@ -14,6 +14,12 @@ void Gather(std::map<std::string, HostItem>& items, const std::string& key, cons
 
 }  // namespace
 
+int ModeOf(const HostItem& file) {
+  // It may start with "0" or "0o".
+  const std::string mode = spec::MemberOf(file.record, spec::kOsFilesMode);
+  return std::stoi(mode.substr(mode.size() - 3), nullptr, 8);
+}
+
 HostItems GatherHostItems(const spec::Spec& spec, const spec::Host& listed, const model::Host& host) {
   HostItems items;
   const auto gather = [&](auto& into, const auto& for_cluster, const auto& for_pool, const auto& identity) {

@@ -28,6 +28,8 @@ struct HostItems {
   bool operator==(const HostItems&) const = default;
 };
 
+int ModeOf(const HostItem& file);
+
 HostItems GatherHostItems(const spec::Spec& spec, const spec::Host& listed, const model::Host& host);
 // Adds the host's volumes to its disks.
 void GatherVolumes(const spec::Spec& spec, const model::Cloud& cloud, const model::Host& host,

@@ -1,27 +1,12 @@
-// The services that look after certificates, people's keys, and what the record says of both.
+// What the record says of certificates: their terms, and who signs them.
 #include "crypto/digest.h"
 #include "doc/codec.h"
-#include "model/daemon_config.h"
 #include "model/keys.h"
 #include "render/components.h"
-#include "render/upkeep.h"
 #include "spec/pki_rules.h"
 
 namespace slipway::render {
 namespace {
-
-constexpr std::string_view kTextfileFolder = "/var/lib/node-exporter";
-
-std::string Agent() { return model::In(model::kBinFolder, "slipway"); }
-
-void AddListener(Builder& builder, Unit unit, const char* command, int port) {
-  const HostPort listen = builder.host().At(port);
-  unit.command = {Agent(), "node", command, listen.ToString()};
-  unit.confined = true;
-  builder.FollowAgent();
-  builder.AddService(std::move(unit), {.kind = model::ProbeKind::kTcp, .endpoint = model::Endpoint{listen}},
-                     {port});
-}
 
 // One that is absent can be compared only by where it would come from, as in Builder::Give.
 template <class T>
@@ -31,55 +16,6 @@ std::string TextOf(spec::Reader& reader, const spec::Setting<std::optional<T>>& 
 }
 
 }  // namespace
-
-void DescribeSigner(Builder& builder) {
-  AddListener(builder,
-              {.description = "Slipway's signer", .data_folders = {std::string(model::kSignerFolder)}},
-              "signer", model::kSignerPort);
-}
-
-void DescribePeer(Builder& builder) {
-  AddListener(builder, {.description = "Slipway's turn-taking between hosts"}, "peer", model::kPeerPort);
-}
-
-void DescribeRenewer(Builder& builder) {
-  model::RenewerConfig config{.metrics = {{"127.0.0.1", model::kRenewerPort}}};
-  std::set<int> ports{model::kRenewerPort};
-  if (const auto port = builder.Get(spec::kPkiMetricsPort)) {
-    config.metrics.push_back(builder.host().At(*port));
-    ports.insert(*port);
-  }
-  if (builder.Get(spec::kOsNodeExporterEnabled))
-    config.metrics_file = model::In(kTextfileFolder, "slipway.prom");
-  AddUpkeep(builder);
-  builder.FollowAgent();
-  Unit unit{.description = "Slipway's renewal of certificates, backups and reboots",
-            .command = {Agent(), "node", "renew",
-                        builder.AddFile("config.json", doc::ToPrettyJson(doc::Encode(config)))},
-            .after = {model::UnitOf(model::kSigner)},
-            .service_lines = {fmt::format("ExecStartPre=-{} node renew-at-boot", Agent())}};
-  for (const auto user : {model::kEtcd, model::kApiServer, model::kControllerManager, model::kScheduler,
-                          model::kKubelet, model::kKubeProxy}) {
-    unit.before.push_back(model::UnitOf(user));
-  }
-  builder.AddService(std::move(unit),
-                     {.kind = model::ProbeKind::kTcp, .endpoint = model::Endpoint{config.metrics[0]}},
-                     {ports.begin(), ports.end()});
-}
-
-void DescribeAccess(Builder& builder) {
-  const std::optional<std::string> user = builder.Get(spec::kAccessUser);
-  const std::optional<model::Cloud>& cloud = builder.cluster().layout.cloud;
-  const std::string usual = cloud ? cloud->servers.at(builder.host().name).login
-                            : builder.cluster().spec.Get(spec::kOsFamily, builder.kind().pool) ? "core"
-                                                                                               : "root";
-  model::Access access{.user = user ? *user : builder.Get(spec::kMachinesSshUser).value_or(usual)};
-  for (const auto* setting : {&spec::kAccessAdmins, &spec::kAccessObservers}) {
-    for (const auto& [name, key] : builder.Get(*setting))
-      access.logins.push_back({name, spec::BareSshKey(key), setting == &spec::kAccessObservers});
-  }
-  builder.component().access = std::move(access);
-}
 
 model::PkiPolicy DescribePki(const spec::Spec& spec, model::Values& supplied) {
   spec::Reader reader(spec);

@@ -90,10 +90,7 @@ Result<std::optional<model::BucketConfig>> BackupBucket(const spec::Spec& spec) 
 
 std::int64_t EtcdQuota(const spec::Spec& spec) {
   constexpr std::int64_t kEtcdsOwn = std::int64_t{2} << 30;
-  spec::ExtraArgs flags = spec.Get(spec::kEtcdExtraArgs);
-  spec::Labels variables = spec.Get(spec::kEtcdExtraEnv);
-  const std::string given = Join(flags["quota-backend-bytes"], "") + variables["ETCD_QUOTA_BACKEND_BYTES"];
-  const std::int64_t quota = spec.Get(spec::kEtcdQuotaBackendBytes).value_or(ParseInteger(given).value_or(0));
+  const std::int64_t quota = spec.Get(spec::kEtcdQuotaBackendBytes).value_or(0);
   return quota > 0 ? quota : kEtcdsOwn;
 }
 

@@ -240,6 +240,7 @@ class PoolChecker {
                     "a cluster needs both; most have three hosts with roles: [control-plane, etcd]");
     } else if (etcd_members_ % 2 == 0) {
       const Given* count = last_etcd_pool_->Child("count");
+      if (count == nullptr) count = last_etcd_pool_->Child("maxCount");
       out_.AddError(count != nullptr ? count->where : last_etcd_pool_->Child("hosts")->key,
                     fmt::format("etcd would have {} members, an even number", etcd_members_),
                     fmt::format("use {} or {}: an even number survives no more failures than one fewer",

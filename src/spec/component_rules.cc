@@ -175,9 +175,9 @@ Verdict ArtifactName(std::string_view text) {
   if (text.ends_with(".tgz")) return std::nullopt;  // A chart.
   return Among(
       text.substr(0, slash),
-      "kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy etcd etcdctl containerd "
-      "containerd-shim-runc-v2 ctr runc bridge host-local loopback portmap node_exporter slipway pause "
-      "coredns helm",
+      "kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy etcd etcdctl etcdutl "
+      "containerd containerd-shim-runc-v2 ctr runc bridge host-local loopback portmap node_exporter slipway "
+      "pause coredns helm",
       "is not a program or an image that Slipway installs");
 }
 

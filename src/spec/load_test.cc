@@ -107,6 +107,17 @@ TEST(Contents, AKeyMustBeThatOfItsCertificate) {
               ::testing::HasSubstr("is not the key of the certificate"));
 }
 
+TEST(Contents, AHostGetsBothTheCertificateAndTheKeyOfOneFile) {
+  const testing::TempDir folder;
+  const crypto::Authority pair = Must(crypto::MakeAuthority("a", {0, std::int64_t{1} << 32}));
+  ASSERT_OK(WriteFileAtomically(folder / "a.pem", pair.certificate.ToPem() + pair.key.ToPem(), 0600));
+  const std::string text = Completed(
+      "apiServer: {namedCertificates: [{names: a.example, certificate: {file: a.pem}, key: {file: "
+      "a.pem}}]}\n");
+  const LoadResult on_host = LoadWithOutside(text, LoadText(text, folder / "f").spec.value().OutsideTexts());
+  EXPECT_TRUE(on_host.spec) << on_host.diagnostics.Format();
+}
+
 TEST(ReferencePage, IsCurrent) { ExpectGolden("docs/settings.md", ReferencePage()); }
 
 TEST(Load, AcceptsEveryExample) {

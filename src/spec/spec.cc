@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "doc/json.h"
+#include "doc/overlay.h"
 #include "spec/catalog.h"
 #include "spec/hetzner.h"
 #include "spec/items.h"
@@ -17,15 +18,6 @@ namespace {
 const doc::Value& At(const doc::Value& top, std::string_view key) {
   const size_t dot = key.find('.');
   return dot == std::string_view::npos ? top[key] : At(top[key.substr(0, dot)], key.substr(dot + 1));
-}
-
-// Unlike doc::Merge this keeps nulls, which have yet to remove their fields from the component's own config.
-void Overlay(doc::Value& base, const doc::Value& top) {
-  if (!base.is_map() || !top.is_map()) {
-    base = top;
-    return;
-  }
-  for (const auto& [key, value] : top.map()) Overlay(base.Member(key), value);
 }
 
 bool FeedsNothing(const doc::Value& value) {
@@ -44,7 +36,7 @@ doc::Value Spec::Effective(const Declaration& setting, std::string_view pool) co
   const doc::Value& own = GivenByPool(setting, pool);
   if (own.is_null()) return value;
   if (setting.type.is_content()) return own;
-  Overlay(value, own);
+  doc::Overlay(value, own);
   return value;
 }
 
@@ -104,7 +96,10 @@ std::map<std::string, std::string> Spec::OutsideTexts() const {
   std::map<std::string, std::string> texts;
   // Of one that is read in two ways, that as plain text comes first, and has lost nothing.
   for (const auto& [name, text] : contents_->outside.texts) {
-    if (!name.second.starts_with('=')) texts.emplace(name.second, text);
+    if (name.second.starts_with('=')) continue;
+    std::string& kept = texts.emplace(name.second, text).first->second;
+    // One file may have both a certificate and its key.
+    if (name.first == Holds::kKey && kept.find("PRIVATE KEY-----") == std::string::npos) kept += text;
   }
   return texts;
 }

@@ -3,6 +3,7 @@
 #include "doc/yaml.h"
 #include "import/adopt/parts.h"
 #include "import/components.h"
+#include "import/listed_hosts.h"
 #include "spec/settings.h"
 
 namespace slipway::imports {
@@ -150,8 +151,7 @@ void DescribeKeys(Conversion& conversion, const InheritedHost& first) {
 }  // namespace
 
 std::string NameOfCluster(const model::InheritedCluster& cluster) {
-  std::string name = Lower(cluster.kubeadm_config["clusterName"].text());
-  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
+  const std::string name = AsDnsLabel(cluster.kubeadm_config["clusterName"].text());
   return name.empty() ? "kubernetes" : name;
 }
 

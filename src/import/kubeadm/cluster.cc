@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "import/components.h"
 #include "import/kubeadm/parts.h"
@@ -43,9 +44,9 @@ void MapProxy(Conversion& conversion, const InputKey& url, const std::string& to
   if (const size_t sign = text.rfind('@'); sign != std::string::npos && sign > start) {
     const std::string login = text.substr(start, sign - start);
     // With no password, the name may be a token.
-    conversion.Map(
-        url.source(), "proxy.username",
-        Contains(login, ':') ? doc::Value(login.substr(0, login.find(':'))) : Gap("the proxy's user"));
+    conversion.Map(url.source(), "proxy.username",
+                   Contains(login, ':') ? doc::Value(PercentDecode(login.substr(0, login.find(':'))))
+                                        : Gap("the proxy's user"));
     conversion.Map(url.source(), "proxy.password", SecretFrom("PROXY_PASSWORD"));
     text.erase(start, sign + 1 - start);
   }

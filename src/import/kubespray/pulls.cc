@@ -1,4 +1,5 @@
 // How the nodes reach images: mirrors, logins and a proxy.
+#include "base/percent.h"
 #include "base/text.h"
 #include "import/kubespray/parts.h"
 #include "import/kubespray/secrets.h"
@@ -22,16 +23,6 @@ struct Url {
   }
   std::string scheme, server, path;
 };
-
-std::string PercentDecoded(std::string_view text) {
-  std::string decoded;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const std::string byte = text[at] == '%' ? DecodeHex(Lower(text.substr(at + 1, 2))).value_or("") : "";
-    decoded += byte.empty() ? text[at] : byte[0];
-    at += 2 * byte.size();
-  }
-  return decoded;
-}
 
 void AddMirror(const Mapper& nodes, const std::string& registry, const Variable& host, bool whole_path,
                bool skip_verify) {
@@ -60,7 +51,7 @@ void MapProxyUrl(const Mapper& nodes, const Variable& given, std::string_view ke
   std::string text = given.text(), user;
   if (const size_t at = text.rfind('@'); at != kNowhere) {
     const size_t start = text.find("://") < at ? text.find("://") + 3 : 0;
-    user = PercentDecoded(text.substr(start, text.find(':', start) - start));
+    user = PercentDecode(text.substr(start, text.find(':', start) - start));
     text.erase(start, at + 1 - start);
   }
   if (text.find(kHidden) != kNowhere)

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "import/components.h"
 #include "import/listed_hosts.h"
@@ -41,16 +42,6 @@ constexpr auto kTypes = std::to_array<std::pair<std::string_view, std::string_vi
     {"GitHubIdentityProvider", "github"},
     {"GitLabIdentityProvider", "gitlab"},
 });
-
-std::string PercentDecoded(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = text[i] == '%' && i + 2 < text.size() ? DecodeHex(text.substr(i + 1, 2)) : std::nullopt;
-    decoded += byte.value_or(std::string(1, text[i]));
-    if (byte) i += 2;
-  }
-  return decoded;
-}
 
 class ProviderMapper {
  public:
@@ -121,7 +112,7 @@ class ProviderMapper {
     for (const auto& [to, text] : {std::pair("userBase", base),
                                    {"userAttribute", Split(parts[1], ',').front()},
                                    {"userFilter", parts[3]}}) {
-      if (!text.empty()) conversion_.Map(url.source(), key_ + to, PercentDecoded(text));
+      if (!text.empty()) conversion_.Map(url.source(), key_ + to, PercentDecode(text));
     }
     if (parts[2] == "one")
       conversion_.Map(url.source(), key_ + "config.userSearch", doc::Object({{"scope", "one"}}));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/percent.h"
 #include "import/secrecy.h"
 
 namespace slipway::imports::terraform {
@@ -55,8 +56,8 @@ void MapMirror(Conversion& conversion, const Argument& url, std::string_view reg
     const std::string host = plain.substr(start, plain.find('/', start) - start);
     // With no password beside it, the name is a token.
     const size_t colon = login.find(':');
-    doc::Value user =
-        colon == std::string::npos ? Gap("the user at " + host) : doc::Value(login.substr(0, colon));
+    doc::Value user = colon == std::string::npos ? Gap("the user at " + host)
+                                                 : doc::Value(PercentDecode(login.substr(0, colon)));
     const std::string variable = VariableFor(host + "_PASSWORD");
     const auto& logins = conversion.Get("containerd.credentials").list();
     if (std::ranges::none_of(logins, [&](const doc::Value& other) { return other["host"].text() == host; })) {

@@ -5,6 +5,7 @@
 
 #include "base/address.h"
 #include "base/text.h"
+#include "import/listed_hosts.h"
 #include "import/terraform/parts.h"
 #include "import/terraform/typhoon.h"
 
@@ -47,10 +48,7 @@ doc::Value HostNamed(const std::string& name, const std::string& domain) {
 class PoolNames {
  public:
   std::string Claim(std::string_view wanted) {
-    std::string stem = Lower(wanted);
-    std::ranges::replace_if(stem, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
-    stem.erase(0, stem.find_first_not_of('-'));
-    stem.erase(stem.find_last_not_of('-') + 1);
+    std::string stem = AsDnsLabel(wanted);
     if (stem.empty()) stem = "pool";
     std::string name = stem;
     for (int& number = numbers_[stem]; !taken_.insert(name).second;)

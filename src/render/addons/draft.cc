@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "crypto/digest.h"
 #include "doc/json.h"
+#include "doc/overlay.h"
 #include "model/helm.h"
 #include "model/projects.h"
 #include "render/builder.h"
@@ -15,15 +16,6 @@ doc::Value& MemberAt(doc::Value& top, std::string_view path) {
   doc::Value* member = &top;
   for (const std::string& part : spec::ValuePath(path)) member = &member->Member(part);
   return *member;
-}
-
-// Unlike doc::Merge this keeps nulls, by which Helm takes a default away.
-void Overlay(doc::Value& base, const doc::Value& top) {
-  if (!base.is_map() || !top.is_map()) {
-    base = top;
-    return;
-  }
-  for (const auto& [key, value] : top.map()) Overlay(base.Member(key), value);
 }
 
 // An editor ends a password with a line ending, and may start it with a byte-order mark.
@@ -160,7 +152,7 @@ void AddonDraft::AddManifests() {
 }
 
 model::Addon AddonDraft::Finish() {
-  Overlay(addon_.values, Own(spec::kAddonValues));
+  doc::Overlay(addon_.values, Own(spec::kAddonValues));
   for (const doc::Value& secret : Own(spec::kAddonSecretValues)) {
     const std::string path = spec::MemberOf(secret, spec::kSecretValueKey);
     const spec::Secret source = spec::MemberOf(secret, spec::kSecretValueValue);
