@@ -6,6 +6,7 @@
 
 #include <mutex>
 
+#include "base/fd.h"
 #include "base/text.h"
 #include "clients/frames.h"
 #include "crypto/digest.h"
