@@ -3,6 +3,7 @@
 #include <openssl/evp.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "crypto/bech32.h"
 #include "crypto/digest.h"
 #include "crypto/openssl.h"
@@ -15,7 +16,6 @@ using Key = Owned<EVP_PKEY, EVP_PKEY_free>;
 constexpr size_t kKeySize = 32;
 constexpr std::string_view kPublicPrefix = "age";
 constexpr std::string_view kSecretPrefix = "age-secret-key-";
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 Key SecretKey(std::string_view bytes) {
   return Key(EVP_PKEY_new_raw_private_key(EVP_PKEY_X25519, nullptr, Bytes(bytes), bytes.size()));
@@ -72,7 +72,7 @@ Result<AgeIdentity> AgeIdentity::Generate() { return FromBytes(RandomBytes(kKeyS
 Result<std::vector<AgeIdentity>> AgeIdentity::FromFile(std::string_view text) {
   // Windows PowerShell writes this for `age-keygen >FILE`. A key is ASCII, so the other bytes can go.
   const bool wide = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
-  std::string plain(text.substr(wide ? 2 : text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  std::string plain(wide ? text.substr(2) : WithoutByteOrderMark(text));
   if (wide) std::erase(plain, '\0');
   if (plain.find('\n') == std::string::npos) std::ranges::replace(plain, '\r', '\n');
 

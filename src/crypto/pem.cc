@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace slipway::crypto {
 
 std::vector<PemBlock> ReadPem(std::string_view text) {
   constexpr std::string_view kBegin = "-----BEGIN ";
   constexpr std::string_view kDashes = "-----";
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = WithoutByteOrderMark(text);
 
   std::vector<PemBlock> blocks;
   std::optional<std::string> base64;  // Set while a block is open.

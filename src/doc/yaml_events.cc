@@ -14,7 +14,6 @@
 namespace slipway::doc {
 namespace {
 
-constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
 constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 // libyaml compares each of these directives with all before it.
 constexpr size_t kMaxTagDirectives = 100;
@@ -84,7 +83,7 @@ std::string DecodeYamlText(std::string_view bytes) {
     converted = FromUtf16(bytes, bytes[0] == '\xfe');
     bytes = converted;
   }
-  while (bytes.starts_with(kUtf8Mark)) bytes.remove_prefix(kUtf8Mark.size());
+  bytes = WithoutByteOrderMark(bytes);
   std::string text;
   text.reserve(bytes.size());
   for (size_t end = bytes.find('\r'); end != std::string_view::npos; end = bytes.find('\r')) {

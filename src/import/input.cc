@@ -1,32 +1,16 @@
 #include "import/input.h"
 
-#include <array>
-#include <cmath>
-
 #include "base/files.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "doc/json.h"
+#include "doc/yaml_1_1.h"
 #include "doc/yaml_events.h"
 
 namespace slipway::imports {
 namespace {
 
 using doc::YamlNode;
-
-doc::Value Typed(const YamlNode& scalar) {
-  constexpr std::array kTrue{"yes", "Yes", "YES", "on", "On", "ON"};
-  constexpr std::array kFalse{"no", "No", "NO", "off", "Off", "OFF"};
-  constexpr size_t kMostOctalDigits = 20;
-  const std::string& text = scalar.text;
-  if (!scalar.plain) return text;
-  if (Contains(kTrue, text) || Contains(kFalse, text)) return Contains(kTrue, text);
-  if (text.starts_with('0') && text.size() < kMostOctalDigits &&
-      text.find_first_not_of("01234567") == std::string::npos)
-    return std::stoll(text, nullptr, 8);
-  doc::Value value = doc::ToValue(scalar);
-  return std::isfinite(value.real()) ? value : text;
-}
 
 // `above` is how many lines of the file precede the node's document.
 Input Convert(const YamlNode& node, const Diagnostics& file, size_t above) {
@@ -35,7 +19,7 @@ Input Convert(const YamlNode& node, const Diagnostics& file, size_t above) {
     input.kind = Input::Kind::kOpaque;
     input.why_opaque = node.is_map() ? "a template" : "a value with a YAML tag, such as one from a vault";
   } else if (node.is_scalar()) {
-    input.scalar = Typed(node);
+    input.scalar = doc::ScalarOfYaml11(node);
     if (!input.scalar.is_text() && !input.scalar.is_null()) input.written = node.text;
   } else {
     input.kind = node.is_list() ? Input::Kind::kList : Input::Kind::kMap;
@@ -80,11 +64,6 @@ size_t CountNodes(const Input& input) {
   size_t count = 1;
   for (const Input& child : input.children) count += CountNodes(child);
   return count;
-}
-
-// YAML allows this at the start of a line nowhere else, not even inside a text.
-bool StartsDocument(std::string_view rest) {
-  return rest.starts_with("---") && (rest.size() == 3 || Contains(std::string_view(" \t\n"), rest[3]));
 }
 
 }  // namespace
@@ -142,27 +121,17 @@ Input FromValue(const doc::Value& value, const Place& place) {
 Result<std::vector<Input>> ReadYamlDocuments(std::string_view text, const std::string& file_name) {
   constexpr size_t kMostDocuments = 1000;
   const std::string decoded = doc::DecodeYamlText(text);
-  const std::string_view all = decoded;
   std::vector<Input> documents;
   size_t nodes = 0;
   size_t pieces = 0;
-  for (size_t start = 0, above = 0; start < all.size(); ++pieces) {
+  for (doc::YamlDocument rest{decoded}; !rest.text.empty(); ++pieces) {
     if (pieces == kMostDocuments) return Refused("{}: it has more than {} documents", file_name, pieces);
-    size_t end = start;
-    size_t lines = 0;
-    // Directives belong to the document that follows them.
-    bool in_directives = all[start] == '%';
-    do {
-      end = std::min(all.find('\n', end), all.size() - 1) + 1;
-      ++lines;
-    } while (end < all.size() && (!StartsDocument(all.substr(end)) || std::exchange(in_directives, false)));
+    const doc::YamlDocument document = doc::TakeYamlDocument(rest);
     const size_t before = documents.size();
-    TRY(AddDocument(all.substr(start, end - start), file_name, above, documents));
+    TRY(AddDocument(document.text, file_name, document.lines_above, documents));
     if (documents.size() > before) nodes += CountNodes(documents.back());
     if (nodes > kMaxConfigNodes)
       return Refused("{}: it holds more than {} keys and values", file_name, kMaxConfigNodes);
-    start = end;
-    above += lines;
   }
   return documents;
 }

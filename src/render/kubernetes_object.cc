@@ -47,7 +47,9 @@ model::Object MakeBinding(std::string_view name, std::string_view role, doc::Val
 }
 
 std::vector<model::Object> MakePolicy(std::string_view name, doc::Value policy, const spec::Reader& reader) {
-  const doc::Value binding = Object({{"policyName", name}, {"validationActions", Array({"Deny"})}});
+  doc::Value binding = Object({{"policyName", name}, {"validationActions", Array({"Deny"})}});
+  if (!policy["paramKind"].is_null())
+    binding.Set("paramRef", Object({{"selector", Object()}, {"parameterNotFoundAction", "Deny"}}));
   return {MakeObject(kAdmissionApi, "ValidatingAdmissionPolicy", name, Object({{"spec", std::move(policy)}}),
                      &reader),
           MakeObject(kAdmissionApi, "ValidatingAdmissionPolicyBinding", name, Object({{"spec", binding}}),

@@ -162,8 +162,7 @@ class ProjectChecker {
     for (const Use* use : draft_.UsesOf(setting)) {
       for (const Given& item : use->given.children) {
         const Content content = doc::Decode<Content>(item.leaf).ValueOr({});
-        const auto text = outside_.texts.find(
-            {Holds::kManifests, content.is_inline() ? "=" + content.text : content.Origin()});
+        const auto text = outside_.texts.find({Holds::kManifests, content.Identity()});
         if (text == outside_.texts.end()) continue;
         for (const doc::Value& object : ObjectsOfList(text->second)) {
           const std::string title = object["kind"].text() + " " + Quoted(object["metadata"]["name"].text());

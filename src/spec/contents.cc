@@ -54,8 +54,7 @@ Result<std::string> Clean(Holds holds, std::string_view text) {
   }
   if (!IsText(text)) return Refused("it is not UTF-8 text");
   if (holds == Holds::kText) return std::string(text);
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = WithoutByteOrderMark(text);
   if (holds == Holds::kWord) return CleanWord(text);
   if (holds == Holds::kHtpasswd) return CleanHtpasswd(text);
   if (holds == Holds::kHexKey) {
@@ -86,8 +85,7 @@ class ContentReader {
 
   void Read(const Use& use) {
     const Content content = doc::Decode<Content>(use.given.leaf).ValueOr({});
-    const std::pair name(use.setting.check.holds,
-                         content.is_inline() ? "=" + content.text : content.Origin());
+    const std::pair name(use.setting.check.holds, content.Identity());
     if (use.setting.type.item == Type::Item::kSecret)
       outside_.secrets.push_back(use.key + ", from " + content.Origin());
     if (!outside_.texts.contains(name)) {

@@ -1,8 +1,8 @@
 #include "spec/manifests.h"
 
 #include <array>
-#include <cmath>
 
+#include "doc/yaml_1_1.h"
 #include "doc/yaml_events.h"
 #include "doc/yaml_tree.h"
 #include "spec/rule_parts.h"
@@ -12,7 +12,6 @@ namespace {
 
 using doc::YamlNode;
 
-// Kubernetes reads YAML 1.1, in which 0644 is octal and `yes` is true.
 doc::Value Typed(const YamlNode& node) {
   if (!node.is_scalar()) {
     doc::Value container = node.is_list() ? doc::Array() : doc::Object();
@@ -20,15 +19,8 @@ doc::Value Typed(const YamlNode& node) {
     for (const auto& [key, value] : node.entries) container.Set(key->text, Typed(*value));
     return container;
   }
-  const std::string& text = node.text;
-  if (node.plain) {
-    if (Contains(std::array{"y", "Y", "yes", "Yes", "YES", "on", "On", "ON"}, text)) return true;
-    if (Contains(std::array{"n", "N", "no", "No", "NO", "off", "Off", "OFF"}, text)) return false;
-    if (text.starts_with('0') && text.size() < 20 && text.find_first_not_of("01234567") == std::string::npos)
-      return std::stoll(text, nullptr, 8);
-  }
-  doc::Value value = doc::ToValue(node);
-  return std::isfinite(value.real()) ? value : text;
+  if (node.plain && Contains(std::array{"y", "Y", "n", "N"}, node.text)) return Lower(node.text) == "y";
+  return doc::ScalarOfYaml11(node);
 }
 
 // It becomes a part of a URL.
@@ -62,36 +54,25 @@ Status AddObjects(doc::Value object, std::vector<doc::Value>& objects) {
   return {};
 }
 
-Status AddDocument(const std::string& text, size_t first_line, std::vector<doc::Value>& objects) {
-  const doc::YamlFile file = doc::ReadYaml(text, "");
+Status AddDocument(const doc::YamlDocument& document, std::vector<doc::Value>& objects) {
+  const doc::YamlFile file = doc::ReadYaml(document.text, "");
   if (file.diagnostics.has_errors()) {
     const LocatedDiagnostic mistake = file.diagnostics.Sorted().at(0);
-    return Refused("line {}: {}", first_line + (mistake.where ? mistake.line - 1 : 0), mistake.message);
+    return Refused("line {}: {}", document.lines_above + (mistake.where ? mistake.line : 1), mistake.message);
   }
   if (file.root->is_null()) return {};
   return AddObjects(Typed(*file.root), objects)
-      .Within(
-          fmt::format("the document at line {}", first_line + file.diagnostics.LineOf(file.root->where) - 1));
+      .Within(fmt::format("the document at line {}",
+                          document.lines_above + file.diagnostics.LineOf(file.root->where)));
 }
 
 }  // namespace
 
 Result<std::vector<doc::Value>> ReadManifests(std::string_view bytes) {
   std::vector<doc::Value> objects;
-  std::string document;
-  size_t first_line = 1;
-  size_t number = 0;
-  for (const std::string& line : Lines(doc::DecodeYamlText(bytes))) {
-    ++number;
-    // YAML allows this at the start of a line nowhere else, not even inside a text.
-    if (line == "---" || line.starts_with("--- ") || line.starts_with("---\t")) {
-      if (!document.starts_with('%')) TRY(AddDocument(document, first_line, objects));
-      document.clear();
-      first_line = number;
-    }
-    document += line + "\n";
-  }
-  TRY(AddDocument(document, first_line, objects));
+  const std::string decoded = doc::DecodeYamlText(bytes);
+  for (doc::YamlDocument rest{decoded}; !rest.text.empty();)
+    TRY(AddDocument(doc::TakeYamlDocument(rest), objects));
   return objects;
 }
 

@@ -35,6 +35,8 @@ struct Content {
   bool is_inline() const { return file.empty() && env.empty(); }
   // "the file ca.crt", "the variable TOKEN".
   std::string Origin() const { return file.empty() ? "the variable " + env : "the file " + file; }
+  // The same for two that are bound to hold the same text.
+  std::string Identity() const { return is_inline() ? "=" + text : Origin(); }
   static void Fields(auto& self, auto&& field) {
     field("text", self.text), field("file", self.file), field("env", self.env);
   }

@@ -51,8 +51,7 @@ const doc::Value& Spec::GivenByPool(const Declaration& setting, std::string_view
 
 std::optional<std::string> Spec::Read(const Declaration& setting, const Content& content) const {
   const auto& texts = contents_->outside.texts;
-  const auto found =
-      texts.find({setting.check.holds, content.is_inline() ? "=" + content.text : content.Origin()});
+  const auto found = texts.find({setting.check.holds, content.Identity()});
   if (found != texts.end()) return found->second;
   // Such as a file that another setting stands for.
   return content.is_inline() ? std::optional(content.text) : std::nullopt;

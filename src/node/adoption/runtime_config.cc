@@ -1,6 +1,7 @@
 #include "node/adoption/runtime_config.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace slipway::node {
 namespace {
@@ -37,8 +38,7 @@ bool MayBeSecret(const std::string& key) {
 }  // namespace
 
 std::map<std::string, std::string> ReadRuntimeConfig(std::string_view toml) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (toml.starts_with(kByteOrderMark)) toml.remove_prefix(kByteOrderMark.size());
+  toml = WithoutByteOrderMark(toml);
   std::map<std::string, std::string> settings;
   std::string table;
   std::string key;

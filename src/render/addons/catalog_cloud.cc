@@ -2,6 +2,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "crypto/digest.h"
 #include "render/addons/catalog_parts.h"
 #include "render/kubernetes_object.h"
@@ -31,9 +32,7 @@ doc::Value OnControlPlane() { return Object({{"node-role.kubernetes.io/control-p
 
 // The controllers' parser stops at a byte-order mark.
 std::string WithoutEditorsMarks(std::string_view text) {
-  if (constexpr std::string_view kMark = "\xef\xbb\xbf"; text.starts_with(kMark))
-    text.remove_prefix(kMark.size());
-  return Join(Lines(text), "\n") + "\n";
+  return Join(Lines(WithoutByteOrderMark(text)), "\n") + "\n";
 }
 
 // The parts of a controller's pod that follow from the file.

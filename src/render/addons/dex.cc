@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "crypto/digest.h"
 #include "doc/json.h"
 #include "render/addons/catalog_parts.h"
@@ -62,7 +63,7 @@ doc::Value PodSelector(AddonDraft& draft) {
 // Without what an editor on Windows adds.
 std::string TextOf(AddonDraft& draft, const spec::Declaration& setting, const spec::Content& content) {
   std::string text = draft.cluster().spec.Read(setting, content).value_or("<" + content.Origin() + ">");
-  if (constexpr std::string_view kMark = "\xef\xbb\xbf"; text.starts_with(kMark)) text.erase(0, kMark.size());
+  text.erase(0, text.size() - WithoutByteOrderMark(text).size());
   std::erase(text, '\r');
   return text;
 }

@@ -1,6 +1,7 @@
 #include "render/addons/draft.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "crypto/digest.h"
 #include "doc/json.h"
 #include "doc/overlay.h"
@@ -20,8 +21,7 @@ doc::Value& MemberAt(doc::Value& top, std::string_view path) {
 
 // An editor ends a password with a line ending, and may start it with a byte-order mark.
 std::string AsOneLineIfItIs(std::string_view text) {
-  if (constexpr std::string_view kMark = "\xef\xbb\xbf"; text.starts_with(kMark))
-    text.remove_prefix(kMark.size());
+  text = WithoutByteOrderMark(text);
   const size_t end = std::min(text.find_first_of("\r\n"), text.size());
   return std::string(Trim(text.substr(end)).empty() ? text.substr(0, end) : text);
 }

@@ -50,14 +50,10 @@ class Policy {
   // It is then judged once with each of the namespace's objects of that kind as `params`.
   void ForEachOf(std::string_view kind) {
     body_.Set("paramKind", Object({{"apiVersion", "v1"}, {"kind", kind}}));
-    binding_.Set("paramRef", Object({{"selector", Object()}, {"parameterNotFoundAction", "Deny"}}));
   }
 
   void AddTo(std::vector<model::Object>& objects) const {
-    objects.push_back(
-        MakeObject(kAdmissionApi, "ValidatingAdmissionPolicy", name_, Object({{"spec", body_}}), &reader_));
-    objects.push_back(MakeObject(kAdmissionApi, "ValidatingAdmissionPolicyBinding", name_,
-                                 Object({{"spec", binding_}}), &reader_));
+    std::ranges::move(MakePolicy(name_, body_, reader_), std::back_inserter(objects));
   }
 
  private:
@@ -72,7 +68,6 @@ class Policy {
   spec::Reader reader_;
   std::string name_;
   doc::Value body_;
-  doc::Value binding_ = Object({{"policyName", name_}, {"validationActions", Array({"Deny"})}});
 };
 
 doc::Value CoreRule(std::string_view operations, std::string_view resources) {
