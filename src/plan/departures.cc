@@ -155,6 +155,18 @@ void WarnOfStrandedHosts(Draft& draft) {
   }
 }
 
+// Those that answer are stopped in time.
+void WarnOfOlderServers(Draft& draft) {
+  const int target = Version::Parse(draft.desired.catalog.versions.at("kubernetes"))->minor;
+  if (!draft.api_versions || draft.api_versions->oldest.minor >= target) return;
+  for (const Leaver& leaver : draft.leavers) {
+    if (!leaver.host.Has(Role::kControlPlane) || !leaver.seen->unknown()) continue;
+    draft.plan.warnings.push_back(leaver.host.name +
+                                  ": it does not answer, so it cannot be stopped before the upgrade. Keep it "
+                                  "off, or the new controllers meet its older API server");
+  }
+}
+
 }  // namespace
 
 void PlanDeadMembers(Draft& draft) {
@@ -182,6 +194,7 @@ void PlanDepartures(Draft& draft) {
   std::vector<Departure> departures;
   departures.reserve(draft.leavers.size());
   for (const Leaver& leaver : draft.leavers) departures.emplace_back(draft, leaver);
+  WarnOfOlderServers(draft);
 
   // Retiring makes a new generation, under which a request that is still on its way would be refused.
   Ids turn = LastSteps(draft.plan);

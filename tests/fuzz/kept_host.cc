@@ -88,7 +88,11 @@ class Inert final : node::Files, node::Services, node::Machine, public node::Sys
     return model::ReadLogs::Reply();
   }
 
-  Result<model::Facts> ReadFacts() override { return model::Facts(); }
+  Result<model::Facts> ReadFacts() override {
+    return model::Facts{
+        .addresses = {{KeptRecord().hosts.at(kKeptHostName).host.addresses.front(), "eth0", 1500, 24}},
+        .resolver = "/etc/resolv.conf"};
+  }
   Status LoadModule(const string&, const Context&) override { return Changed(); }
   Result<string> ReadSysctl(const string&) override { return "1"; }
   Status WriteSysctl(const string&, const string&) override { return Changed(); }
@@ -161,6 +165,10 @@ sim::Disk LoadDisk() {
   const model::Sign request = Must(node::RequestLeaves(files, wanted, context));
   Must(node::InstallLeaves(
       files, {record.stamp, Must(node::SignForHost(host.system(), record, request, context))}, context));
+  host.disk.Write("/etc/passwd", "admin:x:1000:1000::/home/admin:/bin/sh\n", 0644);
+  host.disk.Write("/run/slipway-network/ready", "", 0644);
+  host.disk.Write(string(model::kUpkeepFile),
+                  doc::ToJson(doc::Encode(model::UpkeepConfig{.backup = model::BackupConfig()})), 0600);
   return host.disk;
 }
 

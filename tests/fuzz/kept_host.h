@@ -31,7 +31,7 @@ struct KeptHost {
   std::shared_ptr<node::System> system_;
 };
 
-// The set has no programs and no certificates, so those are added.
+// The set has only the stored state, so programs, certificates and the files that requests read are added.
 const sim::Disk& KeptDisk();
 const model::Record& KeptRecord();
 inline const std::string kKeptHostName = "cp-3";

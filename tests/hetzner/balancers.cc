@@ -104,6 +104,7 @@ Effect ChangeReverseName(Project& project, Id id, const Value& body) {
 
 Kind BalancerKind() {
   Kind kind = KindOf(&Project::balancers);
+  kind.unique_names = true;
   kind.create = Create;
   kind.remove = Remove;
   kind.verbs = {{"attach_to_network", {"attach_to_network", Attach, NetworkInBody}},

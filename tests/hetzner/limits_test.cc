@@ -58,7 +58,7 @@ TEST_F(StandIn, ChangesTheTypeOfAStoppedServer) {
 TEST_F(StandIn, APlacementGroupHoldsTen) {
   const std::string group =
       "'placement_group':" + IdOf(Make("placement_group", "{'name':'a','type':'spread'}"));
-  Make("placement_group", "{'name':'a','type':'spread'}");
+  EXPECT_EQ(Do("POST", "/placement_groups", "{'name':'a','type':'spread'}"), "uniqueness_error");
   std::string member;
   for (int i = 0; i < 10; ++i) member = MakeServer(group);
   EXPECT_EQ(TryServer(group), "placement_error");

@@ -30,6 +30,7 @@ void RequireRoomInGroup(Project& project, Id group) {
 
 Kind PlacementGroupKind() {
   Kind kind = KindOf(&Project::placement_groups);
+  kind.unique_names = true;
   kind.create = Create;
   kind.remove = Remove;
   return kind;

@@ -331,7 +331,7 @@ TEST_F(Operators, OneWhoWasOvertakenChangesNothingMore) {
   alice.meanwhile = [&](const model::Step& step) {
     if (step.id == "cp-2/restart/kubelet") std::ignore = Operator{world, "bob"}.Apply(his);
   };
-  EXPECT_THAT(alice.Apply(hers).errors, HasSubstr("a later apply has changed the cluster"));
+  EXPECT_THAT(alice.Apply(hers).errors, HasSubstr("another apply has changed the cluster"));
   EXPECT_TRUE(IsWhole(world, his));
 }
 

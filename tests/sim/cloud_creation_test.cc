@@ -338,5 +338,16 @@ TEST(CloudFaults, DestroyIsFinishedAfterAnyKill) {
   }
 }
 
+TEST_F(CloudCreation, AFounderWhoStalledLeavesNoSecondOfAnything) {
+  alice.meanwhile = [&](const model::Step& step) {
+    if (step.id != "cluster/create-resource/network") return;
+    EXPECT_TRUE(Succeeds(Operator{world, "bob"}.Apply(CloudFile())));
+  };
+  EXPECT_THAT(alice.Apply(CloudFile()).errors, HasSubstr("another apply has made it"));
+  EXPECT_EQ(All("networks").size(), 1);
+  EXPECT_EQ(All("load_balancers").size(), 2);
+  EXPECT_TRUE(IsWhole(world, CloudFile()));
+}
+
 }  // namespace
 }  // namespace slipway::sim

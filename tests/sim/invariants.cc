@@ -242,7 +242,7 @@ void CheckSkew(World& world) {
                                                 {model::kKubeProxy, 3}};
   for (const auto& [server_name, server_host] : world.hosts) {
     const Process* server = server_host.Running(model::kApiServer);
-    if (server == nullptr) continue;
+    if (server == nullptr || WasWarned(world, server_host, "its older API server")) continue;
     for (const auto& [name, host] : world.hosts) {
       for (const auto& [component, most] : may_lag) {
         if (host.Running(component) == nullptr) continue;

@@ -271,9 +271,10 @@ class Command final : rollout::Progress {
 
   Report Finish() {
     fleet_.reset();
-    // A shutdown that it has asked for may still be on its way.
+    // A shutdown that it has asked for may still be on its way, and a silent host may come back at any time.
     std::erase_if(world_.history.warnings, [&](const std::string& warning) {
-      return !Contains(earlier_warnings_, warning) && !warning.ends_with("it is not drained");
+      return !Contains(earlier_warnings_, warning) && !warning.ends_with("it is not drained") &&
+             !warning.ends_with("its older API server");
     });
     if (made_.deleted) world_ = {.now = world_.now, .history = world_.history};
     report_.shown += report_.errors;

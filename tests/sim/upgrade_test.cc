@@ -69,6 +69,15 @@ TEST_F(Upgrade, LeaversCoverForTheFirstRestartAndStopBeforeAnyNewerControllerSta
   EXPECT_LT(place("cp-3/kube-apiserver"), place("cp-1/kube-controller-manager"));
 }
 
+TEST_F(Upgrade, WarnsOfALeaverThatCannotBeStopped) {
+  Create(Kubernetes("1.33.4"));
+  world.PowerOff(world.hosts.at("cp-3"));
+  file.control = 1;
+  const auto warning = Contains(HasSubstr("cp-3: it does not answer, so it cannot be stopped"));
+  EXPECT_THAT(testing::Must(alice.Prepare(file.With(Kubernetes("1.33.4")))).plan.warnings, Not(warning));
+  EXPECT_THAT(testing::Must(alice.Prepare(file.With(Kubernetes("1.34.3")))).plan.warnings, warning);
+}
+
 TEST_F(Upgrade, AKillAnywhereIsFinishedByTheNextApply) {
   Create(Kubernetes("1.32.3"));
   world.history.must_serve = true;

@@ -17,6 +17,8 @@ constexpr Duration kStatusInterval = 3s;
 constexpr auto kPassingStatuses = std::to_array<std::string_view>(
     {"initializing", "starting", "stopping", "deleting", "rebuilding", "creating"});
 
+Error Overtaken() { return Refused("another apply has made it since this one was planned; plan again"); }
+
 std::string Singular(const std::string& kind) { return kind.substr(0, kind.size() - 1); }
 
 }  // namespace
@@ -38,7 +40,10 @@ Result<doc::Value> Project::Create(const std::string& kind, const doc::Value& bo
     const Result<doc::Value> reply = api_.Call("POST", "/" + kind, body, context);
     if (reply.ok()) {
       TRY(api_.Await(*reply, context));
-      return (*reply)[Singular(kind)];
+      const doc::Value& made = (*reply)[Singular(kind)];
+      if (kind == "networks")
+        TRY(YieldToOlder({kind, made["id"].integer()}, body["name"].text(), owner, context));
+      return made;
     }
     const bool unknown = reply.Is(ErrorKind::kOutcomeUnknown);
     if (!unknown && !reply.Is(ErrorKind::kRefused)) return reply.error();
@@ -48,8 +53,7 @@ Result<doc::Value> Project::Create(const std::string& kind, const doc::Value& bo
     const auto made = std::ranges::find_if(
         *named, [&](const doc::Value& other) { return doc::Includes(other["labels"], owner); });
     // Until there are hosts to lock, the firewall's unique name is what keeps two runs apart.
-    if (made != named->end() && kind == "firewalls" && round == 1 && !unknown)
-      return Refused("another apply has made it since this one was planned; plan again");
+    if (made != named->end() && kind == "firewalls" && round == 1 && !unknown) return Overtaken();
     if (made != named->end()) {
       Result<doc::Value> state = Read({kind, (*made)["id"].integer()}, context);
       // Unless it was on its way out.
@@ -57,6 +61,17 @@ Result<doc::Value> Project::Create(const std::string& kind, const doc::Value& bo
     }
     if ((!unknown && made == named->end()) || round == kMostRounds) return reply.error();
   }
+}
+
+Status Project::YieldToOlder(const Handle& made, const std::string& name, const doc::Value& owner,
+                             const Context& context) {
+  TRY_ASSIGN(const auto named, api_.List(made.kind, "name=" + net::PercentEncode(name), context));
+  const auto is_older = [&](const doc::Value& other) {
+    return other["id"].integer() < made.id && doc::Includes(other["labels"], owner);
+  };
+  if (std::ranges::none_of(named, is_older)) return {};
+  TRY(Delete(made, context));
+  return Overtaken();
 }
 
 Status Project::Send(const Request& request, const Context& context) {

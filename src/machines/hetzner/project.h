@@ -57,6 +57,9 @@ class Project {
   doc::Value LabelsFor(const model::Cloud& wanted);
 
  private:
+  // Nothing says that networks' names are unique, so a run that stalled may have made a second.
+  Status YieldToOlder(const Handle& made, const std::string& name, const doc::Value& owner,
+                      const Context& context);
   Status Send(const Request& request, const Context& context);
 
   clients::Hetzner api_;
