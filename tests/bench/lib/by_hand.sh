@@ -8,7 +8,9 @@ CONTROL_UNITS="etcd kube-apiserver kube-controller-manager kube-scheduler"
 prepare_by_hand() {
   local number members=""
   for number in "${!CONTROL[@]}"; do members+=",${CONTROL[number]}=https://${API_ADDRESSES[number]}:2380"; done
-  cp admin.conf by-hand.conf
+  # The admins' binding goes with etcd's data, so the judge borrows an agent's certificate.
+  on control-1 'cat /etc/slipway/pki/leaf/agent-admin.crt /etc/slipway/pki/leaf/agent-admin.key' >judge.pem
+  sed -E 's/(client-certificate|client-key)-data:.*/\1: judge.pem/' admin.conf >by-hand.conf
   # shellcheck disable=SC2016 # The host's shell expands these.
   on_each 'cd /etc/systemd/system && systemctl disable $(grep -l "^# Written by Slipway" *.service)' "${HOSTS[@]}"
   slipway lab reboot "${HOSTS[@]}"

@@ -40,7 +40,7 @@ api_servers_ready() {
 
 # until_ready KUBECONFIG_COMMAND...: prints the time at which every API server and node is Ready.
 until_ready() {
-  local deadline=$((SECONDS + 900))
+  local deadline=$((SECONDS + 600))
   pause() {
     ((SECONDS < deadline)) || fail "the cluster did not become ready; see $WORK/cluster/*.log"
     sleep 0.5
