@@ -1,11 +1,20 @@
 #include "base/context.h"
 
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
+#include <cerrno>
 #include <ctime>
 #include <thread>
 
 namespace slipway {
 namespace {
+
+// poll does not count the time for which the machine is suspended.
+constexpr Duration kLongestPoll = 30s;
 
 class RealClock final : public Clock {
  public:
@@ -22,6 +31,24 @@ class RealClock final : public Clock {
 };
 
 }  // namespace
+
+struct Context::Flag {
+  ~Flag() {
+    if (bell >= 0) close(bell);
+  }
+
+  // A descriptor that Cancel makes readable, or -1 if there is none to be had. Look at `set` after this.
+  int Bell() {
+    if (bell >= 0) return bell;
+    const int made = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (int none = -1; made >= 0 && !bell.compare_exchange_strong(none, made)) close(made);
+    return bell;
+  }
+
+  std::atomic<bool> set = false;
+  std::atomic<int> bell = -1;
+  std::shared_ptr<Flag> parent;
+};
 
 Clock& Clock::Real() {
   static RealClock clock;
@@ -41,6 +68,13 @@ Context Context::Child() const {
   child.flag_ = std::make_shared<Flag>();
   child.flag_->parent = flag_;
   return child;
+}
+
+void Context::Cancel() const {
+  const int interrupted_errno = errno;
+  flag_->set = true;
+  if (const int bell = flag_->bell; bell >= 0) std::ignore = eventfd_write(bell, 1);
+  errno = interrupted_errno;
 }
 
 bool Context::Cancelled() const {
@@ -64,8 +98,26 @@ Status Context::Sleep(Duration duration) const {
     TRY(Check());
     const Duration left = duration - (clock_->Monotonic() - start);
     if (left <= Duration::zero()) return {};
-    clock_->Sleep(std::min({left, Remaining(), kCheckInterval}));
+    if (clock_ == &Clock::Real()) {
+      TRY(Poll(-1, 0, left));
+    } else {
+      clock_->Sleep(std::min({left, Remaining(), kCheckInterval}));
+    }
   }
+}
+
+Result<bool> Context::Poll(int fd, short events, Duration most) const {
+  most = std::clamp(std::min(most, Remaining()), 0ms, kLongestPoll);
+  // A daemon idles in its first context, and must not wake just to look at it. Children are many and
+  // short-lived, so they look, and cost no descriptor.
+  const bool idles = most > kCheckInterval && !flag_->parent && clock_ == &Clock::Real();
+  const int bell = idles ? flag_->Bell() : -1;
+  if (Cancelled()) return false;
+  std::array<pollfd, 2> watched{{{.fd = fd, .events = events}, {.fd = bell, .events = POLLIN}}};
+  const Duration slice = bell >= 0 ? most : std::min(most, kCheckInterval);
+  if (poll(watched.data(), watched.size(), static_cast<int>(slice.count())) < 0 && errno != EINTR)
+    return SystemError("poll");
+  return watched[0].revents != 0;
 }
 
 Status WaitUntil(const Context& context, Duration interval, const std::function<Status()>& attempt) {

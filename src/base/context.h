@@ -44,7 +44,7 @@ class Context {
   Context Detached() const { return Context(*clock_); }
 
   // Cancels this context, its copies and everything derived from it. Safe in a signal handler.
-  void Cancel() const { flag_->set.store(true); }
+  void Cancel() const;
   bool Cancelled() const;
   // Zero once the deadline has passed.
   Duration Remaining() const;
@@ -52,16 +52,16 @@ class Context {
   Status Check() const;
   // Sleeps, but wakes and fails as Check does.
   Status Sleep(Duration duration) const;
+  // Waits in real time until `fd` has one of poll's `events`, and says whether it has. It gives up after
+  // `most`, and may sooner: look at the context, and call again. With a negative `fd` it only waits.
+  Result<bool> Poll(int fd, short events, Duration most) const;
   Clock& clock() const { return *clock_; }
 
-  // The longest that a blocking call may go without looking at its context.
+  // The longest that a blocking call may take to notice that its context has ended.
   static constexpr Duration kCheckInterval = 100ms;
 
  private:
-  struct Flag {
-    std::atomic<bool> set = false;
-    std::shared_ptr<Flag> parent;
-  };
+  struct Flag;
   Clock* clock_;
   Duration deadline_ = Duration::max();
   std::shared_ptr<Flag> flag_;

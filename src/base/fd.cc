@@ -30,11 +30,8 @@ Status SetNonBlocking(int fd) {
 Status WaitFor(int fd, short events, const Context& context) {
   for (;;) {
     TRY(context.Check());
-    pollfd watched{.fd = fd, .events = events};
-    const auto slice = std::min(context.Remaining(), Context::kCheckInterval);
-    const int ready = poll(&watched, 1, static_cast<int>(slice.count()));
-    if (ready > 0) return {};
-    if (ready < 0 && errno != EINTR) return SystemError("poll");
+    TRY_ASSIGN(const bool ready, context.Poll(fd, events, Duration::max()));
+    if (ready) return {};
   }
 }
 

@@ -1,12 +1,14 @@
 // The parts of base that touch the system: time, files, descriptors, processes and threads.
 #include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
 #include <latch>
+#include <thread>
 
 #include "base/context.h"
 #include "base/files.h"
@@ -60,6 +62,22 @@ TEST(Context, CancellationFlowsOnlyDownwards) {
   parent.Cancel();
   EXPECT_TRUE(second.Sleep(1h).Is(ErrorKind::kCancelled));
   EXPECT_FALSE(second.Detached().Cancelled());
+}
+
+TEST(Context, AnIdleWaitWakesOnlyToBeCancelled) {
+  const Context context;
+  long wakes = 0;
+  std::jthread idle([&] {
+    rusage before{}, after{};
+    getrusage(RUSAGE_THREAD, &before);
+    EXPECT_TRUE(context.Sleep(1h).Is(ErrorKind::kCancelled));
+    getrusage(RUSAGE_THREAD, &after);
+    wakes = after.ru_nvcsw - before.ru_nvcsw;
+  });
+  std::this_thread::sleep_for(15 * Context::kCheckInterval);
+  context.Cancel();
+  idle.join();
+  EXPECT_LT(wakes, 8);
 }
 
 TEST(WaitUntil, RetriesOnlyWhatIsUnavailable) {
