@@ -70,7 +70,9 @@ Status AddDocument(const doc::YamlDocument& document, std::vector<doc::Value>& o
 
 Result<std::vector<doc::Value>> ReadManifests(std::string_view bytes) {
   std::vector<doc::Value> objects;
-  const std::string decoded = doc::DecodeYamlText(bytes);
+  std::string decoded = doc::DecodeYamlText(bytes);
+  // As kubectl does, so that a block of text at the end keeps its last line ending.
+  if (!decoded.ends_with('\n')) decoded += '\n';
   for (doc::YamlDocument rest{decoded}; !rest.text.empty();)
     TRY(AddDocument(doc::TakeYamlDocument(rest), objects));
   return objects;

@@ -9,7 +9,7 @@ folder=$1/tests/campaign
 missed=()
 while read -r name breach; do
   report=$(timeout 1h "$folder/planted-$name" --seeds 1000 --failures 3 2>&1) || true
-  if found=$(grep -m 1 -E "^BREACH in seed .*($breach)" <<<"$report"); then
+  if found=$(grep -m 1 -E "^(BREACH in seed|  and) .*($breach)" <<<"$report"); then
     echo "caught  $name, ${found#BREACH }"
   else
     echo "MISSED  $name"$'\n'"$(grep -E '^BREACH|failed' <<<"$report")"

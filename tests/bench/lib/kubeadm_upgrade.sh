@@ -2,20 +2,26 @@
 # kubeadm's upgrade as its documentation has it, one host at a time, with no pause between the commands. As with Slipway,
 # the new programs and images are on the hosts beforehand, and etcd stays as it is. Needs kubeadm.sh.
 
+# kubeadm checks the cluster with a Job that runs `pause -v`, and would wait 15 s for the lab's pause to end.
+make_health_check_image() {
+  mkdir -p health-check
+  gcc -static -x c -o health-check/pause - <<<'int main(void) { return 0; }'
+  make_image images/health-check.tar health-check '{"Entrypoint":["/pause"]}' \
+    "slipway.test/$("$(program kubeadm)" config images list --kubernetes-version "v$KUBEADM_VERSION" | grep -o 'pause:.*')"
+}
+
 # stage_peer VERSION
 stage_peer() {
-  local host image images settings="etcdUpgrade: false, imagePullPolicy: Never, ignorePreflightErrors: [all]"
+  local host images settings="etcdUpgrade: false, imagePullPolicy: Never, ignorePreflightErrors: [all]"
   # shellcheck disable=SC2034 # For kubeadm.sh.
   KUBEADM_VERSION=$1
   make_kubeadm_images
+  make_health_check_image
   for host in "${HOSTS[@]}"; do
     tar -ch -C "$(dirname "$(program kubeadm)")" kubeadm kubelet | on "$host" 'mkdir /opt/next && tar -x -C /opt/next'
     images=(images/kube-proxy.tar)
     [[ $host != control-* ]] || images=(images/kube-*.tar)
-    for image in "${images[@]}"; do on "$host" 'ctr -n k8s.io images import -' <"$image"; done
-    # Its check of the cluster's health runs a Job with an image of this name.
-    on "$host" "ctr -n k8s.io images tag slipway.test/pause:$(version_of pause) \
-      slipway.test/\$(/opt/next/kubeadm config images list --kubernetes-version v$1 | grep -o 'pause:.*')"
+    load_images "$host" "${images[@]}" images/health-check.tar
     on "$host" 'cat >/etc/upgrade.yaml && sync' <<YAML
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: UpgradeConfiguration

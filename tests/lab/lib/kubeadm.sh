@@ -40,9 +40,15 @@ make_kubeadm_images() {
 
 unit() { printf '[Service]\nRestart=always\nRestartSec=2\n%s\n[Install]\nWantedBy=multi-user.target\n' "$1"; }
 
+# load_images HOST ARCHIVE...
+load_images() {
+  local image
+  for image in "${@:2}"; do timeout 600 "$SLIPWAY" ssh "$1" -- 'ctr -n k8s.io images import -' <"$image"; done
+}
+
 # prepare_host HOST: it also gets whatever is in ./files-HOST.
 prepare_host() {
-  local host=$1 files=files-$1 units=files-$1/usr/lib/systemd/system name image images=(images/kube-proxy.tar)
+  local host=$1 files=files-$1 units=files-$1/usr/lib/systemd/system name images=(images/kube-proxy.tar)
   mkdir -p "$files"/{usr/local/bin,opt/cni/bin,etc/{containerd,cni/net.d}} "$units/kubelet.service.d"
   for name in containerd containerd-shim-runc-v2 ctr runc kubelet kubeadm; do ln -s "$(program "$name")" "$files/usr/local/bin/"; done
   for name in bridge host-local loopback portmap; do ln -s "$(artifact "$name")" "$files/opt/cni/bin/"; done
@@ -68,10 +74,8 @@ UNIT
     systemctl enable kubelet containerd && systemctl start containerd'
 
   [[ $host != control-* ]] || images=(images/*.tar)
-  for image in "${images[@]}" "$(artifact "slipway.test/pause:$(version_of pause)")" \
-    "$(artifact "slipway.test/coredns:$(version_of coredns)")" "${KUBEADM_IMAGES[@]}"; do
-    timeout 600 "$SLIPWAY" ssh "$host" -- 'ctr -n k8s.io images import -' <"$image"
-  done
+  load_images "$host" "${images[@]}" "$(artifact "slipway.test/pause:$(version_of pause)")" \
+    "$(artifact "slipway.test/coredns:$(version_of coredns)")" "${KUBEADM_IMAGES[@]}"
   on "$host" sync
 }
 
