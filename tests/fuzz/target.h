@@ -30,7 +30,10 @@ void Require(bool holds, std::string_view promise, std::string_view details = {}
 template <class T>
 T Must(Result<T> result) {
   if (!result.ok()) throw std::logic_error(result.error().message);
-  if constexpr (!std::is_void_v<T>) return std::move(*result);
+  return std::move(*result);
+}
+inline void Must(const Status& status) {
+  if (!status.ok()) throw std::logic_error(status.error().message);
 }
 
 // For a target with several ways in, of which an input's first byte picks one. It takes that byte off.
