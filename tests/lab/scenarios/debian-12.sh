@@ -3,6 +3,7 @@
 # etcd and containerd are Debian 13's, which ask only for glibc 2.34. runc is Debian 12's own, since the usual one
 # needs a newer libseccomp than it has.
 
+# shellcheck disable=SC2034 # It is exported already.
 SLIPWAY_ARTIFACTS=$(SLIPWAY_RUNC_SUITE=bookworm "$ROOT/scripts/artifacts.sh")
 no_cluster
 ADDRESS=192.0.2.12
@@ -10,6 +11,7 @@ lab() { slipway lab --name old "$@"; }
 # As root, while Slipway logs in as admin.
 on() { timeout 120 ssh -F "$(lab ssh-config)" "$1" "$2"; }
 kubectl() { lab exec -- timeout 400 "$KUBECTL" --kubeconfig admin.conf --cache-dir "$WORK/kubectl" "$@"; }
+# shellcheck disable=SC2034 # cluster.sh reads it.
 HOSTS=(old)
 
 kernel=$("$ROOT/scripts/lab/kernel.sh")

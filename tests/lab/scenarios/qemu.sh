@@ -6,6 +6,7 @@ source "$ROOT/scripts/lib/qemu.sh"
 export SLIPWAY_LAB_EMULATE=1
 # A cache of its own, so that the user's links stay as they are.
 OWN_CACHE=$WORK/qemu-cache
+# shellcheck disable=SC2034 # It is exported already.
 SLIPWAY_ARTIFACTS=$(SLIPWAY_LAB_LINKS=$OWN_CACHE/slipway/lab SLIPWAY_LAB_KIND=qemu "$ROOT/scripts/artifacts.sh")
 
 lab() { XDG_CACHE_HOME=$OWN_CACHE slipway lab --name bare "$@"; }
@@ -41,8 +42,8 @@ part_machine() {
   timed "first boot" start
   inside 'uname -r; findmnt -no SOURCE /; systemctl is-system-running --wait; ping -c 1 -W 20 fd00:77::1' >system
   expect_text system cloud-amd64 /dev/vda running "1 received"
-  lab console one >console
-  expect_text console "Linux version" "Debian GNU/Linux 13"
+  lab console one >console.log
+  expect_text console.log "Linux version" "Debian GNU/Linux 13"
   id=$(inside 'cat /etc/machine-id')
 
   step "a reboot keeps the disk, and takes the clock that was set meanwhile"
@@ -73,8 +74,8 @@ part_machine() {
   lab power-on one
   inside 'systemd-run --on-active=1 sh -c "echo c >/proc/sysrq-trigger"'
   wait_for 120 is_off
-  lab console one >console
-  expect_text console "Kernel panic"
+  lab console one >console.log
+  expect_text console.log "Kernel panic"
   destroy_labs
 }
 
