@@ -1,7 +1,7 @@
 #include "apply/addon_objects.h"
 
+#include "base/percent.h"
 #include "base/text.h"
-#include "net/url.h"
 
 namespace slipway::apply {
 namespace {
@@ -41,7 +41,7 @@ Result<std::optional<std::string>> ObjectPaths::Find(const doc::Value& object, c
     const std::string& named = object["metadata"]["namespace"].text();
     return fmt::format("{}{}/{}/{}", base,
                        resource["namespaced"].flag() ? "/namespaces/" + (named.empty() ? space : named) : "",
-                       resource["name"].text(), net::PercentEncode(object["metadata"]["name"].text(), ":"));
+                       resource["name"].text(), PercentEncode(object["metadata"]["name"].text(), ":"));
   }
   resources_.erase(version);
   return std::nullopt;

@@ -14,7 +14,7 @@ void BindVolume(const model::Volume& wanted, const std::string& device, model::D
     if (!component.disk || component.disk->device != wanted.device) continue;
     component.disk->device = device;
     for (model::File& file : component.files) {
-      for (model::Piece& piece : file.content) {
+      for (model::Piece& piece : file.content.Edit()) {
         if (const size_t at = piece.text.find(wanted.device); at != std::string::npos)
           piece.text.replace(at, wanted.device.size(), device);
       }

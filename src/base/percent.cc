@@ -1,8 +1,22 @@
 #include "base/percent.h"
 
+#include <fmt/format.h>
+
 #include <charconv>
 
+#include "base/text.h"
+
 namespace slipway {
+
+std::string PercentEncode(std::string_view text, std::string_view keep) {
+  std::string escaped;
+  for (const char c : text) {
+    const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+                       Contains(std::string_view("-._~"), c) || Contains(keep, c);
+    escaped += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return escaped;
+}
 
 std::string PercentDecode(std::string_view text) {
   std::string plain;

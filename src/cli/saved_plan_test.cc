@@ -15,7 +15,7 @@ apply::Prepared Example() {
 TEST(SavedPlan, NoSecretHasAPartInTheFingerprint) {
   apply::Prepared other = Example();
   other.desired.hosts["a"].components[0].given["password"] = "2";
-  other.desired.hosts["a"].components[0].settings["containerd.registries"] = "2";
+  other.desired.hosts["a"].components[0].settings.Edit()["containerd.registries"] = "2";
   other.desired.given["2"] = "hunter2";
   EXPECT_EQ(Fingerprint(other), Fingerprint(Example()));
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/files.h"
+#include "base/percent.h"
 
 namespace slipway::clients {
 namespace {
@@ -53,8 +54,6 @@ Result<std::string> ArtifactSite::ReadText(const std::string& path, const Contex
                      : net::DownloadText(UrlOf(path), kMaxText, {}, context);
 }
 
-std::string ArtifactSite::UrlOf(const std::string& path) const {
-  return prefix_ + net::PercentEncode(path, "/");
-}
+std::string ArtifactSite::UrlOf(const std::string& path) const { return prefix_ + PercentEncode(path, "/"); }
 
 }  // namespace slipway::clients

@@ -1,6 +1,7 @@
 #include "clients/chart_repository.h"
 
 #include "base/diagnostic.h"
+#include "base/percent.h"
 #include "base/text.h"
 #include "clients/image_reference.h"
 #include "crypto/digest.h"
@@ -30,10 +31,10 @@ Result<std::string> Get(const net::Url& url, size_t limit, const RegistryEndpoin
   const bool own = url.origin == repository.api.origin && url.https == repository.api.https;
   const std::string& login = repository.login;
   const size_t colon = login.find(':');
-  const std::string credentials = own && colon != std::string::npos
-                                      ? net::PercentEncode(login.substr(0, colon)) + ":" +
-                                            net::PercentEncode(login.substr(colon + 1)) + "@"
-                                      : "";
+  const std::string credentials =
+      own && colon != std::string::npos
+          ? PercentEncode(login.substr(0, colon)) + ":" + PercentEncode(login.substr(colon + 1)) + "@"
+          : "";
   return net::DownloadText(
       fmt::format("{}://{}{}{}", url.https ? "https" : "http", credentials, url.Authority(), url.target),
       limit, own ? repository.options : net::DownloadOptions(), context);

@@ -1,8 +1,8 @@
 #include "clients/kubernetes.h"
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "model/protocol.h"
-#include "net/url.h"
 
 namespace slipway::clients {
 
@@ -61,7 +61,7 @@ Result<std::vector<doc::Value>> Kubernetes::List(const std::string& path, const 
   const std::string first = path + (path.find('?') == std::string::npos ? "?" : "&") + "limit=500";
   std::string next;
   do {
-    const std::string query = next.empty() ? "" : "&continue=" + net::PercentEncode(next);
+    const std::string query = next.empty() ? "" : "&continue=" + PercentEncode(next);
     TRY_ASSIGN(const doc::Value page, Send("GET", first + query, "", {}, context,
                                            detail == kMetadata ? "PartialObjectMetadataList" : ""));
     for (const doc::Value& item : page["items"].list()) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "doc/json.h"
 
@@ -59,7 +60,7 @@ Result<net::HttpHeaders> Repository::Get(const std::string& path, const std::str
                                          const net::OpenSink& open_sink, const Context& context) {
   net::Url url = endpoint_.api;
   url.target += "/" + name_ + "/" + path;
-  if (!endpoint_.mirrored.empty()) url.target += "?ns=" + net::PercentEncode(endpoint_.mirrored);
+  if (!endpoint_.mirrored.empty()) url.target += "?ns=" + PercentEncode(endpoint_.mirrored);
   net::HttpHeaders headers;
   TRY(net::WithRetries(endpoint_.options, context, [&]() -> Status {
     TRY_ASSIGN(const net::BodySink sink, open_sink());
@@ -138,8 +139,8 @@ Result<std::string> Repository::FetchToken(const std::string& realm, const std::
   TRY_ASSIGN(net::Url url, net::Url::Parse(realm).Within("the registry's token service"));
   if (endpoint_.api.https && !url.https) return Refused("will not go from https to {}", url.ToString());
   url.target += Contains(url.target, '?') ? "&" : "?";
-  url.target += "scope=" + net::PercentEncode("repository:" + name_ + ":pull");
-  if (!service.empty()) url.target += "&service=" + net::PercentEncode(service);
+  url.target += "scope=" + PercentEncode("repository:" + name_ + ":pull");
+  if (!service.empty()) url.target += "&service=" + PercentEncode(service);
   std::string body;
   TRY_ASSIGN(const Answer answer, Follow(url, BasicAuthorization(), "application/json",
                                          SinkInto(body, kMaxTokenResponse), context));

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/files.h"
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace slipway::clients {
@@ -37,8 +38,7 @@ Result<S3> S3::Open(S3Options options) {
   TRY_ASSIGN(net::Url url, net::Url::Parse(options.endpoint));
   if (!url.credentials.empty() || url.target != "/")
     return Refused("the endpoint must be only a scheme, a host and perhaps a port");
-  if (options.bucket.empty() || net::PercentEncode(options.bucket) != options.bucket ||
-      options.bucket[0] == '.')
+  if (options.bucket.empty() || PercentEncode(options.bucket) != options.bucket || options.bucket[0] == '.')
     return Refused("'{}' is not the name of a bucket", Printable(options.bucket));
   if (options.bucket_in_host) url.origin.host.insert(0, options.bucket + ".");
   return S3(std::move(options), std::move(url));

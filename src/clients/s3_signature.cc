@@ -1,9 +1,9 @@
 #include "clients/s3_signature.h"
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "crypto/digest.h"
-#include "net/url.h"
 
 namespace slipway::clients {
 
@@ -24,9 +24,9 @@ net::HttpRequest Sign(S3Request request, const S3Login& login, std::int64_t now)
   std::vector<std::string> pairs;
   pairs.reserve(request.query.size());
   for (const auto& [name, value] : request.query)
-    pairs.push_back(net::PercentEncode(name) + "=" + net::PercentEncode(value));
+    pairs.push_back(PercentEncode(name) + "=" + PercentEncode(value));
   const std::string query = Join(pairs, "&");
-  const std::string path = net::PercentEncode(request.path, "/");
+  const std::string path = PercentEncode(request.path, "/");
   const std::string canonical =
       Join({request.method, path, query, lines, Join(names, ";"), body_digest}, "\n");
 

@@ -1,8 +1,8 @@
 #include "controllers/api.h"
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "doc/json.h"
-#include "net/url.h"
 
 namespace slipway::controllers {
 namespace {
@@ -95,11 +95,11 @@ Status Api::Delete(const std::string& path, const doc::Value& seen, const Contex
   return {};
 }
 
-std::string NamespacePath(std::string_view name) { return "/api/v1/namespaces/" + net::PercentEncode(name); }
+std::string NamespacePath(std::string_view name) { return "/api/v1/namespaces/" + PercentEncode(name); }
 
 std::string CorePath(std::string_view space, std::string_view resource, std::string_view name) {
   return fmt::format("{}/{}{}{}", NamespacePath(space), resource, name.empty() ? "" : "/",
-                     net::PercentEncode(name));
+                     PercentEncode(name));
 }
 
 }  // namespace slipway::controllers

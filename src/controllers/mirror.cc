@@ -1,8 +1,8 @@
 #include "controllers/mirror.h"
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "doc/json.h"
-#include "net/url.h"
 
 namespace slipway::controllers {
 namespace {
@@ -61,7 +61,7 @@ Result<Objects> ListAll(Api& api, const Collection& collection, std::string& ver
       version = VersionOf(page);
       return objects;
     }
-    position = "&continue=" + net::PercentEncode(next);
+    position = "&continue=" + PercentEncode(next);
   }
 }
 
@@ -109,7 +109,7 @@ Status Mirror::List(const Context& context) {
 Status Mirror::Watch(Duration period, const Context& context) {
   const std::string query =
       fmt::format("watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
-                  std::max<std::int64_t>(period / 1s, 1), net::PercentEncode(version_));
+                  std::max<std::int64_t>(period / 1s, 1), PercentEncode(version_));
   std::string pending;
   const auto take = [&](std::string_view piece) { return TakeEvents(pending.append(piece)); };
   int status = 0;

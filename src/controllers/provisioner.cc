@@ -1,7 +1,7 @@
 // A request is a Namespace that names its requester. The policies have seen to it that this is true.
+#include "base/percent.h"
 #include "base/text.h"
 #include "controllers/controllers.h"
-#include "net/url.h"
 
 namespace slipway::controllers {
 namespace {
@@ -41,7 +41,7 @@ Result<std::string> PathIn(const std::string& space, const doc::Value& object, c
     if (resource["kind"] != object["kind"] || Contains(resource["name"].text(), '/')) continue;
     if (!resource["namespaced"].flag()) return Refused("that kind belongs to no namespace");
     return fmt::format("{}/namespaces/{}/{}/{}", api, space, resource["name"].text(),
-                       net::PercentEncode(NameOf(object)));
+                       PercentEncode(NameOf(object)));
   }
   return Refused("{} has no such kind", version);
 }

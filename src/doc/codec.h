@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "base/shared.h"
 #include "doc/json.h"
 #include "doc/value.h"
 
@@ -58,6 +59,8 @@ Value Encode(const T& item) {
     return NameOf(item);
   } else if constexpr (internal::kIs<T, std::optional>) {
     return item ? Encode(*item) : Value();
+  } else if constexpr (internal::kIs<T, Shared>) {
+    return Encode(*item);
   } else if constexpr (internal::kIs<T, std::vector>) {
     Value list = Array();
     for (const auto& element : item) list.Append(Encode(element));
@@ -100,6 +103,8 @@ bool DecodeInto(const Value& value, T& item, std::string& where) {
     return named.has_value();
   } else if constexpr (internal::kIs<T, std::optional>) {
     return value.is_null() || DecodeInto(value, item.emplace(), where);
+  } else if constexpr (internal::kIs<T, Shared>) {
+    return DecodeInto(value, item.Edit(), where);
   } else if constexpr (internal::kIs<T, std::vector>) {
     item.clear();
     for (const Value& element : value.list()) {

@@ -7,6 +7,11 @@
 
 namespace slipway::model {
 
+void File::Append(std::initializer_list<Piece> pieces) {
+  std::vector<Piece>& all = content.Edit();
+  all.insert(all.end(), pieces);
+}
+
 std::string File::Display() const {
   std::string shown;
   for (const Piece& piece : content)

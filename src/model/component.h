@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/address.h"
+#include "base/shared.h"
 #include "model/artifact.h"
 #include "model/values.h"
 
@@ -27,11 +28,12 @@ struct Piece {
 
 struct File {
   std::string path;
-  std::vector<Piece> content;
+  Shared<std::vector<Piece>> content;
   int mode = 0644;
   bool restarts = true;  // Whether the service must restart to see a change.
   bool foreign = false;  // The user chose the path, so what was there is kept, and put back when this goes.
 
+  void Append(std::initializer_list<Piece> pieces);
   // The content with <name> where each reference is.
   std::string Display() const;
   // Those of its references that are neither the host's nor the operator's.
@@ -184,7 +186,7 @@ struct Component {
   // What the planner compares to tell whether a change can be rolled out.
   std::map<std::string, std::string> traits;
   // A digest of each setting that was read to make this. It explains a difference and never is one.
-  std::map<std::string, std::string> settings;
+  Shared<std::map<std::string, std::string>> settings;
 
   std::string unit() const { return UnitOf(name); }
   std::vector<Artifact> Artifacts() const;

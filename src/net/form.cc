@@ -2,7 +2,6 @@
 
 #include "base/percent.h"
 #include "base/text.h"
-#include "net/url.h"
 
 namespace slipway::net {
 

@@ -24,7 +24,4 @@ struct Url {
   std::string ToString() const;
 };
 
-// Escapes all but letters, digits, "-._~" and the characters of `keep`.
-std::string PercentEncode(std::string_view text, std::string_view keep = {});
-
 }  // namespace slipway::net

@@ -173,7 +173,7 @@ TEST_F(AgentTest, PutsOriginalsBack) {
       .files = {UsersFile("/etc/file", "1"), UsersFile("/etc/link", "1"), UsersFile("/etc/new", "1")},
       .sysctls = {{"net.range", "3\t4"}}};
   ASSERT_OK(Converge(base));
-  base.files[0].content[0].text = "2";
+  base.files[0].content = {{.text = "2"}};
   ASSERT_OK(Converge(base));
   EXPECT_EQ(Drift("base"), "[]");
   ASSERT_OK(Converge({.name = "base"}));

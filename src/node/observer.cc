@@ -13,7 +13,7 @@ Result<doc::Value> Mask(const doc::Value& reply) {
   report.masked = true;
   for (auto& [name, found] : report.components) {
     model::Component& component = found.current;
-    for (auto& [setting, digest] : component.settings) {
+    for (auto& [setting, digest] : component.settings.Edit()) {
       if (component.GivesUnder(setting)) digest.clear();
     }
     for (auto& given : component.given) given.second.clear();

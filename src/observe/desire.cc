@@ -268,8 +268,8 @@ void AssumeSecretsAreUnchanged(model::Desired& desired, model::Observed& observe
       for (auto& [reference, digest] : found.given) {
         if (wanted.given.contains(reference)) digest = wanted.given.at(reference);
       }
-      for (auto& [key, digest] : found.settings) {
-        if (digest.empty() && wanted.settings.contains(key)) digest = wanted.settings.at(key);
+      for (auto& [key, digest] : found.settings.Edit()) {
+        if (digest.empty() && wanted.settings->contains(key)) digest = wanted.settings->at(key);
       }
       any |= !found.given.empty();
     }

@@ -157,7 +157,7 @@ void WarnOfStrandedHosts(Draft& draft) {
 
 // Those that answer are stopped in time.
 void WarnOfOlderServers(Draft& draft) {
-  const int target = Version::Parse(draft.desired.catalog.versions.at("kubernetes"))->minor;
+  const int target = TargetVersion(draft.desired, "kubernetes").minor;
   if (!draft.api_versions || draft.api_versions->oldest.minor >= target) return;
   for (const Leaver& leaver : draft.leavers) {
     if (!leaver.host.Has(Role::kControlPlane) || !leaver.seen->unknown()) continue;
@@ -177,7 +177,7 @@ void PlanDeadMembers(Draft& draft) {
 }
 
 void PlanStopsOfOlderLeavers(Draft& draft) {
-  const int target = Version::Parse(draft.desired.catalog.versions.at("kubernetes"))->minor;
+  const int target = TargetVersion(draft.desired, "kubernetes").minor;
   for (const Leaver& leaver : draft.leavers) {
     const auto is_older = [&](std::string_view component) {
       const std::optional<Version> running = RunningVersion(*leaver.seen, component);

@@ -16,10 +16,6 @@ constexpr std::array<Version, 2> kEtcdSteppingStones{{{3, 5, 32}, {3, 6, 11}}};
 
 auto Minor(const Version& version) { return std::pair(version.major, version.minor); }
 
-Version Target(const model::Desired& desired, const std::string& release) {
-  return Version::Parse(desired.catalog.versions.at(release)).ValueOr({});
-}
-
 Step VersionRefusal(std::string_view release, std::optional<std::string> host, std::string reason) {
   return Refusal(std::move(host), std::move(reason), {std::string(render::VersionKey(release))});
 }
@@ -63,7 +59,7 @@ std::optional<Version> KubeletVersion(const model::Observed& observed, const std
 void CheckKubernetes(const model::Desired& desired, const model::Observed& observed,
                      std::vector<Step>& refusals) {
   const std::optional<VersionSpan> servers = SpanOf(observed, model::kApiServer);
-  const Version target = Target(desired, "kubernetes");
+  const Version target = TargetVersion(desired, "kubernetes");
   if (!servers) return;
   if (IsDowngrade(*servers, target))
     return refusals.push_back(Downgrade("kubernetes", "Kubernetes", servers->newest, target));
@@ -89,7 +85,7 @@ void CheckKubernetes(const model::Desired& desired, const model::Observed& obser
 
 void CheckEtcd(const model::Desired& desired, const model::Observed& observed, std::vector<Step>& refusals) {
   const std::optional<VersionSpan> members = SpanOf(observed, model::kEtcd);
-  const Version target = Target(desired, "etcd");
+  const Version target = TargetVersion(desired, "etcd");
   if (!members) return;
   if (IsDowngrade(*members, target))
     return refusals.push_back(Downgrade("etcd", "etcd", members->newest, target));
@@ -140,6 +136,10 @@ Version WaypointFor(int minor, const model::Observed& observed, const std::vecto
 
 }  // namespace
 
+Version TargetVersion(const model::Desired& desired, const std::string& release) {
+  return Version::Parse(desired.catalog.versions.at(release)).ValueOr({});
+}
+
 std::optional<Version> RunningVersion(const model::ObservedHost& host, std::string_view component) {
   const model::ComponentReport* found = host.report.Find(component);
   if (found == nullptr || host.superseded) return std::nullopt;
@@ -188,7 +188,7 @@ std::optional<Version> VersionMeanwhile(const model::DesiredHost& host, const mo
 }
 
 std::vector<int> MinorsOnTheWay(const model::Desired& desired, const model::Observed& observed) {
-  const int target = Target(desired, "kubernetes").minor;
+  const int target = TargetVersion(desired, "kubernetes").minor;
   int lowest = target;
   for (const auto component : {model::kApiServer, model::kControllerManager, model::kScheduler}) {
     if (const auto span = SpanOf(observed, component)) lowest = std::min(lowest, span->oldest.minor);
@@ -230,7 +230,7 @@ std::vector<Step> CheckVersions(const model::Desired& desired, const model::Obse
 }
 
 void WarnOfVersions(const model::Desired& desired, const model::Observed& observed, model::Plan& plan) {
-  const Version target = Target(desired, "kubernetes");
+  const Version target = TargetVersion(desired, "kubernetes");
   std::map<int, Version> used{{target.minor, target}};
   for (const auto& entry : desired.hosts) {
     const model::Component* kubelet = entry.second.Find(model::kKubelet);
@@ -247,7 +247,7 @@ void WarnOfVersions(const model::Desired& desired, const model::Observed& observ
     plan.warnings.push_back(fmt::format(
         "something has asked an API server for {}, which Kubernetes {} removes", api, removed_in));
   }
-  const Version containerd = Target(desired, "containerd");
+  const Version containerd = TargetVersion(desired, "containerd");
   if (target.minor >= 36 && Minor(containerd) < std::pair(2, 2)) {
     plan.warnings.push_back(
         fmt::format("upstream lists containerd 2.2 or later for Kubernetes 1.{}, and this is {}",

@@ -15,6 +15,8 @@ namespace slipway::plan {
 inline constexpr std::array kKubernetesParts{model::kApiServer, model::kControllerManager, model::kScheduler,
                                              model::kKubelet, model::kKubeProxy};
 
+// That of the release which the cluster is to run.
+Version TargetVersion(const model::Desired& desired, const std::string& release);
 // nullopt if the host does not have it, or has it from an epoch that has ended.
 std::optional<Version> RunningVersion(const model::ObservedHost& host, std::string_view component);
 

@@ -27,7 +27,7 @@ resources:
                                                                  : model::kEncryptionKeysValue)},
                                {.text = "\n"}},
                    .mode = 0600};
-  if (adopted) file.content.push_back({.reference = std::string(model::kOtherEncryptionValue)});
+  if (adopted) file.Append({{.reference = std::string(model::kOtherEncryptionValue)}});
   return file;
 }
 

@@ -59,8 +59,8 @@ std::string AddVerifyingKeys(Builder& builder) {
   model::File file{.path = "service-account.pub",
                    .content = {{.reference = std::string(model::kServiceAccountPublicValue)}}};
   for (size_t i = 0; i < keys.size(); ++i)
-    file.content.push_back(
-        builder.Give(std::string(setting.path), std::to_string(i), setting, keys[i], PlainPublicKey));
+    file.Append(
+        {builder.Give(std::string(setting.path), std::to_string(i), setting, keys[i], PlainPublicKey)});
   return builder.AddFile(std::move(file));
 }
 

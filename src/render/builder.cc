@@ -120,10 +120,10 @@ std::string Builder::AddYaml(std::string path, const doc::Value& tree) {
   model::File file{.path = std::move(path), .mode = marks.empty() ? 0644 : 0600};
   size_t done = 0;
   for (const auto& [at, index] : marks) {
-    file.content.insert(file.content.end(), {{.text = text.substr(done, at - done)}, embedded_[index]});
+    file.Append({{.text = text.substr(done, at - done)}, embedded_[index]});
     done = at + Mark(index).size();
   }
-  file.content.push_back({.text = text.substr(done)});
+  file.Append({{.text = text.substr(done)}});
   return AddFile(std::move(file));
 }
 
@@ -179,7 +179,7 @@ std::string Builder::OwnPath(std::string_view name) const {
 
 std::vector<HostPort> Builder::AddressesOf(const std::vector<const model::Host*>& hosts, int port) {
   std::vector<HostPort> addresses;
-  std::string& digest = component_.settings["pools"];
+  std::string& digest = component_.settings.Edit()["pools"];
   for (const model::Host* other : hosts) {
     addresses.push_back(other->At(port));
     digest += addresses.back().host + " ";
@@ -191,7 +191,7 @@ std::vector<HostPort> Builder::AddressesOf(const std::vector<const model::Host*>
 std::string Builder::NoteVersion(std::string_view release) {
   std::string version = cluster_.VersionOf(std::string(release)).ToString();
   if (const std::string key = cluster_.VersionKeyFor(release, kind().pool); !key.empty())
-    component_.settings[key] = ShortDigest(version);
+    component_.settings.Edit()[key] = ShortDigest(version);
   return version;
 }
 
@@ -295,11 +295,24 @@ void Builder::AddService(Unit unit, model::Probe health, std::vector<int> ports)
   component_.service = {std::move(health), std::move(ports)};
 }
 
+template <class Container>
+void Builder::ShareWithLikeHosts(std::string_view part, Shared<Container>& items) {
+  std::any& kept = draft_.like.Part(fmt::format("{} shares {}", component_.name, part));
+  const auto* last = std::any_cast<Shared<Container>>(&kept);
+  if (last != nullptr && *last == items) {
+    items = *last;
+  } else {
+    kept = items;
+  }
+}
+
 model::Component Builder::Finish() {
   component_.files.shrink_to_fit();
-  component_.settings.merge(SettingDigests(reader_));
-  for (const auto& [key, notes] : notes_)
-    component_.settings[key] = ShortDigest(component_.settings[key] + notes);
+  std::map<std::string, std::string>& settings = component_.settings.Edit();
+  settings.merge(SettingDigests(reader_));
+  for (const auto& [key, notes] : notes_) settings[key] = ShortDigest(settings[key] + notes);
+  ShareWithLikeHosts("settings", component_.settings);
+  for (model::File& file : component_.files) ShareWithLikeHosts(file.path, file.content);
   const std::int64_t epoch = cluster().layout.epoch;
   const bool followed =
       model::IsControlPlane(component_.name) ||

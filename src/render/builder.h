@@ -129,6 +129,9 @@ class Builder {
 
  private:
   std::any Reuse(std::string_view part, const std::function<std::any()>& describe);
+  // Saves the memory of items that are the same as the last host's.
+  template <class Container>
+  void ShareWithLikeHosts(std::string_view part, Shared<Container>& items);
   std::string OwnPath(std::string_view name) const;
 
   void AddUsersFile(const std::string& path, Reading reading);

@@ -61,8 +61,7 @@ void AddCredentials(Builder& builder, model::File& config) {
   }
   for (const auto& [host, login] : logins) {
     config.mode = 0600;
-    config.content.insert(
-        config.content.end(),
+    config.Append(
         {{.text =
               fmt::format("\n[plugins.\"io.containerd.grpc.v1.cri\".registry.configs.{}.auth]\n  username = "
                           "{}\n  password = ",

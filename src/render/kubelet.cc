@@ -71,8 +71,7 @@ model::File ConfigFile(Builder& builder) {
 
   model::File file{.path = "config.yaml", .content = {{.text = doc::ToYaml(config)}}};
   if (config["resolvConf"].is_null()) {
-    file.content.insert(
-        file.content.end(),
+    file.Append(
         {{.text = "resolvConf: "}, {.reference = std::string(model::kResolverValue)}, {.text = "\n"}});
   }
   return file;

@@ -1,28 +1,20 @@
 #include "render/outbound_proxy.h"
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "spec/rules.h"
 
 namespace slipway::render {
 namespace {
 
-std::string PercentEncoded(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    encoded += byte < 0x80 && std::isalnum(byte) != 0 ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
-}
-
 std::vector<model::Piece> ProxyUrl(Builder& builder, const spec::PlainUrl& url) {
   std::vector<model::Piece> pieces{{.text = fmt::format("{}://", url.scheme())}};
   if (const auto user = builder.Get(spec::kProxyUsername)) {
-    pieces.push_back({.text = PercentEncoded(*user)});
+    pieces.push_back({.text = PercentEncode(*user)});
     if (const auto password = builder.Get(spec::kProxyPassword)) {
       pieces.push_back({.text = ":"});
       pieces.push_back(builder.Give(builder.reader().KeyOf(spec::kProxyPassword), "", spec::kProxyPassword,
-                                    *password, PercentEncoded));
+                                    *password, [](std::string_view text) { return PercentEncode(text); }));
     }
     pieces.push_back({.text = "@"});
   }
@@ -42,10 +34,10 @@ std::string NoProxy(spec::Reader& reader, const std::vector<std::string>& direct
 
 std::string ProxyUrlInFull(spec::Reader& reader, const std::string& proxy) {
   const spec::PlainUrl url = *spec::PlainUrl::Parse(proxy);
-  std::string login = PercentEncoded(reader.Get(spec::kProxyUsername).value_or(""));
+  std::string login = PercentEncode(reader.Get(spec::kProxyUsername).value_or(""));
   if (const auto password = reader.Get(spec::kProxyPassword))
-    login += ":" +
-             PercentEncoded(reader.spec().Read(spec::kProxyPassword, *password).value_or(password->Origin()));
+    login +=
+        ":" + PercentEncode(reader.spec().Read(spec::kProxyPassword, *password).value_or(password->Origin()));
   return fmt::format("{}://{}{}{}", url.scheme(), login, login.empty() ? "" : "@", url.authority);
 }
 
@@ -69,7 +61,7 @@ std::vector<model::Piece> ProxyEnvironment(Builder& builder, const std::vector<s
 
 void AddProxyEnvironment(Builder& builder, Unit& unit, const std::vector<std::string>& direct) {
   const model::File file{.path = "proxy.env", .content = ProxyEnvironment(builder, direct), .mode = 0600};
-  if (file.content.empty()) return;
+  if (file.content->empty()) return;
   if (builder.Get(spec::kProxyPassword)) {
     unit.service_lines.push_back("EnvironmentFile=" + builder.AddFile(file));
     return;

@@ -29,6 +29,14 @@ std::string Misfortune::StrikeHost(const std::string& near) {
   }
 }
 
+std::string Misfortune::KillAgent(const std::string& name) {
+  if (!world_.hosts.contains(name)) return "nothing happens";
+  // It may have been about to take back a bad flag.
+  world_.history.must_serve = false;
+  world_[name].agent_dies_at = world_[name].operations + static_cast<int>(dice_.Below(6));
+  return "the agent on " + name + " is about to be killed";
+}
+
 std::string Misfortune::LoseHost(bool whole) {
   const std::string pool = dice_.Of(site_.wish.pools).first;
   const bool spare = whole && site_.wish.HostsOf(pool).size() >= 3;
@@ -54,6 +62,7 @@ std::string Misfortune::LoseHost(bool whole) {
 }
 
 void Misfortune::Mend() {
+  for (auto& entry : world_.hosts) entry.second.agent_dies_at.reset();
   std::erase_if(failed_, [&](const std::string& name) {
     if (!world_.hosts.contains(name)) return true;
     sim::Host& host = world_[name];

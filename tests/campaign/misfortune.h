@@ -15,6 +15,8 @@ class Misfortune {
   // A host dies, loses power for a moment, drops off the operator's network, or fills its disk. Half the time
   // it is `near`, if that is a host. Says what has happened, as the others do.
   std::string StrikeHost(const std::string& near);
+  // The agent there is killed within its next few changes, as by a want of memory.
+  std::string KillAgent(const std::string& name);
   // A host is wiped or deleted, or its address goes to another cluster's machine. Only a worker, unless the
   // cluster is `whole` and can spare a member.
   std::string LoseHost(bool whole);

@@ -68,7 +68,7 @@ class Trial {
   }
 
   std::optional<Kind> Mishap(const std::string& host, const Wish& newest) {
-    switch (dice_.Below(8)) {
+    switch (dice_.Below(9)) {
       case 0:
       case 1:
         Tell("kills", "  it is killed at a request to " + host);
@@ -81,6 +81,9 @@ class Trial {
         Tell("second operators", "  alice's computer sleeps before a request to " + host);
         Command("bob", newest, /*calm=*/dice_.OneIn(2));
         Tell("", "  alice's computer wakes");
+        return std::nullopt;
+      case 5:
+        Tell("killed agents", "  " + misfortune_.KillAgent(host));
         return std::nullopt;
       default:
         Tell("failed hosts", "  " + misfortune_.StrikeHost(host));

@@ -70,11 +70,11 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
   OneBoot(World& world, Host& host) : world_(world), host_(host), boot_(host.boots) {}
 
   node::System system() override { return {*this, *this, *this}; }
-  bool alive() const override { return host_.on && host_.boots == boot_; }
+  bool alive() const override { return !killed_ && host_.on && host_.boots == boot_; }
 
  private:
   Result<node::FileInfo> Stat(const std::string& path) override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     if (!host_.disk.Has(path)) return NotFound("{}: No such file or directory", path);
     return host_.disk.Find(path)->info;
   }
@@ -109,7 +109,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     return {};
   }
   Status MakeFolder(const std::string& path, int mode) override {
-    TRY(host_.disk.Has(path) ? CheckPower() : BeginAddition(path));
+    TRY(host_.disk.Has(path) ? CheckAlive() : BeginAddition(path));
     host_.disk.MakeFolder(path, mode);
     return {};
   }
@@ -124,7 +124,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     return {};
   }
   Status Remove(const std::string& path) override {
-    if (!host_.disk.Has(path)) return CheckPower();
+    if (!host_.disk.Has(path)) return CheckAlive();
     TRY(BeginChange(path));
     BeforeRemoval(world_, host_, path);
     host_.disk.Remove(path);
@@ -133,12 +133,12 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
   // Requests run one at a time, so there is nobody to exclude.
   Result<std::unique_ptr<node::Guard>> Lock(const std::string& /*name*/,
                                             const Context& /*context*/) override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     return std::make_unique<node::Guard>();
   }
 
   Result<std::string> Invocation(const std::string& unit, const Context& /*context*/) override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     const auto found = host_.units.find(ComponentOf(unit));
     return found != host_.units.end() && found->second.process && !found->second.is_pod
                ? std::to_string(found->second.process->id)
@@ -177,7 +177,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     return {};
   }
   Result<model::ReadLogs::Reply> Logs(const model::ReadLogs& request, const Context& /*context*/) override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     model::ReadLogs::Reply reply;
     for (const auto& [component, unit] : host_.units) {
       if (!Contains(request.units, model::UnitOf(component))) continue;
@@ -189,7 +189,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
   }
 
   Result<model::Facts> ReadFacts() override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     model::Facts facts = host_.facts;
     facts.boot_id = std::to_string(boot_);
     for (const auto& [port, component] : Listeners()) {
@@ -200,9 +200,9 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     }
     return facts;
   }
-  Status LoadModule(const std::string& /*name*/, const Context& /*context*/) override { return CheckPower(); }
+  Status LoadModule(const std::string& /*name*/, const Context& /*context*/) override { return CheckAlive(); }
   Result<std::string> ReadSysctl(const std::string& name) override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     return host_.sysctls.contains(name) ? host_.sysctls.at(name) : "0";
   }
   Status WriteSysctl(const std::string& name, const std::string& value) override {
@@ -212,7 +212,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
   }
   Result<std::vector<std::string>> MissingPackages(const std::vector<std::string>& names,
                                                    const Context& /*context*/) override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     std::vector<std::string> missing = names;
     std::erase_if(missing, [&](const std::string& name) { return host_.disk.Has(PackageFile(name)); });
     return missing;
@@ -237,14 +237,14 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     return Write(disk.device, disk.filesystem + " " + uuid, 0600);
   }
   Result<std::string> MountedOn(const std::string& folder, const std::string& /*device*/) override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     return folder == model::kSignerFolder ? host_.key_disk : "";
   }
   Status Mount(const model::Disk& disk, const Context& /*context*/) override {
     host_.key_disk = disk.device;
     if (!host_.unmounted_keys.empty())
       TRY(Write(std::string(model::kSignerKeysFile), std::exchange(host_.unmounted_keys, ""), 0600));
-    return CheckPower();
+    return CheckAlive();
   }
   // A simulated archive starts with the name of its image.
   Status LoadImage(const std::string& archive, const Context& context) override {
@@ -293,7 +293,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
 
   Result<std::string> RunHelm(const std::vector<std::string>& arguments, const std::string& input,
                               const Context& context) override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     return sim::RunHelm(world_, host_, arguments, input, [&] { return context.Sleep(1s); });
   }
 
@@ -327,7 +327,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
   Result<doc::Value> CallPeer(const model::Peer& peer, const node::Credentials& identity,
                               std::string_view method, const doc::Value& arguments,
                               const Context& /*context*/) override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     Host* other = world_.HostAt(peer.address.host);
     if (other == nullptr || !world_.Listening(*other, Listeners().at(peer.address.port)))
       return Unavailable("cannot connect to {}", peer.address.ToString());
@@ -353,28 +353,31 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
     host_.log.push_back(fmt::format("{}: {}", component, line));
   }
   Status CanConnect(const HostPort& address, const Context& /*context*/) override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     if (Listeners().contains(address.port) && world_.Listening(host_, Listeners().at(address.port)))
       return {};
     return Unavailable("cannot connect to {}: Connection refused", address.ToString());
   }
   Status CanConnectToSocket(const std::string& path, const Context& /*context*/) override {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     if (path == model::kContainerdSocket && world_.Listening(host_, model::kContainerd)) return {};
     return Unavailable("cannot connect to {}: Connection refused", path);
   }
 
-  Status CheckPower() const { return alive() ? Status() : Error{ErrorKind::kCancelled, "the power is off"}; }
+  Status CheckAlive() const {
+    return alive() ? Status() : Error{ErrorKind::kCancelled, "it was killed, or the power is off"};
+  }
 
   Status BeginChange(const std::string& path = "") {
-    TRY(CheckPower());
+    TRY(CheckAlive());
     BeforeChange(world_, host_);
     if (!path.ends_with("-lock.json")) ++world_.history.changes;
+    killed_ = host_.agent_dies_at == host_.operations;
     if (host_.power_cut_at == host_.operations++) {
       world_.PowerOff(host_);
       host_.power_returns = world_.now + kPowerCutLength;
     }
-    return CheckPower();
+    return CheckAlive();
   }
 
   Status BeginAddition(const std::string& path) {
@@ -387,6 +390,7 @@ class OneBoot final : public HostSystem, node::Files, node::Services, node::Mach
   World& world_;
   Host& host_;
   int boot_;
+  bool killed_ = false;
 };
 
 }  // namespace

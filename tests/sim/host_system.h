@@ -7,7 +7,8 @@
 
 namespace slipway::sim {
 
-// It lasts for one boot: once the host has lost power, every call fails as cancelled and changes nothing.
+// It lasts until the host loses power or the agent dies. Then every call fails as cancelled and changes
+// nothing.
 class HostSystem {
  public:
   virtual ~HostSystem() = default;

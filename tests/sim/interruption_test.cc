@@ -104,6 +104,21 @@ void CutPower(const Job& job, const std::string& host, int stride) {
   ::testing::Test::RecordProperty("points_of_power_cut", points);
 }
 
+// The same for the agent alone, so the services run on with what they have read.
+void KillAgent(const Job& job, const std::string& host) {
+  ASSERT_LT(job.before.hosts.at(host).operations, job.after.hosts.at(host).operations);
+  for (int n = job.before.hosts.at(host).operations;
+       n < job.after.hosts.at(host).operations && !::testing::Test::HasFailure(); ++n) {
+    SCOPED_TRACE(fmt::format("the agent dies at operation {}", n));
+    World world = job.before;
+    world[host].agent_dies_at = n;
+    std::ignore = Operator{world}.Apply(job.file);
+    world.Settle();
+    ASSERT_GT(world[host].operations, n);
+    job.ExpectFinishedByTheNextApply(world);
+  }
+}
+
 ClusterFile OneHost() { return {.control = 1, .workers = 0}; }
 
 TEST(AKill, AnywhereInCreatingOneHostIsFinishedByTheNextApply) { Kill(Creation(OneHost()), 5); }
@@ -120,6 +135,10 @@ TEST(AKill, AnywhereInRollingAnApiFlagIsFinishedByTheNextApply) { Kill(Edit(kApi
 TEST(AKill, AnywhereInRollingAnEtcdFlagIsFinishedByTheNextApply) { Kill(Edit(kEtcdFlag), 4); }
 TEST(AKill, AnywhereInARejoinIsFinishedByTheNextApply) { Kill(Rejoin(), 7); }
 TEST(AKill, AnywhereInGrowingIsFinishedByTheNextApply) { Kill(Growth(), 29); }
+
+TEST(AKill, OfTheAgentAnywhereInRollingAnApiFlagIsFinishedByTheNextApply) {
+  KillAgent(Edit(kApiFlag), "cp-2");
+}
 
 TEST(AKill, WhileTheFirstMembersStartDoesNotKeepAnEditFromRestartingThem) {
   World world = EmptyHostsFor({});

@@ -139,6 +139,13 @@ crypto::Validity ValidityUnder(const std::string& trust, const std::string& pem)
   return entry->second;
 }
 
+// That warning excuses a skew, which it must not do for the next host of the same name.
+void ForgetOlderServer(History& history, const Host& host) {
+  std::erase_if(history.warnings, [&](const std::string& warning) {
+    return warning.starts_with(host.name + ":") && warning.ends_with("its older API server");
+  });
+}
+
 }  // namespace
 
 const std::string& Process::Flag(std::string_view name) const { return TextOr(flags, name); }
@@ -235,12 +242,14 @@ void World::Wipe(Host& host) {
     host.unmounted_keys = old.Text(std::string(model::kSignerKeysFile));
   }
   host.units.clear();
+  ForgetOlderServer(history, host);
   PowerOn(host);
 }
 
 void World::Delete(Host& host) {
   BeforeDeletion(*this, host);
   PowerOff(host);
+  ForgetOlderServer(history, host);
   deleted_hosts.push_back(std::make_shared<decltype(hosts)::node_type>(hosts.extract(host.name)));
   CheckServing(*this);
 }

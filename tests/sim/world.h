@@ -78,6 +78,7 @@ struct Host {
   Texts broken;                     // Components that exit as they start, and what they log.
   std::optional<int> power_cut_at;  // Instead of that operation. Power returns a little later.
   std::optional<Duration> power_returns;
+  std::optional<int> agent_dies_at;  // Likewise, but all else on the host runs on.
 
   // nullptr unless the component runs and is not about to exit.
   const Process* Running(std::string_view component) const;

@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "machines/hetzner/labels.h"
 #include "model/pki.h"
-#include "net/url.h"
 
 namespace slipway::machines::hetzner {
 namespace {
@@ -48,7 +48,7 @@ Result<doc::Value> Project::Create(const std::string& kind, const doc::Value& bo
     const bool unknown = reply.Is(ErrorKind::kOutcomeUnknown);
     if (!unknown && !reply.Is(ErrorKind::kRefused)) return reply.error();
     if (unknown) TRY(context.Sleep(kSettleTime));
-    const auto named = api_.List(kind, "name=" + net::PercentEncode(body["name"].text()), context);
+    const auto named = api_.List(kind, "name=" + PercentEncode(body["name"].text()), context);
     if (!named.ok()) return unknown ? named.error() : reply.error();
     const auto made = std::ranges::find_if(
         *named, [&](const doc::Value& other) { return doc::Includes(other["labels"], owner); });
@@ -65,7 +65,7 @@ Result<doc::Value> Project::Create(const std::string& kind, const doc::Value& bo
 
 Status Project::YieldToOlder(const Handle& made, const std::string& name, const doc::Value& owner,
                              const Context& context) {
-  TRY_ASSIGN(const auto named, api_.List(made.kind, "name=" + net::PercentEncode(name), context));
+  TRY_ASSIGN(const auto named, api_.List(made.kind, "name=" + PercentEncode(name), context));
   const auto is_older = [&](const doc::Value& other) {
     return other["id"].integer() < made.id && doc::Includes(other["labels"], owner);
   };

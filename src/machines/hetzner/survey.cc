@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "machines/hetzner/labels.h"
 #include "machines/hetzner/read.h"
-#include "net/url.h"
 
 namespace slipway::machines::hetzner {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 using List = doc::Value::List;
 
 std::string Query(std::string_view name, const std::string& value) {
-  return fmt::format("{}={}", name, net::PercentEncode(value));
+  return fmt::format("{}={}", name, PercentEncode(value));
 }
 
 template <class Item>

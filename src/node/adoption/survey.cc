@@ -1,5 +1,6 @@
 #include "node/adoption/survey.h"
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "crypto/digest.h"
 #include "doc/json.h"
@@ -7,7 +8,6 @@
 #include "model/desired.h"
 #include "model/keys.h"
 #include "model/paths.h"
-#include "net/url.h"
 #include "node/adoption/keys.h"
 #include "node/adoption/programs.h"
 #include "node/adoption/runtime_config.h"
@@ -146,7 +146,7 @@ Status AskApi(const Server& api, model::InheritedCluster& cluster, const Context
   std::string next;
   do {
     TRY_ASSIGN(const doc::Value page,
-               api.Ask("/api/v1/nodes?limit=200&continue=" + net::PercentEncode(next), context));
+               api.Ask("/api/v1/nodes?limit=200&continue=" + PercentEncode(next), context));
     for (doc::Value node : page["items"].list()) {
       node.Member("metadata").Erase("managedFields");
       node.Member("status").Erase("images");

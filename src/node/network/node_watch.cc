@@ -1,8 +1,8 @@
 #include "node/network/node_watch.h"
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "doc/json.h"
-#include "net/url.h"
 
 namespace slipway::node {
 namespace {
@@ -44,7 +44,7 @@ Status PublishKey(const ApiStream& api, const std::string& node, const std::stri
   patch.Member("metadata").Member("annotations").Set(kKeyAnnotation, key);
   const net::HttpRequest request{
       .method = "PATCH",
-      .target = "/api/v1/nodes/" + net::PercentEncode(node),
+      .target = "/api/v1/nodes/" + PercentEncode(node),
       .headers = {{"Accept", "application/json"}, {"Content-Type", "application/merge-patch+json"}},
       .body = doc::ToJson(patch)};
   const auto discard = [](std::string_view /*piece*/) { return Status(); };
@@ -83,14 +83,14 @@ Status NodeWatch::List(const Context& context) {
       changed_(peers_);
       return {};
     }
-    position = "continue=" + net::PercentEncode(next);
+    position = "continue=" + PercentEncode(next);
   }
 }
 
 Status NodeWatch::Watch(Duration period, const Context& context) {
   const net::HttpRequest request =
       NodesRequest(fmt::format("watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
-                               std::max<std::int64_t>(period / 1s, 1), net::PercentEncode(version_)));
+                               std::max<std::int64_t>(period / 1s, 1), PercentEncode(version_)));
   std::string pending;
   const auto take = [&](std::string_view piece) { return TakeEvents(pending.append(piece)); };
   TRY_ASSIGN(const net::HttpResponse response, api_(request, take, context));
