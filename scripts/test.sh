@@ -64,6 +64,10 @@ if [[ ${1:-} =~ ^(asan|tsan|fuzz|campaign|planted-bugs)$ ]]; then
   exit
 fi
 
+# Tests contact no download site, so they cannot fall back on upstream as the demo does.
+[[ -n ${SLIPWAY_ARTIFACTS:-} ]] || command -v micromamba >/dev/null ||
+  die "the lab scenarios need micromamba on the PATH, or an artifact folder in SLIPWAY_ARTIFACTS"
+
 if (($# == 0)) || [[ $* == --all ]]; then
   "$ROOT/scripts/lint.sh"
   configure build
@@ -75,8 +79,5 @@ if [[ $* == --all ]]; then
   campaign --seeds 100000
 fi
 
-# Tests contact no download site, so they cannot fall back on upstream as the demo does.
-[[ -n ${SLIPWAY_ARTIFACTS:-} ]] || command -v micromamba >/dev/null ||
-  die "the lab scenarios need micromamba on the PATH, or an artifact folder in SLIPWAY_ARTIFACTS"
 [[ $* != --live-hetzner ]] || exec "$ROOT/scripts/with-lab.sh" "$ROOT/tests/lab/live-hetzner"
 exec "$ROOT/scripts/with-lab.sh" "$ROOT/tests/lab/run" "$@"

@@ -40,7 +40,7 @@ Status RemoveOthers(const std::string& folder, const std::map<std::string, std::
 
 }  // namespace
 
-Result<size_t> WriteBootFolder(const spec::Spec& spec, render::BootFormat format, const std::string& folder) {
+Status CheckCanBoot(const spec::Spec& spec) {
   if (spec.Get(spec::kMachinesProvider) != "boot")
     return Refused("--format needs a file whose machines.provider is boot");
   if (!spec.absent().empty()) return NotFound("{}", Join(spec.absent(), "\n"));
@@ -48,6 +48,10 @@ Result<size_t> WriteBootFolder(const spec::Spec& spec, render::BootFormat format
       source && source->find("://") == std::string::npos)
     return Refused(
         "artifacts.source is a folder, which the signers cannot read\nhint: serve it, and give its URL");
+  return {};
+}
+
+Result<size_t> WriteBootFolder(const spec::Spec& spec, render::BootFormat format, const std::string& folder) {
   TRY_ASSIGN(render::BootKeys keys, ReadKeys(folder));
   TRY_ASSIGN(const std::string agent, ReadFile("/proc/self/exe"));
   TRY_ASSIGN(const auto configs, render::BootConfigs(spec, format, crypto::Sha256(agent), keys));

@@ -14,14 +14,19 @@
 namespace slipway::cli {
 namespace {
 
-Result<apply::Prepared> CompareFiles(const std::string& old_file, const spec::Spec& spec,
-                                     const Context& context) {
+Result<model::Observed> ClusterOf(const std::string& old_file, const std::vector<model::Artifact>& index) {
   if (!Exists(old_file)) return NotFound("--from: there is no file {}", old_file);
   TRY_ASSIGN(const spec::Spec old_spec, LoadSpec(old_file));
-  TRY_ASSIGN(const auto index, OfflineIndex(spec, context));
   TRY_ASSIGN(model::Desired before, observe::DesireOffline(WithStandIns(old_spec), {}, index));
   const bool makes_machines = old_spec.Get(spec::kMachinesProvider) == "local" || before.cloud;
-  apply::Prepared prepared{.observed = plan::AsIfApplied(std::move(before), makes_machines)};
+  return plan::AsIfApplied(std::move(before), makes_machines);
+}
+
+Result<apply::Prepared> CompareFiles(const std::string& old_file, const spec::Spec& spec,
+                                     const Context& context) {
+  TRY_ASSIGN(const auto index, OfflineIndex(spec, context));
+  apply::Prepared prepared;
+  TRY_ASSIGN(prepared.observed, ClusterOf(old_file, index));
   TRY_ASSIGN(prepared.desired, observe::DesireOffline(WithStandIns(spec), prepared.observed, index));
   plan::AssumeNewHostsAreEmpty(prepared.desired, prepared.observed);
   prepared.plan = plan::MakePlan(prepared.desired, prepared.observed);
@@ -55,6 +60,8 @@ Result<int> Plan(const Options& options, const Context& context) {
   TRY_ASSIGN(const size_t missed, Narrow(prepared, options.only));
   const model::Plan& plan = prepared.plan;
   if (options.json()) {
+    // Makes room for the tree, which for thousands of hosts is an eighth of the memory.
+    if (options.out.empty()) prepared.desired.hosts.clear();
     PrintJson(plan.ToValue());
   } else if (options.output == "markdown") {
     Print(PlanAsMarkdown(plan));

@@ -201,7 +201,9 @@ void Declare(CLI::App& app, Options& options) {
   report("schema", "Print the file's JSON Schema");
   CLI::App* render = command("render", "Write every host's files, with no network and no secrets");
   render->add_option("--out", options.out, "The folder to write")->type_name("DIR")->required();
-  render->add_option("--format", options.boot_format, "Also write boot configs, which are secret")
+  render
+      ->add_option("--format", options.boot_format,
+                   "With provider boot: also write boot configs, which are secret")
       ->check(OneOf({"ignition", "cloud-init"}));
   render->add_flag("--assets", options.assets,
                    "Also write keys, certificates and kubeconfigs, which are secret");

@@ -45,6 +45,8 @@ Result<int> Render(const Options& options, const Context& context) {
   TRY_ASSIGN(const auto index, OfflineIndex(spec, context));
   TRY_ASSIGN(const model::Desired desired, observe::DesireOffline(spec, {}, index));
   if (options.out.empty()) return Refused("--out needs the name of a folder");
+  const auto format = doc::EnumNamed<render::BootFormat>(options.boot_format);
+  if (format) TRY(CheckCanBoot(spec));
   TRY(ClearRendered(options.out));
   const auto files = render::RenderedFiles(desired);
   for (const auto& [path, content] : files) {
@@ -53,7 +55,7 @@ Result<int> Render(const Options& options, const Context& context) {
   }
   Print(fmt::format("Wrote {} for {} to {}\n", Counted(files.size(), "file"),
                     Counted(desired.hosts.size(), "host"), options.out));
-  if (const auto format = doc::EnumNamed<render::BootFormat>(options.boot_format)) {
+  if (format) {
     TRY_ASSIGN(const size_t configs, WriteBootFolder(spec, *format, options.out + "/boot"));
     Print(fmt::format(
         "Wrote {} to {}/boot, which is secret. Keep its keys.json: configs for more hosts need it\n",

@@ -22,35 +22,6 @@ struct Answer {
   std::string body;
 };
 
-Result<net::HttpRequest> ReadRequest(net::Stream& stream, const Context& context) {
-  std::string bytes;
-  const auto read_more = [&]() -> Status {
-    std::array<char, 16384> buffer{};
-    TRY_ASSIGN(const size_t count, stream.Read(buffer, context));
-    bytes.append(buffer.data(), count);
-    return count > 0 ? Status() : Unavailable("the connection was closed");
-  };
-  size_t end = 0;
-  while ((end = bytes.find("\r\n\r\n")) == std::string::npos) {
-    if (bytes.size() > kMaxHead) return Refused("the head is too long");
-    TRY(read_more());
-  }
-  const std::vector<std::string> lines = Split(std::string_view(bytes).substr(0, end), '\n');
-  const std::vector<std::string> start = Words(lines.at(0));
-  std::int64_t length = 0;
-  for (const std::string& line : lines) {
-    constexpr std::string_view kLength = "content-length:";
-    if (Lower(line).starts_with(kLength))
-      length = ParseInteger(Trim(line.substr(kLength.size()))).value_or(-1);
-  }
-  if (start.size() != 3 || length < 0 || length > kMaxBody)
-    return Refused("the request is malformed, or too long");
-  bytes.erase(0, end + 4);
-  while (std::cmp_less(bytes.size(), length)) TRY(read_more());
-  return net::HttpRequest{
-      .method = start[0], .target = start[1].substr(0, start[1].find('?')), .body = std::move(bytes)};
-}
-
 Answer Readiness(const WebhookSources& sources) {
   if (sources.namespaces.changes() == 0) return {503, "the namespaces have not been listed yet"};
   const auto configuration = sources.configurations.Find(std::string(model::kProjectsName));
@@ -96,7 +67,7 @@ Answer Review(const std::string& body, const Inputs& inputs, const Mirror& names
 Status Exchange(Fd socket, const WebhookSources& sources, const Context& context) {
   const std::shared_ptr<const Inputs> inputs = sources.inputs();
   TRY_ASSIGN(const auto stream, inputs->server->Handshake(std::move(socket), context));
-  TRY_ASSIGN(const net::HttpRequest request, ReadRequest(*stream, context));
+  TRY_ASSIGN(const net::HttpRequest request, ReadHttpRequest(*stream, context));
   const bool reviews = request.method == "POST" && request.target == "/defaults";
   const Answer answer = reviews ? Review(request.body, *inputs, sources.namespaces, context)
                         : request.target == "/readyz" ? Readiness(sources)
@@ -110,6 +81,35 @@ Status Exchange(Fd socket, const WebhookSources& sources, const Context& context
 }
 
 }  // namespace
+
+Result<net::HttpRequest> ReadHttpRequest(net::Stream& stream, const Context& context) {
+  std::string bytes;
+  const auto read_more = [&]() -> Status {
+    std::array<char, 16384> buffer{};
+    TRY_ASSIGN(const size_t count, stream.Read(buffer, context));
+    bytes.append(buffer.data(), count);
+    return count > 0 ? Status() : Unavailable("the connection was closed");
+  };
+  size_t end = 0;
+  while ((end = bytes.find("\r\n\r\n")) == std::string::npos) {
+    if (bytes.size() > kMaxHead) return Refused("the head is too long");
+    TRY(read_more());
+  }
+  const std::vector<std::string> lines = Split(std::string_view(bytes).substr(0, end), '\n');
+  const std::vector<std::string> start = Words(lines.at(0));
+  std::int64_t length = 0;
+  for (const std::string& line : lines) {
+    constexpr std::string_view kLength = "content-length:";
+    if (Lower(line).starts_with(kLength))
+      length = ParseInteger(Trim(line.substr(kLength.size()))).value_or(-1);
+  }
+  if (start.size() != 3 || length < 0 || length > kMaxBody)
+    return Refused("the request is malformed, or too long");
+  bytes.erase(0, end + 4);
+  while (std::cmp_less(bytes.size(), length)) TRY(read_more());
+  return net::HttpRequest{
+      .method = start[0], .target = start[1].substr(0, start[1].find('?')), .body = std::move(bytes)};
+}
 
 Status ServeWebhook(const Fd& listener, const WebhookSources& sources, const Context& context) {
   const auto handle = [&](Fd socket, const std::string& /*from*/, const Context& exchange) {

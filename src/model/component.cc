@@ -31,7 +31,7 @@ std::set<std::string> File::ClusterValues() const {
 
 std::vector<Artifact> Component::Artifacts() const {
   std::vector<Artifact> artifacts = images;
-  artifacts.reserve(images.size() + binaries.size());
+  artifacts.reserve(images.size() + binaries->size());
   for (const Binary& binary : binaries) artifacts.push_back(binary.artifact);
   return artifacts;
 }

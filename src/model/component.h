@@ -171,7 +171,7 @@ struct Access {
 struct Component {
   std::string name;
   std::vector<File> files;
-  std::vector<Binary> binaries;
+  Shared<std::vector<Binary>> binaries;
   std::vector<Artifact> images;  // Loaded into containerd.
   std::vector<std::string> modules;
   std::map<std::string, std::string> sysctls;

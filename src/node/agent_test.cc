@@ -340,7 +340,7 @@ TEST_F(AgentTest, KeepsToEtcdsOwnPartOfItsFolder) {
 
 TEST_F(AgentTest, RestartsAnOldProgramButNotOneThatIsStarting) {
   model::Component app = Service("app");
-  app.binaries = {{"/opt/slipway/bin/app", {.sha256 = crypto::Sha256("new")}}};
+  app.binaries = {model::Binary{"/opt/slipway/bin/app", {.sha256 = crypto::Sha256("new")}}};
   const std::string program = model::In(model::kStoreFolder, crypto::Sha256("new"));
   const std::string old = model::In(model::kStoreFolder, crypto::Sha256("old"));
   Put(program, "new", 0755);

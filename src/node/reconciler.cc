@@ -277,7 +277,7 @@ Status Refresh(const System& system, const std::string& name, const std::functio
   if (!enrolment || !stored.good) return {};
   const model::Converge request{.component = *stored.good, .may_restart = true};
   model::Component keyed = request.component;
-  keyed.binaries.clear();
+  keyed.binaries = {};
   std::erase_if(keyed.files, [](const model::File& file) { return file.ClusterValues().empty(); });
   if (keyed.files.empty()) return {};
   TRY_ASSIGN(model::Values values, ValuesHere(system, *enrolment));

@@ -54,6 +54,7 @@ void Explain(const model::Binary& before, const model::Binary& after, Difference
 
 template <class Item>
 void CompareByPath(const std::vector<Item>& before, const std::vector<Item>& after, Difference& difference) {
+  if (before == after) return;
   for (const Item& item : after) {
     const auto old = std::ranges::find(before, item.path, &Item::path);
     if (old == before.end()) {
@@ -127,7 +128,7 @@ std::vector<std::string> CompareValues(const doc::Value& before, const doc::Valu
 
 Difference Compare(const model::Component& before, const model::Component& after) {
   Difference difference;
-  CompareByPath(before.binaries, after.binaries, difference);
+  CompareByPath(*before.binaries, *after.binaries, difference);
   CompareByPath(before.files, after.files, difference);
   CompareGiven(before, after, difference);
   for (const auto& trait : after.traits) {

@@ -224,11 +224,13 @@ std::vector<model::Artifact> MissingArtifacts(const model::DesiredHost& host,
                                               const model::HostReport& report) {
   std::set<std::string> have(report.artifacts.begin(), report.artifacts.end());
   std::vector<model::Artifact> missing;
+  const auto need = [&](const model::Artifact& artifact) {
+    if (have.insert(ArtifactKey(artifact)).second) missing.push_back(artifact);
+  };
   const auto add = [&](const std::vector<model::Component>& components) {
     for (const model::Component& component : components) {
-      for (model::Artifact& artifact : component.Artifacts()) {
-        if (have.insert(ArtifactKey(artifact)).second) missing.push_back(std::move(artifact));
-      }
+      std::ranges::for_each(component.images, need);
+      std::ranges::for_each(component.binaries, need, &model::Binary::artifact);
     }
   };
   add(host.components);

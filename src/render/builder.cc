@@ -207,8 +207,8 @@ std::string Builder::AddProgram(std::string_view release, std::string_view name,
   if (catalog.versions.contains(artifact.component)) artifact.version = NoteVersion(release);
   if (const model::Artifact* known = catalog.Find(release, kind().arch, name, artifact.version))
     artifact = *known;
-  component_.binaries.push_back({model::In(folder, name), artifact, reading == kAtStart});
-  return component_.binaries.back().path;
+  component_.binaries.Edit().push_back({model::In(folder, name), artifact, reading == kAtStart});
+  return component_.binaries->back().path;
 }
 
 std::string Builder::AddFile(model::File file) {
@@ -297,7 +297,7 @@ void Builder::AddService(Unit unit, model::Probe health, std::vector<int> ports)
 
 template <class Container>
 void Builder::ShareWithLikeHosts(std::string_view part, Shared<Container>& items) {
-  std::any& kept = draft_.like.Part(fmt::format("{} shares {}", component_.name, part));
+  std::any& kept = draft_.like.Part((component_.name + " shares ").append(part));
   const auto* last = std::any_cast<Shared<Container>>(&kept);
   if (last != nullptr && *last == items) {
     items = *last;
@@ -312,6 +312,7 @@ model::Component Builder::Finish() {
   settings.merge(SettingDigests(reader_));
   for (const auto& [key, notes] : notes_) settings[key] = ShortDigest(settings[key] + notes);
   ShareWithLikeHosts("settings", component_.settings);
+  ShareWithLikeHosts("binaries", component_.binaries);
   for (model::File& file : component_.files) ShareWithLikeHosts(file.path, file.content);
   const std::int64_t epoch = cluster().layout.epoch;
   const bool followed =

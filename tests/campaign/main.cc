@@ -62,6 +62,19 @@ bool Try(const std::vector<std::unique_ptr<Site>>& sites, unsigned seed, bool al
   return false;
 }
 
+// Refusing a command breaks no invariant, and must not be a way to pass.
+bool EveryKindWasDone(const std::map<std::string, int>& counts) {
+  constexpr int kEnoughTries = 10;
+  bool all = true;
+  for (const auto& [outcome, count] : counts) {
+    const std::vector<std::string> parts = Split(outcome, ':');
+    if (parts.size() != 2 || count < kEnoughTries || counts.contains(parts[0] + ": done")) continue;
+    fmt::print(stderr, "BREACH: none of the {} was done\n", parts[0]);
+    all = false;
+  }
+  return all;
+}
+
 int RunCampaign(const Options& options) {
   const std::vector<std::unique_ptr<Site>> sites = MakeSites();
   std::string kinds;
@@ -100,7 +113,7 @@ int RunCampaign(const Options& options) {
   for (const auto& [kind, count] : counts) fmt::print("{:8} {}\n", count, kind);
   fmt::print("{} of {} failed{}{}\n", failed.size(), Counted(next - options.at("--from"), "seed"),
              failed.empty() ? "" : ": ", Join(failed, " "));
-  return failed.empty() ? 0 : 1;
+  return EveryKindWasDone(counts) && failed.empty() ? 0 : 1;
 }
 
 }  // namespace

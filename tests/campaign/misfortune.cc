@@ -61,6 +61,12 @@ std::string Misfortune::LoseHost(bool whole) {
   return "another cluster's machine has the address of " + name;
 }
 
+bool Misfortune::IsOver() const {
+  return failed_.empty() && std::ranges::none_of(world_.hosts, [](const auto& entry) {
+           return entry.second.agent_dies_at.has_value();
+         });
+}
+
 void Misfortune::Mend() {
   for (auto& entry : world_.hosts) entry.second.agent_dies_at.reset();
   std::erase_if(failed_, [&](const std::string& name) {

@@ -23,6 +23,7 @@ class Misfortune {
   // All that can be is as it was. A machine that is another cluster's stays so.
   void Mend();
 
+  bool IsOver() const;
   const std::set<std::string>& failed() const { return failed_; }
 
  private:

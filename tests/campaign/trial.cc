@@ -46,9 +46,21 @@ class Trial {
   bool Holds() const { return world_.history.violations.empty(); }
   void Tell(std::string_view kind, const std::string& line) const { listener_.tell(kind, line); }
 
+  void Announce(std::string_view kind, const std::string& line) {
+    Tell("", line);
+    drawn_ = kind;
+  }
+
+  // A cluster that is well again must serve again.
+  void Settle() {
+    world_.Settle();
+    if (site_.has_data && misfortune_.IsOver() && sim::Ailments(world_).empty())
+      world_.history.must_serve = true;
+  }
+
   void BetweenCommands() {
     if (dice_.OneIn(2)) misfortune_.Mend();
-    if (dice_.OneIn(2)) world_.Settle();
+    if (dice_.OneIn(2)) Settle();
     site_.MoveIn();
     if (dice_.OneIn(8)) {
       Tell("lost hosts", misfortune_.LoseHost(whole_));
@@ -95,6 +107,7 @@ class Trial {
   void Command(const std::string& who, Wish wish, bool calm) {
     std::string rotation;
     const auto command = Draw(who, wish, rotation);
+    const std::string_view kind = drawn_;
     if (!site_.LeadsToCluster(wish))
       return Tell("", "  that file would be a new cluster's, so it is not applied");
     site_.ProvideHosts(wish);
@@ -128,7 +141,7 @@ class Trial {
       Tell("kills", "  it is killed at a request to " + host);
       return Kind::kKillAfter;
     };
-    Conclude(who, command(person, sim::SpecOf(wish.Text())));
+    Conclude(who, kind, command(person, sim::SpecOf(wish.Text())));
   }
 
   // Half the time it is one that takes something away or changes etcd's members, if the plan has any.
@@ -147,14 +160,14 @@ class Trial {
   Deed Draw(const std::string& who, Wish& wish, std::string& rotation) {
     if (before_edit_ && before_edit_->Hosts() != wish.Hosts() && dice_.OneIn(3)) {
       wish.pools = before_edit_->pools;
-      Tell("edits of hosts", who + " applies the hosts as they were: " + Join(wish.Hosts(), " "));
+      Announce("edits of hosts", who + " applies the hosts as they were: " + Join(wish.Hosts(), " "));
       return &Operator::Apply;
     }
     const size_t choice = dice_.Below(16);
     if (choice < 3 && site_.has_data) {
       rotation = dice_.Of({"all", "ca etcd", "ca kubernetes", "certificates", "encryption-key",
                            "encryption-key", "service-account-key"});
-      Tell("rotations", who + " rotates " + rotation);
+      Announce("rotations", who + " rotates " + rotation);
       return [rotation](const Operator& person, const spec::Spec& spec) {
         return person.Rotate(spec, rotation);
       };
@@ -162,10 +175,10 @@ class Trial {
     if (choice == 3 && site_.has_data) {
       const std::string host = dice_.Of(wish.Hosts());
       if (dice_.OneIn(2)) {
-        Tell("replacements", who + " replaces " + host);
+        Announce("replacements", who + " replaces " + host);
         return [host](const Operator& person, const spec::Spec& spec) { return person.Replace(spec, host); };
       }
-      Tell("reboots", who + " reboots " + host);
+      Announce("reboots", who + " reboots " + host);
       return [host](const Operator& person, const spec::Spec& spec) {
         return person.Chore(spec, [&](const model::Desired& desired, const model::Observed& observed) {
           return plan::MakeRebootPlan(desired, observed, {host}, /*only_required=*/false);
@@ -173,14 +186,15 @@ class Trial {
       };
     }
     if (choice < 5) {
-      Tell("plain applies", who + " applies");
+      Announce("plain applies", who + " applies");
     } else if (choice < 7) {
-      Tell("upgrades", who + " applies " + Upgrade(wish, dice_));
+      Announce("upgrades", who + " applies " + Upgrade(wish, dice_));
     } else if (choice < 11) {
       before_edit_ = wish;
-      Tell("edits of hosts", who + " applies " + EditHosts(wish, misfortune_.failed(), last_number_, dice_));
+      Announce("edits of hosts",
+               who + " applies " + EditHosts(wish, misfortune_.failed(), last_number_, dice_));
     } else {
-      Tell("edits of settings", who + " applies " + EditSetting(wish, dice_));
+      Announce("edits of settings", who + " applies " + EditSetting(wish, dice_));
     }
     return &Operator::Apply;
   }
@@ -200,9 +214,9 @@ class Trial {
     }
   }
 
-  void Conclude(const std::string& who, const Report& report) {
+  void Conclude(const std::string& who, std::string_view kind, const Report& report) {
     const std::string_view outcome = report.plan.forbidden() ? "refused" : report.ok() ? "done" : "cut short";
-    Tell(fmt::format("commands {}", outcome),
+    Tell(fmt::format("{}: {}", kind, outcome),
          fmt::format("  {}'s command is {}{}", who, outcome,
                      report.ok() ? "" : ": " + std::string(Trim(report.errors))));
     whole_ = false;
@@ -221,7 +235,7 @@ class Trial {
       world_.Wipe(world_[name]);
     }
     site_.ProvideHosts(site_.wish);
-    world_.Settle();
+    Settle();
     site_.MoveIn();
     const spec::Spec spec = sim::SpecOf(site_.wish.Text());
     Operator carol{.world = world_, .who = "carol"};
@@ -254,6 +268,7 @@ class Trial {
   bool had_one_server_ = site_.wish.HostsOf("cp").size() == 1;
   int last_number_ = 3;
   std::optional<Wish> before_edit_;  // The last edit of hosts, which someone may regret.
+  std::string_view drawn_;           // The kind of the last command.
   size_t edits_ = 0;
   size_t accepted_ = 0;
   std::set<std::string> rotations_;

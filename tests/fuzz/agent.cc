@@ -1,5 +1,6 @@
 // The agent's protocol. An input is the bytes of a session, or a JSON list of frames' headers, which are then
-// framed and sent one after another. A header may also have a "body", and may say that it is an "observer"'s.
+// framed and sent one after another. A header may also have a "body", and may say that it is an "observer"'s
+// or that it is to be "refused" by this host, which is neither kubeadm's nor being restored.
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -30,7 +31,7 @@ class Conversation {
   Conversation() { host_.disk = KeptDisk(); }
   ~Conversation() { agent_.Disconnect(Context(clock_)); }
 
-  void Send(std::string_view bytes, bool observer) {
+  void Send(std::string_view bytes, const doc::Value& header = {}) {
     const Fd input(memfd_create("requests", 0));
     const Fd output(memfd_create("replies", 0));
     Require(pwrite(input.get(), bytes.data(), bytes.size(), 0) == std::ssize(bytes),
@@ -41,7 +42,7 @@ class Conversation {
                                              // The end of the input cancels it at any moment, so the agent
                                              // gets another.
                                              std::ignore = context.Remaining();
-                                             return Handle(method, arguments, body, observer);
+                                             return Handle(method, arguments, body, header);
                                            },
                                        .disconnect = [] {}};
     std::ignore = node::Serve(input.get(), output.get(), handler, Context());
@@ -51,7 +52,8 @@ class Conversation {
 
  private:
   Result<doc::Value> Handle(std::string_view method, const doc::Value& arguments, std::string_view body,
-                            bool observer) {
+                            const doc::Value& header) {
+    const bool observer = header["observer"].flag();
     const std::scoped_lock one_at_a_time(mutex_);
     // These two would read this machine's own files.
     const bool leaves_host =
@@ -62,7 +64,7 @@ class Conversation {
     Result<doc::Value> reply =
         observer ? node::HandleForObserver(agent_, host_.system().files, method, arguments, context)
                  : agent_.Handle(method, arguments, body, context);
-    succeeded_ += reply.ok() ? 1 : 0;
+    succeeded_ += reply.ok() != header["refused"].flag() ? 1 : 0;
     Require(!observer || host_.changes == changes, "an observer changes nothing", method);
     const std::string said = reply.ok() ? doc::ToJson(*reply) : reply.error().message;
     Require((!observer && method == model::ReadValues::kMethod) ||
@@ -95,6 +97,7 @@ std::vector<std::string> Seeds() {
   using namespace model;
   const Stamp& stamp = KeptRecord().stamp;
   const doc::Value observer = doc::Object({{"observer", true}});
+  const doc::Value refused = doc::Object({{"refused", true}});
   const doc::Value lock = Header(Lock{.owner = "me"});
   const KeyRequest key = Must(RequestFor(Must(crypto::PrivateKey::Generate())));
   const auto enrolment =
@@ -130,6 +133,16 @@ std::vector<std::string> Seeds() {
       doc::Array({Header(AskReboot()), Header(Reboot()), Header(RunHelm{stamp, {"list"}})}),
       doc::Array({Header(MakeBackup())}),
       doc::Array({Header(GiveBack{stamp, detour})}),
+      doc::Array({Header(DropKeys{stamp}, refused)}),
+      doc::Array({Header(SalvageEtcd{stamp}, refused)}),
+      doc::Array({Header(RestoreEtcd{restored, 1000, crypto::Sha256("x")}, refused)}),
+      doc::Array({Header(SurveyHost(), refused)}),
+      doc::Array({Header(SurveyCluster(), refused)}),
+      doc::Array({Header(ReadInheritedKeys(), refused)}),
+      doc::Array(
+          {Header(TakeOver{.stamp = stamp, .components = {{.name = "etcd"}}, .detour = detour}, refused)}),
+      doc::Array(
+          {Header(ConvergeUnderDetour{{.stamp = stamp, .component = {.name = "new"}}, detour}, refused)}),
       doc::Array({Header(Reset{.cluster_id = stamp.cluster_id})})};
   for (const std::string& text : TextsBelow(kKeptSet + "/host/at-rest/var/lib/slipway/components", ".json")) {
     const Component component = *Must(doc::DecodeJson<node::StoredComponent>(text)).good;
@@ -144,9 +157,8 @@ std::vector<std::string> Seeds() {
 bool Run(std::string_view input) {
   Conversation conversation;
   const doc::Value headers = input.starts_with('[') ? doc::ParseJson(input).ValueOr({}) : doc::Value();
-  if (!headers.is_list()) conversation.Send(input, /*observer=*/false);
-  for (const doc::Value& header : headers.list())
-    conversation.Send(Framed(header), header["observer"].flag());
+  if (!headers.is_list()) conversation.Send(input);
+  for (const doc::Value& header : headers.list()) conversation.Send(Framed(header), header);
   return conversation.all_succeeded();
 }
 

@@ -4,16 +4,20 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/window.h"
+#include "clients/artifact_index.h"
 #include "clients/image_reference.h"
 #include "controllers/ledger.h"
+#include "controllers/webhook.h"
 #include "crypto/age_key.h"
 #include "crypto/certificate.h"
 #include "crypto/pem.h"
+#include "doc/codec.h"
 #include "doc/json.h"
 #include "doc/xml.h"
 #include "doc/yaml.h"
 #include "doc/yaml_skim.h"
 #include "fuzz/files.h"
+#include "fuzz/kept_host.h"
 #include "fuzz/target.h"
 #include "login/id_token.h"
 #include "model/projects.h"
@@ -21,9 +25,11 @@
 #include "net/response_parser.h"
 #include "net/url.h"
 #include "node/adoption/runtime_config.h"
+#include "node/boot/trust.h"
 #include "node/etcd_data.h"
 #include "node/network/netlink_message.h"
 #include "spec/htpasswd.h"
+#include "spec/load.h"
 #include "spec/manifests.h"
 
 namespace slipway::fuzz {
@@ -91,6 +97,54 @@ bool ReadHttp(Text bytes) {
   return body.has_value();
 }
 
+class BytesStream final : public net::Stream {
+ public:
+  explicit BytesStream(Text bytes) : bytes_(bytes) {}
+  Result<size_t> Read(std::span<char> buffer, const Context& /*context*/) override {
+    const size_t count = bytes_.copy(buffer.data(), std::min<size_t>(buffer.size(), 61));
+    bytes_.remove_prefix(count);
+    return count;
+  }
+  Status Write(Text /*data*/, const Context& /*context*/) override { return {}; }
+  bool IsIdle() override { return false; }
+  Fd& socket() override { return none_; }
+
+ private:
+  Text bytes_;
+  Fd none_;
+};
+
+bool ReadWebhookRequest(Text bytes) {
+  BytesStream stream(bytes);
+  return controllers::ReadHttpRequest(stream, Context()).ok();
+}
+
+// A signer that a stranger asks to be admitted.
+struct Door {
+  crypto::PrivateKey token_key = Must(crypto::PrivateKey::Generate());
+  node::Registry registry{.spec = spec::LoadFile("examples/flatcar.yaml").spec.value(),
+                          .record = KeptRecord(),
+                          .token_key = token_key.public_key().ToPem()};
+  node::Caller stranger{Must(crypto::Endorse(token_key, token_key.public_key())),
+                        Must(IpAddress::Parse("192.0.2.200"))};
+  node::Introduction welcome{"node-1", "workers",
+                             Must(model::MakeToken(token_key, model::PoolClaim("workers", 1)))};
+
+  static const Door& Only() {
+    static const Door door;
+    return door;
+  }
+};
+
+bool ReadAnnouncement(Text line) {
+  const Door& door = Door::Only();
+  const auto said = doc::DecodeJson<node::Introduction>(line);
+  if (!said.ok() || !CheckAnnounced(door.registry, door.stranger, *said).ok()) return false;
+  Require(said->pool == door.welcome.pool && DecodeBase64(said->token) == DecodeBase64(door.welcome.token),
+          "only a pool's token admits a stranger", line);
+  return true;
+}
+
 bool ReadUrl(Text text) {
   std::ignore = Must(net::Url::Parse("https://a.test/b/c?d")).Follow(text);
   return IsSpeltBack<net::Url>(text);
@@ -154,7 +208,12 @@ std::vector<Parser> MakeParsers() {
           {ReadLineage, ca.certificate.ToPem()},
           {ReadToml, "[plugins.\"cri\"]\n  a = [\"b\", 'c'] # d\n"},
           {ReadWal, DecodeHex("02000000000000000804080000000000000008011a0408011002").value_or("")},
-          {ReadNetlink, node::wire::Attribute(1, "abcd")}};
+          {ReadNetlink, node::wire::Attribute(1, "abcd")},
+          {ReadWebhookRequest, "POST /defaults?timeout=9s HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}"},
+          {ReadAnnouncement, doc::ToJson(doc::Encode(Door::Only().welcome))},
+          {Parses<clients::ArtifactIndex::Parse>,
+           R"({"format": 1, "artifacts": [{"component": "lab", "version": "1", "arch": "amd64",
+   "name": "kernel", "path": "a/b", "size": 1}]})"}};
 }
 
 const std::vector<Parser>& Parsers() {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "crypto/digest.h"
-#include "doc/json.h"
+#include "doc/codec.h"
 #include "model/desired.h"
 #include "model/paths.h"
 #include "plan/nodes.h"
@@ -25,6 +25,15 @@ bool IsFromBeforeRestore(const World& world, const Host& host) {
   return doc::ParseJson(enrolment).ValueOr({})["stamp"]["epoch"].integer() < world.history.epoch;
 }
 
+// Of the values that are no CA's own, those that let a signer act for one go with it.
+bool MayReplace(const model::Rotation& rotation, const std::string& value) {
+  if (value.starts_with("service-account/")) return rotation.service_account;
+  if (value.starts_with("encryption/")) return rotation.encryption;
+  return std::ranges::any_of(rotation.cas, [&](model::Ca ca) {
+    return !value.starts_with("ca/") || value.starts_with(model::CaValue(ca, ""));
+  });
+}
+
 void CheckRecord(World& world, const Host& host, const doc::Value& record) {
   History& history = world.history;
   const std::string& id = record["stamp"]["clusterId"].text();
@@ -32,7 +41,9 @@ void CheckRecord(World& world, const Host& host, const doc::Value& record) {
   history.epoch = std::max(history.epoch, record["stamp"]["epoch"].integer());
   if (!history.founded_id.empty()) {
     if (id != history.founded_id) Breach(world, host.name, "a second cluster was founded");
-    if (!record["pki"]["rotation"].is_null()) history.founded_values.clear();
+    if (const auto rotation = doc::Decode<model::Rotation>(record["pki"]["rotation"]); rotation.ok())
+      std::erase_if(history.founded_values,
+                    [&](const auto& value) { return MayReplace(*rotation, value.first); });
   } else if (founded) {
     history.founded_id = id;
     for (const auto& [name, digest] : record["values"].map()) history.founded_values[name] = digest.text();
@@ -286,7 +297,7 @@ void CheckServing(World& world) {
 }
 
 void ExpectKeysToStay(World& world) {
-  if (!world.history.founded_values.empty() || world.history.founded_id.empty()) return;
+  if (world.history.founded_id.empty()) return;
   Texts digests;
   for (const auto& [name, host] : world.hosts) {
     const auto record = doc::ParseJson(host.disk.Text(model::In(model::kStateFolder, "record.json")));
@@ -296,7 +307,7 @@ void ExpectKeysToStay(World& world) {
     if (!(*record)["pki"]["rotation"].is_null() || (!digests.empty() && own != digests)) return;
     digests = std::move(own);
   }
-  world.history.founded_values = std::move(digests);
+  world.history.founded_values.merge(digests);
 }
 
 void CheckStopsWereListed(World& world, const model::Plan& plan, const std::vector<History::Stop>& stops) {

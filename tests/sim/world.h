@@ -118,7 +118,7 @@ struct History {
   std::vector<std::string> reboots;
   std::string founded_id;
   std::int64_t epoch = 1;  // The latest of any record.
-  Texts founded_values;    // The digests of the keys that it was founded with, until a rotation begins.
+  Texts founded_values;    // The digests of the keys that it was founded with, but for those being rotated.
   Texts secrets;           // A telling piece of every secret that has been made, and its name.
   std::set<std::string> foreign_paths;  // Of the users' own files on hosts, and objects in Kubernetes.
   std::vector<std::string> warnings;    // Of the plans whose commands are running.

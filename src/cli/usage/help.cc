@@ -28,7 +28,11 @@ std::string Section(std::string_view title, const std::vector<Row>& rows) {
   std::string section = fmt::format("\n{}:\n", title);
   for (const Row& row : rows) {
     const bool fits = row.label.size() <= width;
-    if (!fits) section += Wrapped(row.label, "  ");
+    if (!fits) {
+      // Hanging, so that the start of a further line is not taken for a command.
+      const size_t name = std::min(row.label.find(' '), row.label.size());
+      section += Wrapped(row.label.substr(name), "  " + row.label.substr(0, name + 1));
+    }
     section += Wrapped(row.text, fmt::format("  {:{}}  ", fits ? row.label : "", width));
   }
   return section;

@@ -67,7 +67,7 @@ void DescribeHelm(Builder& builder) {
   const Cluster& cluster = builder.cluster();
   builder.AddProgram(model::kHelm, "helm", Builder::kWhileRunning);
   builder.AddKubeconfig(std::string(model::kAgentApiLeaf));
-  std::vector<model::Binary>& binaries = builder.component().binaries;
+  std::vector<model::Binary>& binaries = builder.component().binaries.Edit();
   for (const std::string& name : NamingCharts(cluster.spec)) {
     const bool on = spec::IsEnabled(cluster.spec, name);
     const std::optional<model::Artifact> chart = on ? AddonDraft(cluster, name).addon().chart : std::nullopt;
