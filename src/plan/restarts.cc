@@ -30,6 +30,16 @@ auto Rank(const Draft& draft, const model::Step& step) {
   return std::tuple(!half_done, OnlyWorks(host.host), !carries_pods, !etcd, leads, *step.host);
 }
 
+std::vector<model::Step> InOrder(const Draft& draft, std::vector<model::Step> steps) {
+  // Equal ranks keep their order.
+  std::multimap<decltype(Rank(draft, {})), model::Step*> ranked;
+  for (model::Step& step : steps) ranked.emplace(Rank(draft, step), &step);
+  std::vector<model::Step> ordered;
+  ordered.reserve(steps.size());
+  for (const auto& entry : ranked) ordered.push_back(std::move(*entry.second));
+  return ordered;
+}
+
 // For each component that a change is rolling through, what must first succeed on the hosts that an earlier
 // apply gave it to. Otherwise every new apply would break one more host.
 std::map<std::string, Ids> UnprovenHosts(Draft& draft, const std::vector<model::Step>& steps) {
@@ -127,8 +137,7 @@ void GuardWholeHost(Draft& draft, const model::DesiredHost& host, model::Step& s
 
 std::vector<model::Step> PlanRestarts(Draft& draft) {
   std::vector<model::Step> refusals;
-  std::vector<model::Step> steps = std::move(draft.restarts);
-  std::ranges::stable_sort(steps, {}, [&](const model::Step& step) { return Rank(draft, step); });
+  std::vector<model::Step> steps = InOrder(draft, std::move(draft.restarts));
 
   const auto changes = [&](std::string_view key) {
     return std::ranges::any_of(steps, [&](const model::Step& step) { return Contains(step.settings, key); });

@@ -1,5 +1,9 @@
 #include "render/render.h"
 
+#include <span>
+#include <thread>
+
+#include "base/parallel.h"
 #include "base/text.h"
 #include "doc/json.h"
 #include "doc/yaml.h"
@@ -192,7 +196,16 @@ model::DesiredHost RenderHost(const Cluster& cluster, const spec::Pool& pool, co
   return desired;
 }
 
-void RenderPool(const Cluster& cluster, const spec::Pool& pool, model::Desired& desired) {
+// Hosts of one pool, and what has been rendered for them.
+struct Batch {
+  const spec::Pool& pool;
+  std::span<const spec::Host> listed;
+  std::map<std::string, model::DesiredHost> hosts;
+  model::Values given;
+};
+
+void RenderBatch(const Cluster& cluster, Batch& batch) {
+  const spec::Pool& pool = batch.pool;
   std::map<Version, Cluster> others;
   const auto at = [&](const std::optional<Version>& version) -> const Cluster& {
     return version ? others.try_emplace(*version, cluster.spec, cluster.layout, version).first->second
@@ -200,17 +213,35 @@ void RenderPool(const Cluster& cluster, const spec::Pool& pool, model::Desired& 
   };
   std::map<std::optional<Version>, LikeHosts> like;
   const auto render = [&](const spec::Host& listed, const std::optional<Version>& version) {
-    return RenderHost(at(version), pool, listed, like[version], desired.given);
+    return RenderHost(at(version), pool, listed, like[version], batch.given);
   };
   const std::optional<Version> held = cluster.spec.Get(spec::kPoolKubernetesVersion, pool.name);
-  for (const spec::Host& listed : pool.hosts) {
-    model::DesiredHost& host = desired.hosts[listed.name] = render(listed, held);
+  for (const spec::Host& listed : batch.listed) {
+    model::DesiredHost& host = batch.hosts[listed.name] = render(listed, held);
     if (!cluster.layout.route.contains(listed.name)) continue;
     for (const auto& [version, names] : cluster.layout.route.at(listed.name)) {
       for (model::Component& component : render(listed, *Version::Parse(version)).components) {
         if (names.contains(component.name)) host.interim[version].push_back(std::move(component));
       }
     }
+  }
+}
+
+void RenderHosts(const Cluster& cluster, model::Desired& desired) {
+  constexpr size_t kBatchSize = 250;
+  constexpr size_t kMostThreads = 4;
+  std::vector<Batch> batches;
+  for (const spec::Pool& pool : cluster.spec.pools()) {
+    for (size_t first = 0; first < pool.hosts.size(); first += kBatchSize)
+      batches.push_back(
+          {pool, std::span(pool.hosts).subspan(first, std::min(kBatchSize, pool.hosts.size() - first))});
+  }
+  const size_t width = std::min<size_t>(
+      {cluster.layout.hosts.size() / kBatchSize, kMostThreads, std::thread::hardware_concurrency()});
+  ForEachParallel(batches.size(), width, [&](size_t index) { RenderBatch(cluster, batches[index]); });
+  for (Batch& batch : batches) {
+    desired.hosts.merge(batch.hosts);
+    desired.given.merge(batch.given);
   }
 }
 
@@ -221,7 +252,7 @@ void AddTakeovers(const spec::Spec& spec, Layout layout, model::Desired& desired
   layout.beside_kubeadm = true;
   const Cluster cluster(spec, layout);
   model::Desired meanwhile;
-  for (const spec::Pool& pool : spec.pools()) RenderPool(cluster, pool, meanwhile);
+  RenderHosts(cluster, meanwhile);
   for (auto& [name, host] : meanwhile.hosts) {
     std::erase_if(host.components,
                   [&](const model::Component& one) { return !Contains(kSuccessors, one.name); });
@@ -269,7 +300,7 @@ model::Desired Render(const spec::Spec& spec, const Layout& layout) {
     desired.warnings.emplace_back(
         "there are no backups. Give backup.recipients a public key, from `age-keygen`");
   }
-  for (const spec::Pool& pool : spec.pools()) RenderPool(cluster, pool, desired);
+  RenderHosts(cluster, desired);
   if (layout.adoption && !layout.adoption->hosts.empty()) AddTakeovers(spec, layout, desired);
   desired.awaits_workers = cluster.has_workers && desired.HostsWith(model::Role::kWorker).empty();
   return desired;

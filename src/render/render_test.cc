@@ -71,6 +71,18 @@ TEST(Render, GivesFilesThatParseAndOnlyPlaceholdersForSecrets) {
   EXPECT_FALSE(files.contains("hosts/worker-1/etc/systemd/system/etcd.service"));
 }
 
+TEST(Render, GivesEachOfManyHostsItsOwnFiles) {
+  constexpr int kWorkers = 501;
+  std::string text = std::string(kOneHost) + "  many:\n    roles: [worker]\n    hosts:\n";
+  for (int i = 0; i < kWorkers; ++i)
+    text += fmt::format("      - {{name: w{}, address: 198.18.{}.{}}}\n", i, i / 200, i % 200 + 1);
+  const auto files = RenderedFiles(Desire(text + "network: {pods: 10.128.0.0/10}\n"));
+  for (int i = 0; i < kWorkers; ++i) {
+    const std::string path = fmt::format("hosts/w{}/etc/slipway/kube-proxy/config.yaml", i);
+    EXPECT_EQ(Must(doc::ParseYaml(files.at(path)))["hostnameOverride"].text(), fmt::format("w{}", i));
+  }
+}
+
 TEST(Render, GivesAHostTheSameAmongOthersAsAlone) {
   const std::map<std::string, std::string> workers{
       {"b", "{name: b, address: 192.0.2.2}"},

@@ -31,16 +31,18 @@ YAML
   done
 }
 
+# kubeadm and kubectl give up on a passing error, such as a change of etcd's leader. A person would run them again.
+thrice() { "$@" || "$@" || "$@"; }
+
 upgrade_with_kubeadm() {
   local host command=apply
   for host in "${HOSTS[@]}"; do
-    timeout 900 "$SLIPWAY" ssh "$host" -- \
-      "mv /opt/next/kubeadm /usr/local/bin && kubeadm upgrade $command --config /etc/upgrade.yaml" </dev/null
+    thrice timeout 900 "$SLIPWAY" ssh "$host" -- "/opt/next/kubeadm upgrade $command --config /etc/upgrade.yaml" </dev/null
     command=node
     # The selector spares the steady client's pod, as Slipway's drain does.
-    kubectl drain "$host" --ignore-daemonsets --pod-selector k8s-app
+    thrice kubectl drain "$host" --ignore-daemonsets --pod-selector k8s-app
     on "$host" 'mv /opt/next/kubelet /usr/local/bin && systemctl daemon-reload && systemctl restart kubelet'
-    kubectl uncordon "$host"
+    thrice kubectl uncordon "$host"
   done
-  kubectl -n kube-system rollout status daemonset/kube-proxy
+  thrice kubectl -n kube-system rollout status daemonset/kube-proxy
 }
