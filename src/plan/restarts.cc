@@ -66,6 +66,18 @@ std::map<std::string, Ids> UnprovenHosts(Draft& draft, const std::vector<model::
   return unproven;
 }
 
+// A node that was installed since the others left the file has never heard of their API servers.
+void WarnOfNodesWithoutCover(Draft& draft, const std::string& server) {
+  std::set<std::string> covered;
+  for (const model::Step& step : draft.late_proxies) covered.insert(*step.host);
+  for (const model::DesiredHost* host : draft.hosts) {
+    if (!host->host.is_node() || covered.contains(host->host.name)) continue;
+    draft.plan.warnings.push_back(
+        fmt::format("{}: it uses only the API server of {}, whose restart takes the API down for it",
+                    host->host.name, server));
+  }
+}
+
 }  // namespace
 
 bool CanBeReady(const Draft& draft, const std::string& host) {
@@ -112,6 +124,8 @@ void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals) 
         ": it is the only etcd member that stays, so its restart takes the API down wherever "
         "that already uses no other");
   }
+  if (!etcd && draft.desired.HostsWith(Role::kControlPlane).size() == 1)
+    WarnOfNodesWithoutCover(draft, *step.host);
   step.preconditions.push_back(etcd ? Precondition::kOthersFormQuorum : Precondition::kAnotherApiServerReady);
   std::vector<std::string> silent = all;
   std::erase_if(silent, [&](const std::string& name) { return !draft.observed.hosts.at(name).unknown(); });

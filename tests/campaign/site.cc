@@ -66,15 +66,15 @@ void Site::ProvideHosts(const Wish& wanted) {
   if (wanted.provider == "ssh") sim::AddGivenHosts(world, sim::SpecOf(wanted.Text()));
 }
 
+bool Site::HasRecord(const Wish* listing) const {
+  return std::ranges::any_of(world.hosts, [&](const auto& host) {
+    return (listing == nullptr || Contains(listing->Hosts(), host.first)) &&
+           host.second.disk.Has(model::In(model::kStateFolder, "record.json"));
+  });
+}
+
 bool Site::LeadsToCluster(const Wish& wanted) const {
-  const auto holds = [](const auto& host) {
-    return host.second.disk.Has(model::In(model::kStateFolder, "record.json"));
-  };
-  const auto listed_holds = [&](const auto& host) {
-    return Contains(wanted.Hosts(), host.first) && holds(host);
-  };
-  return wanted.provider != "ssh" || std::ranges::none_of(world.hosts, holds) ||
-         std::ranges::any_of(world.hosts, listed_holds);
+  return wanted.provider != "ssh" || !HasRecord() || HasRecord(&wanted);
 }
 
 std::vector<std::unique_ptr<Site>> MakeSites() {

@@ -20,6 +20,8 @@ struct Site {
   void ProvideHosts(const Wish& wanted);
   // Where no provider lists the machines, a file must name a host that has the record.
   bool LeadsToCluster(const Wish& wanted) const;
+  // On any host, or on one that that file lists.
+  bool HasRecord(const Wish* listing = nullptr) const;
 
   Wish wish;
   sim::World world;

@@ -106,9 +106,10 @@ class Trial {
   // Draws a command and runs it. What the plan refuses is taken out of the file again.
   void Command(const std::string& who, Wish wish, bool calm) {
     std::string rotation;
+    const std::vector<std::string> holders = wish.HostsOf("cp");
     const auto command = Draw(who, wish, rotation);
     const std::string_view kind = drawn_;
-    if (!site_.LeadsToCluster(wish))
+    if (!site_.LeadsToCluster(wish) || (who != "alice" && FoundsBeside(holders, wish)))
       return Tell("", "  that file would be a new cluster's, so it is not applied");
     site_.ProvideHosts(wish);
 
@@ -142,6 +143,14 @@ class Trial {
       return Kind::kKillAfter;
     };
     Conclude(who, kind, command(person, sim::SpecOf(wish.Text())));
+  }
+
+  // Two founders whose control planes share no host have no lock in common. docs/failures.md states that
+  // limit.
+  bool FoundsBeside(const std::vector<std::string>& holders, const Wish& wish) const {
+    return !site_.HasRecord() && std::ranges::none_of(wish.HostsOf("cp"), [&](const std::string& name) {
+      return Contains(holders, name);
+    });
   }
 
   // Half the time it is one that takes something away or changes etcd's members, if the plan has any.

@@ -33,9 +33,12 @@ void TakeAwayLeavers(Site& site, const std::set<std::string>& uncleaned) {
   }
   if (gone.empty() || site.wish.provider != "ssh") return;
   const std::vector<doc::Value> records = Records(site);
+  if (records.empty()) return;
+  // A holder that is down may keep an older one for long.
+  const doc::Value& newest = *std::ranges::max_element(
+      records, {}, [](const doc::Value& record) { return record["stamp"]["generation"].integer(); });
   for (const std::string& name : gone) {
-    const auto lists = [&](const doc::Value& record) { return !record["hosts"][name].is_null(); };
-    if (records.empty() || std::ranges::any_of(records, lists)) continue;
+    if (!newest["hosts"][name].is_null()) continue;
     sim::Host& host = site.world[name];
     const bool runs = std::ranges::any_of(host.units, [](const auto& unit) { return unit.second.wanted; });
     if ((runs || host.disk.Has(model::kConfigFolder)) && !host.foreign && !uncleaned.contains(name))

@@ -67,8 +67,8 @@ class Conversation {
     succeeded_ += reply.ok() != header["refused"].flag() ? 1 : 0;
     Require(!observer || host_.changes == changes, "an observer changes nothing", method);
     const std::string said = reply.ok() ? doc::ToJson(*reply) : reply.error().message;
-    Require((!observer && method == model::ReadValues::kMethod) ||
-                said.find("PRIVATE KEY-----") == std::string::npos,
+    const bool asks = method == model::ReadValues::kMethod || method == model::ReadInheritedKeys::kMethod;
+    Require((!observer && asks) || said.find("PRIVATE KEY-----") == std::string::npos,
             "only an operator who asks for a key is shown one", method);
     return reply;
   }
@@ -134,15 +134,14 @@ std::vector<std::string> Seeds() {
       doc::Array({Header(MakeBackup())}),
       doc::Array({Header(GiveBack{stamp, detour})}),
       doc::Array({Header(DropKeys{stamp}, refused)}),
-      doc::Array({Header(SalvageEtcd{stamp}, refused)}),
+      doc::Array({Header(SalvageEtcd{stamp})}),
       doc::Array({Header(RestoreEtcd{restored, 1000, crypto::Sha256("x")}, refused)}),
-      doc::Array({Header(SurveyHost(), refused)}),
+      doc::Array({Header(SurveyHost())}),
       doc::Array({Header(SurveyCluster(), refused)}),
-      doc::Array({Header(ReadInheritedKeys(), refused)}),
+      doc::Array({Header(ReadInheritedKeys())}),
       doc::Array(
           {Header(TakeOver{.stamp = stamp, .components = {{.name = "etcd"}}, .detour = detour}, refused)}),
-      doc::Array(
-          {Header(ConvergeUnderDetour{{.stamp = stamp, .component = {.name = "new"}}, detour}, refused)}),
+      doc::Array({Header(ConvergeUnderDetour{{.stamp = stamp, .component = {.name = "new"}}, detour})}),
       doc::Array({Header(Reset{.cluster_id = stamp.cluster_id})})};
   for (const std::string& text : TextsBelow(kKeptSet + "/host/at-rest/var/lib/slipway/components", ".json")) {
     const Component component = *Must(doc::DecodeJson<node::StoredComponent>(text)).good;
