@@ -23,6 +23,8 @@ expect_exit 1 "$slipway" init -f other.yaml --name Not_A_Name
 [[ ! -e other.yaml ]] || fail "init wrote a file with a bad name"
 
 step "boot configs, and a pool that has no fixed hosts"
+expect_exit 1 "$slipway" render --format ignition --out not-boot
+[[ ! -e not-boot ]] || fail "render wrote files before it refused the format"
 cp "$ROOT/examples/flatcar.yaml" boot.yaml
 expect_exit 0 "$slipway" render -f boot.yaml --format ignition --out booting
 cp booting/boot/pools/workers.ign first.ign
