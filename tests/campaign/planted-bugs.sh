@@ -9,7 +9,9 @@ folder=$1/tests/campaign
 missed=()
 while read -r name breach; do
   report=$(timeout 1h "$folder/planted-$name" --seeds 1000 --failures 3 2>&1) || true
-  if found=$(grep -m 1 -E "^(BREACH in seed|  and) .*($breach)" <<<"$report"); then
+  # A breach may quote a log, so each is put on one line.
+  breaches=$(awk '/^BREACH in seed/ { within = 1; print "" } /^$/ { within = 0 } within { printf "%s ", $0 }' <<<"$report")
+  if found=$(grep -m 1 -oE "^BREACH in seed .*($breach)" <<<"$breaches"); then
     echo "caught  $name, ${found#BREACH }"
   else
     echo "MISSED  $name"$'\n'"$(grep -E '^BREACH|failed' <<<"$report")"
