@@ -43,12 +43,13 @@ constexpr Duration kLongestLapse = 15s;
 Status ConvergeUnderPermit(Run& run, const model::Step& step, const model::Converge& request,
                            const Context& context) {
   TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
-  TRY(writer->TakePermit(*step.host, *step.target, context));
+  TRY(run.permit.Join(*step.host, [&] { return writer->TakePermit(*step.host, *step.target, context); }));
   Status status = CheckPreconditions(run, step, context).Within("it is not safe to restart");
   if (status.ok()) status = SendConverge(run, step, *step.target, request, context);
   // The host may still be at work, and the permit must stand until a later run sees how that ended.
   if (status.Is(ErrorKind::kOutcomeUnknown) || status.Is(ErrorKind::kCancelled)) return status;
-  const Status released = writer->ReleasePermit(*step.host, context);
+  const Status released =
+      run.permit.Leave(*step.host, [&] { return writer->ReleasePermit(*step.host, context); });
   return status.ok() ? released : status;
 }
 

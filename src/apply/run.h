@@ -8,6 +8,7 @@
 
 #include "apply/apply.h"
 #include "clients/kubernetes.h"
+#include "rollout/shared_permit.h"
 #include "rollout/writer.h"
 
 namespace slipway::apply {
@@ -55,6 +56,7 @@ class Run {
 
   // The cluster's keys. They pass through this computer's memory and are never stored on it.
   model::Values values;
+  rollout::SharedPermit permit;
 
   // Waits for `attempt` to succeed, and shows why it has not yet. It must be safe to repeat.
   Status Retry(const model::Step& step, Duration timeout, const Context& context,

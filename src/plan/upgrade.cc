@@ -79,9 +79,11 @@ std::vector<std::optional<std::string>> Stations(const Draft& draft) {
   return stations;
 }
 
+// Host by host, and the components of one side by side.
 Ids PlanWave(Draft& draft, std::initializer_list<std::string_view> components,
              const std::optional<std::string>& version, int wave, Ids after, std::vector<Step>& refusals) {
   for (const model::DesiredHost* host : draft.hosts) {
+    Ids moved;
     for (const std::string_view component : components) {
       const model::Component* standing = Standing(draft, host->host.name, component);
       const model::Component* next = host->Find(component, version);
@@ -90,8 +92,9 @@ Ids PlanWave(Draft& draft, std::initializer_list<std::string_view> components,
       Guard(draft, step, refusals);
       step.wave = wave;
       step.after = after;
-      after = {draft.plan.Add(std::move(step))};
+      moved.push_back(draft.plan.Add(std::move(step)));
     }
+    if (!moved.empty()) after = std::move(moved);
   }
   return after;
 }
@@ -103,11 +106,14 @@ Visit VisitFor(Draft& draft, const model::DesiredHost& host) {
               .drains = IsDrainedByUpgrade(draft, host),
               .work = std::move(draft.during_visits[name])};
   for (const auto component : {model::kKubelet, model::kKubeProxy}) {
-    if (Standing(draft, name, component) != nullptr) visit.work.push_back(Move(draft, host, component, {}));
+    if (Standing(draft, name, component) != nullptr)
+      visit.then_together.push_back(Move(draft, host, component, {}));
   }
-  for (const Step& step : visit.work) {
-    for (const std::string& key : step.settings) {
-      if (key.ends_with(".version") && !Contains(visit.settings, key)) visit.settings.push_back(key);
+  for (const auto* steps : {&visit.work, &visit.then_together}) {
+    for (const Step& step : *steps) {
+      for (const std::string& key : step.settings) {
+        if (key.ends_with(".version") && !Contains(visit.settings, key)) visit.settings.push_back(key);
+      }
     }
   }
   return visit;
@@ -204,7 +210,8 @@ std::vector<Step> PlanUpgrade(Draft& draft) {
   std::vector<Visit> visits;
   for (const model::DesiredHost* host : draft.hosts) {
     if (!IsVisited(draft, *host)) continue;
-    if (Visit visit = VisitFor(draft, *host); !visit.work.empty()) visits.push_back(std::move(visit));
+    Visit visit = VisitFor(draft, *host);
+    if (!visit.work.empty() || !visit.then_together.empty()) visits.push_back(std::move(visit));
   }
   PlanVisits(draft, std::move(visits), after, ++wave);
   return refusals;

@@ -42,7 +42,9 @@ class Round {
       add(Action::kDrain, Impact::kDrain, "it is " + visit.purpose + ", so its pods are evicted");
     }
     for (Step& step : visit.work) after = Add(std::move(step), after);
-    after = AwaitNode(host, after);
+    Ids ends;
+    for (Step& step : visit.then_together) ends = std::move(ends) + Add(std::move(step), after);
+    after = AwaitNode(host, ends.empty() ? after : ends);
     if (drains || (visit.drains && IsCordoned(host.name)))
       add(Action::kUncordon, Impact::kLive, "it takes pods again, unless someone else had cordoned it");
     return after;

@@ -11,6 +11,7 @@ struct Visit {
   bool drains = false;
   std::vector<std::string> settings;
   std::vector<model::Step> work;  // One after another.
+  std::vector<model::Step> then_together;
 };
 
 // Hosts of etcd and the control plane go one at a time, etcd's leader last. Workers then go pool by pool, at

@@ -55,6 +55,24 @@ TEST_F(Upgrade, CrossesTwoMinorVersionsWithTheApiUpInAnyOrderThatThePlanAllows) 
   EXPECT_THAT(plan::WithinOneMinor(report.plan).steps.at(0).reason, HasSubstr("--stepwise"));
 }
 
+TEST_F(Upgrade, PartsOfOneHostGoSideBySideAndTheNextHostWaitsForAll) {
+  Create(Kubernetes("1.33.4"));
+  const Report report = alice.Plan(file.With(Kubernetes("1.34.3")));
+  const auto after = [&](const std::string& id) {
+    const auto found = std::ranges::find(report.plan.steps, id, &model::Step::id);
+    return found == report.plan.steps.end() ? Strings{"no step is " + id} : found->after;
+  };
+  for (const char* part : {"kube-controller-manager", "kube-scheduler"}) {
+    EXPECT_THAT(after(fmt::format("cp-1/restart/{}", part)), ElementsAre("cp-3/restart/kube-apiserver"));
+    EXPECT_THAT(after(fmt::format("cp-2/restart/{}", part)),
+                ElementsAre("cp-1/restart/kube-controller-manager", "cp-1/restart/kube-scheduler"));
+  }
+  for (const char* part : {"kubelet", "kube-proxy"})
+    EXPECT_THAT(after(fmt::format("worker-1/restart/{}", part)), ElementsAre("worker-1/drain"));
+  EXPECT_THAT(after("worker-1/await-node/kubelet/upgraded"),
+              ElementsAre("worker-1/restart/kube-proxy", "worker-1/restart/kubelet"));
+}
+
 TEST_F(Upgrade, LeaversCoverForTheFirstRestartAndStopBeforeAnyNewerControllerStarts) {
   Create(Kubernetes("1.33.4"));
   world.history.must_serve = true;
