@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "crypto/digest.h"
 #include "doc/codec.h"
+#include "doc/yaml_events.h"
 
 namespace slipway::cli {
 namespace {
@@ -47,7 +48,7 @@ Status SavePlan(const std::string& path, const apply::Prepared& prepared,
 
 Result<SavedPlan> ReadSavedPlan(const std::string& path) {
   TRY_ASSIGN(const std::string text, ReadFile(path));
-  const doc::Value saved = doc::ParseJson(text).ValueOr({});
+  const doc::Value saved = doc::ParseJson(doc::DecodeYamlText(text)).ValueOr({});
   if (saved["fingerprint"].text().empty()) {
     return Refused("{} is not a plan that `slipway plan --out` saved\nhint: a cluster file is given with -f",
                    path);

@@ -1,5 +1,6 @@
 #include "cli/saved_plan.h"
 
+#include "base/files.h"
 #include "support/testing.h"
 
 namespace slipway::cli {
@@ -36,6 +37,11 @@ TEST(SavedPlan, RemembersItsSelection) {
   const SavedPlan saved = testing::Must(ReadSavedPlan(folder / "plan.json"));
   EXPECT_EQ(saved.only, only);
   EXPECT_EQ(saved.fingerprint, Fingerprint(Example()));
+
+  std::string utf16 = "\xff\xfe";
+  for (const char ascii : testing::Must(ReadFile(folder / "plan.json"))) utf16 += {ascii, '\0'};
+  ASSERT_OK(WriteFileAtomically(folder / "plan.json", utf16, 0644));
+  EXPECT_EQ(testing::Must(ReadSavedPlan(folder / "plan.json")).fingerprint, saved.fingerprint);
 }
 
 }  // namespace

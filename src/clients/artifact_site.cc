@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/percent.h"
+#include "doc/yaml_events.h"
 
 namespace slipway::clients {
 namespace {
@@ -50,8 +51,9 @@ Status ArtifactSite::Download(const std::string& path, const net::OpenSink& open
 }
 
 Result<std::string> ArtifactSite::ReadText(const std::string& path, const Context& context) const {
-  return is_folder() ? ReadFile(Locate(path), kMaxText)
-                     : net::DownloadText(UrlOf(path), kMaxText, {}, context);
+  TRY_ASSIGN(const std::string bytes, is_folder() ? ReadFile(Locate(path), kMaxText)
+                                                  : net::DownloadText(UrlOf(path), kMaxText, {}, context));
+  return doc::DecodeYamlText(bytes);
 }
 
 std::string ArtifactSite::UrlOf(const std::string& path) const { return prefix_ + PercentEncode(path, "/"); }

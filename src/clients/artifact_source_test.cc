@@ -79,7 +79,7 @@ class Artifacts : public ::testing::Test {
         "github.com/containernetworking/plugins/releases/download/v1.9.1/cni-plugins-linux-arm64-v1.9.1.tgz";
     archive = Archive({"./bridge", "./dhcp"});
     Put(cni, archive);
-    Put(cni + ".sha256", Sha256(archive) + "  cni-plugins-linux-arm64-v1.9.1.tgz\n");
+    Put(cni + ".sha256", "\xef\xbb\xbf" + Sha256(archive) + "  cni-plugins-linux-arm64-v1.9.1.tgz\n");
     const std::string runc = "github.com/opencontainers/runc/releases/download/v1.4.3/";
     Put(runc + "runc.arm64", "runc");
     Put(runc + "runc.sha256sum",

@@ -226,6 +226,11 @@ class Login {
     }
     // 255 is ssh's own status; any lower one is the remote command's.
     if (!status.ok() || *status > 128) {
+      // By itself that is no failure, since another key may do.
+      if (said.find("error in libcrypto") != std::string::npos &&
+          said.find("Permission denied (") != std::string::npos)
+        return Refusal("cannot log in", said,
+                       "a key's file needs LF line endings, a last newline and no byte-order mark");
       if (const auto hint = HintFor(kSshRefusals, said)) return Refusal("cannot log in", said, *hint);
       return Unavailable("{}", said.empty() ? "the connection was closed" : said);
     }

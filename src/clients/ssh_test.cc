@@ -325,6 +325,12 @@ TEST_F(RealSshTest, ExplainsARefusedKey) {
   ExpectRefusal(ConnectWith("", "stranger"), "Permission denied (publickey)", "ssh-add");
 }
 
+TEST_F(RealSshTest, ExplainsAKeyThatWasSavedWithOtherLineEndings) {
+  const std::string key = Join(Lines(Must(ReadFile(Path("user")))), "\r\n");
+  ASSERT_OK(WriteFileAtomically(Path("user"), key, 0600));
+  ExpectRefusal(ConnectWith(""), "Load key", "LF line endings");
+}
+
 TEST_F(RealSshTest, GoesThroughAJumpHost) {
   ExpectWorking(ConnectWith("Host target\nProxyJump jump"));
   // Only the jump host's key is unknown, so this shows that the way leads through it.

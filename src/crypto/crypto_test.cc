@@ -99,6 +99,8 @@ TEST_F(Crypto, EveryPlainEncodingOfAKeyReadsAsTheSameKey) {
       "\xef\xbb\xbf" + Join(Lines(key_.ToPem() + ca_.certificate.ToPem()), "\r\n");
   EXPECT_EQ(Must(PrivateKey::FromPem(from_windows)).ToPem(), key_.ToPem());
   EXPECT_EQ(Must(Certificate::FromPem(from_windows)), ca_.certificate);
+  const std::string marked = "\xef\xbb\xbf" + ca_.certificate.ToPem();
+  EXPECT_EQ(Must(Certificate::AllFromPem(marked + marked)).size(), 2);
 }
 
 TEST_F(Crypto, AKeyThatCannotBeUsedIsExplained) {

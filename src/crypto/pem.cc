@@ -10,12 +10,12 @@ namespace slipway::crypto {
 std::vector<PemBlock> ReadPem(std::string_view text) {
   constexpr std::string_view kBegin = "-----BEGIN ";
   constexpr std::string_view kDashes = "-----";
-  text = WithoutByteOrderMark(text);
 
   std::vector<PemBlock> blocks;
   std::optional<std::string> base64;  // Set while a block is open.
   for (const std::string& whole_line : Lines(text)) {
-    const std::string_view line = Trim(whole_line);
+    // A bundle is often several files joined, each with its own mark.
+    const std::string_view line = Trim(WithoutByteOrderMark(whole_line));
     if (line.starts_with(kBegin) && line.ends_with(kDashes)) {
       blocks.emplace_back().label = line.substr(kBegin.size(), line.size() - kBegin.size() - kDashes.size());
       base64.emplace();

@@ -5,6 +5,7 @@
 #include "crypto/certificate.h"
 #include "doc/codec.h"
 #include "doc/yaml.h"
+#include "doc/yaml_events.h"
 #include "spec/addon_options.h"
 #include "spec/addons.h"
 #include "spec/auth_settings.h"
@@ -49,10 +50,17 @@ Result<std::string> Clean(Holds holds, std::string_view text) {
     return doc::ToYaml(value);
   }
   if (holds == Holds::kManifests) {
+    // What a failed `helm template >FILE` leaves would otherwise delete every object.
+    if (Trim(doc::DecodeYamlText(text)).empty())
+      return Refused("it is empty; if no objects are meant, put a comment in it");
     TRY_ASSIGN(const std::vector<doc::Value> objects, ReadManifests(text));
     return doc::ToJson(doc::Object({{"kind", "List"}, {"items", objects}}));
   }
-  if (!IsText(text)) return Refused("it is not UTF-8 text");
+  if (!IsText(text)) {
+    const bool pem = holds == Holds::kCertificates || holds == Holds::kKey;
+    return Refused("it is not UTF-8 text{}",
+                   pem ? ": expected PEM, to which openssl converts DER and PKCS #12" : "");
+  }
   if (holds == Holds::kText) return std::string(text);
   text = WithoutByteOrderMark(text);
   if (holds == Holds::kWord) return CleanWord(text);
@@ -66,6 +74,21 @@ Result<std::string> Clean(Holds holds, std::string_view text) {
   if (holds == Holds::kCertificates) return CleanCertificates(text);
   TRY_ASSIGN(const auto key, crypto::PrivateKey::FromPem(text));
   return key.ToPem();
+}
+
+// What is taken as it is, but is probably a slip in saving the file. Empty if there is none.
+std::string_view SlipIn(const Declaration& setting, std::string_view text) {
+  const std::string_view unmarked = WithoutByteOrderMark(text);
+  const std::string_view first_line = unmarked.substr(0, unmarked.find_first_of("\r\n"));
+  const std::string_view rest = unmarked.substr(first_line.size());
+  if (&setting == &kSecretValueValue && Trim(unmarked).empty()) return "is empty";
+  const bool is_word =
+      setting.check.holds == Holds::kWord || (&setting == &kSecretValueValue && Trim(rest).empty());
+  if (is_word && Trim(first_line) != first_line)
+    return "starts or ends with a space, which is taken as part of it";
+  if (first_line.starts_with("#!") && !is_word && (unmarked != text || rest.starts_with('\r')))
+    return "is a script with a byte-order mark or CRLF line endings, so Linux will not run it";
+  return "";
 }
 
 Result<std::string> Fetch(const Content& content, const std::string& file_name, const KnownTexts* known) {
@@ -107,14 +130,14 @@ class ContentReader {
                       content.is_inline() ? "for what a file holds, write {file: PATH}" : "");
         return;
       }
-      if (name.first == Holds::kWord && Trim(*text) != *text) {
-        out_.Add({Severity::kWarning, use.given.where,
-                  fmt::format("{}: {} starts or ends with a space, which is taken as part of it", use.key,
-                              content.Origin())});
-      }
       outside_.texts.emplace(name, std::move(*text));
     }
     read_[&use.given] = &outside_.texts.at(name);
+    if (const std::string_view slip = SlipIn(use.setting, outside_.texts.at(name)); !slip.empty()) {
+      out_.Add(
+          {Severity::kWarning, use.given.where,
+           fmt::format("{}: {} {}", use.key, content.is_inline() ? "this text" : content.Origin(), slip)});
+    }
     if (use.setting.type.item == Type::Item::kSecret)
       outside_.secret_texts.push_back(outside_.texts.at(name));
   }

@@ -88,6 +88,36 @@ TEST(Contents, ASecretReadsTheSameHoweverItsFileWasSaved) {
   EXPECT_EQ(PasswordIn("p\xe4ss"), cannot + "it is not UTF-8 text");
 }
 
+// The first thing that is said of a fragment which names the file `in`.
+std::string SaidOf(const std::string& fragment, std::string_view bytes) {
+  const testing::TempDir folder;
+  EXPECT_OK(WriteFileAtomically(folder / "in", bytes, 0600));
+  const auto said = LoadText(Completed(fragment + "\n"), folder / "f").diagnostics.Sorted();
+  return said.empty() ? "" : said.front().message;
+}
+
+TEST(Contents, ASlipInSavingAFileIsPointedOut) {
+  using ::testing::EndsWith;
+  using ::testing::HasSubstr;
+  const std::string manifests = "addons: {mine: {manifests: [{file: in}]}}";
+  for (const char* bytes : {"", "\r\n", "\xff\xfe"})
+    EXPECT_THAT(SaidOf(manifests, bytes), HasSubstr("it is empty"));
+  EXPECT_EQ(SaidOf(manifests, "# None yet.\n"), "");
+
+  const std::string secret = "addons: {reloader: {secretValues: [{key: a.b, value: {file: in}}]}}";
+  EXPECT_THAT(SaidOf(secret, "\n"), EndsWith("the file in is empty"));
+  EXPECT_THAT(SaidOf(secret, "word \r\n"), HasSubstr("ends with a space"));
+  for (const char* bytes : {"word\r\n", " two\n lines\n"}) EXPECT_EQ(SaidOf(secret, bytes), "");
+
+  const std::string script = "os: {files: [{path: /usr/local/bin/x, content: {file: in}}]}";
+  for (const char* bytes : {"#!/bin/sh\r\ntrue\r\n", "\xef\xbb\xbf#!/bin/sh\ntrue\n"})
+    EXPECT_THAT(SaidOf(script, bytes), EndsWith("Linux will not run it"));
+  for (const char* bytes : {"#!/bin/sh\ntrue\n", "text\r\n", ""}) EXPECT_EQ(SaidOf(script, bytes), "");
+
+  EXPECT_THAT(SaidOf("apiServer: {aggregation: {clientCa: {file: in}}}", "0\x82\x01"),
+              HasSubstr("expected PEM"));
+}
+
 TEST(Contents, AKeyMustBeThatOfItsCertificate) {
   const testing::TempDir folder;
   const auto one = Must(crypto::MakeAuthority("one", {0, 1}));
