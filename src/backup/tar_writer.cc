@@ -10,9 +10,13 @@ namespace slipway::backup {
 TarWriter::TarWriter(Sink sink, std::int64_t time)
     : sink_(std::move(sink)), time_(time), tar_(archive_write_new(), archive_write_free) {}
 
-// libarchive would otherwise fill a half-written file with zeros.
+// Unless it has failed, libarchive fills a half-written file with zeros. If it has, only closing frees its
+// buffer.
 TarWriter::~TarWriter() {
-  if (tar_) archive_write_fail(tar_.get());
+  if (!tar_) return;
+  written_ = Refused("the archive was abandoned");
+  archive_write_fail(tar_.get());
+  archive_write_close(tar_.get());
 }
 
 Status TarWriter::Start(Compression compression) {

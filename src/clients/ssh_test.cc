@@ -225,6 +225,8 @@ TEST_F(SshTest, AFleetKeepsMoreSessionsThanTheSoftLimitOnOpenFilesAllows) {
 }
 
 TEST_F(SshTest, ExplainsRunningOutOfOpenFiles) {
+  // UBSan opens a pipe to check an object's type, but only the first time that it meets it.
+  EXPECT_THAT(MessageOf(Connect({{Path("no-ssh")}, "host"})), ::testing::Not(HasSubstr("ulimit")));
   const Connection connection = [&] {
     const OpenFileLimit limit(3);
     return Connect({{"true"}, "host"});
