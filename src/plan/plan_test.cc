@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "doc/codec.h"
 #include "doc/yaml.h"
+#include "plan/skew.h"
 #include "render/render.h"
 #include "render/versions.h"
 #include "spec/load.h"
@@ -59,9 +60,11 @@ model::Desired Desire(const std::string& text, const model::Observed& observed =
   const spec::LoadResult loaded = spec::LoadText(text);
   if (!loaded.spec) throw std::runtime_error(loaded.diagnostics.Format());
   const auto running = observed.record ? std::optional(observed.record->catalog) : std::nullopt;
-  return render::Render(
-      *loaded.spec,
-      Must(render::Resolve(*loaded.spec, observed, render::ChooseVersions(*loaded.spec, running, {}))));
+  auto layout =
+      Must(render::Resolve(*loaded.spec, observed, render::ChooseVersions(*loaded.spec, running, {})));
+  model::Desired desired = render::Render(*loaded.spec, layout);
+  layout.route = FindRoute(desired, observed, {});
+  return layout.route.empty() ? desired : render::Render(*loaded.spec, layout);
 }
 
 void DegradeComponent(model::ComponentReport& report) {
@@ -174,6 +177,32 @@ TEST(Planner, WhatAPodNeedsToBePulledComesBeforeIt) {
     observed.hosts.at("cp-2").report.components.at("etcd").problem = "it does not answer";
   });
   EXPECT_TRUE(WaitsFor(repair, "cp-2/restart/etcd", "cp-2/restart/containerd"));
+}
+
+TEST(Planner, AControllerThatIsAPodIsUpgradedBeforeAnyKubelet) {
+  doc::Value file = FileOf(3, 0, 0);
+  doc::Merge(file, Must(doc::ParseYaml("{kubernetes: {version: 1.33.4}, scheduler: {runAs: pod}}")));
+  const model::Plan plan = PlanEdit(file, "kubernetes: {version: 1.34.3}");
+  for (const std::string host : {"cp-1", "cp-2", "cp-3"}) {
+    EXPECT_TRUE(WaitsFor(plan, host + "/restart/kubelet", "cp-3/restart/kube-scheduler"));
+    EXPECT_TRUE(WaitsFor(plan, host + "/restart/kube-controller-manager", host + "/drain"));
+  }
+}
+
+TEST(Planner, AnUpgradeNeverWantsThePermitForTwoHostsAtOnce) {
+  EXPECT_TRUE(rc::check([] {
+    doc::Value file = AnyFile();
+    file.Member("kubernetes").Set("version", fmt::format("1.{}.1", 32 + Below(3)));
+    const model::Plan plan = PlanEdit(file, "kubernetes: {version: 1.34.3}", Degrade);
+    AssertWellFormed(plan);
+    std::vector<const model::Step*> permitted;
+    for (const model::Step& step : plan.steps) {
+      if (!Contains(step.preconditions, model::Precondition::kPermit)) continue;
+      for (const model::Step* earlier : permitted)
+        RC_ASSERT(earlier->host == step.host || WaitsFor(plan, step.id, earlier->id));
+      permitted.push_back(&step);
+    }
+  }));
 }
 
 TEST(Planner, ARebuiltServerCannotLeaveForAnotherEtcd) {
