@@ -3,7 +3,7 @@
 # this computer, and only the part `cluster` starts a machine.
 
 source "$ROOT/scripts/lib/debian.sh"
-source "$ROOT/scripts/lib/sources.sh"
+source "$ROOT/tests/lab/lib/checkout.sh"
 source "$ROOT/tests/lab/lib/shells.sh"
 
 need_packages git lintian man-db groff-base bsdutils zsh fish bash-completion python3-jsonschema python3-yaml binutils
@@ -16,19 +16,6 @@ fresh_folder() {
   rm -rf "${HERE:?}/$1"
   mkdir -p "$HERE/$1"
   cd "$HERE/$1" || exit
-}
-
-# A release is made from a commit, so work in progress is committed in a copy.
-committed_checkout() {
-  if [[ -z $(git -C "$ROOT" status --porcelain) ]]; then
-    echo "$ROOT"
-    return
-  fi
-  git init -q snapshot
-  (cd "$ROOT" && project_files . | tar -c -T -) | tar -x -C snapshot
-  git -C snapshot add -A
-  git -C snapshot -c user.name=Tests -c user.email=tests@slipway.example commit -qm "Work in progress"
-  echo "$PWD/snapshot"
 }
 
 part_make() {
