@@ -13,7 +13,9 @@ make_debian12_image() {
   as_root "$ROOT/scripts/lab/make-root-image.sh" "$debian/debian.tar" "$out/root.img"
   # Its sshd has no penalties, and does not start if told to turn them off.
   grep -v '^PerSourcePenalties ' "$ROOT/scripts/lab/root/etc/ssh/sshd_config" >sshd_config
-  printf '%s\n' 'cd /etc/ssh' 'rm sshd_config' 'write sshd_config sshd_config' | debugfs -w -f - "$out/root.img" >/dev/null
+  # Its systemd would take a clock that is over 15 years past clock-epoch for wrong, and set it back to that.
+  printf '%s\n' 'cd /etc/ssh' 'rm sshd_config' 'write sshd_config sshd_config' 'rm /usr/lib/clock-epoch' |
+    debugfs -w -f - "$out/root.img" >/dev/null
   # debugfs reports no failure in its exit status.
   debugfs -R 'cat /etc/ssh/sshd_config' "$out/root.img" | cmp - sshd_config
 }

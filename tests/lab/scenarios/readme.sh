@@ -37,7 +37,7 @@ lab start laptop 192.0.2.100 --network 192.0.2.0/24 --kernel "$(artifact kernel)
 step "what the newcomer brings: programs, an editor, and a key that the hosts take"
 tar -c build/package/*.deb hosts.yaml | as_root_on laptop 'tar -x'
 tar -ch -C "$SLIPWAY_ARTIFACTS" --exclude=./lab . | as_root_on laptop 'mkdir artifacts && tar -x -C artifacts'
-as_root_on laptop "ln -s ~/artifacts/kubernetes/$(version_of kubectl)/kubectl /usr/local/bin"
+as_root_on laptop 'install /dev/stdin /usr/local/bin/kubectl' <"$KUBECTL"
 as_root_on laptop 'echo "export SLIPWAY_ARTIFACTS=~/artifacts" >>.profile && ssh-keygen -q -t ed25519 -N "" -f .ssh/id_ed25519'
 as_root_on laptop 'install /dev/stdin /usr/local/bin/editor' <<'SCRIPT'
 #!/bin/sh
@@ -53,7 +53,7 @@ expect_exit 0 follow "$ROOT/README.md" "slipway init"
 expect_exit 0 follow "$ROOT/README.md" "editor"
 step "a host that ssh has never met is named, with what to do"
 expect_exit 1 follow "$ROOT/README.md" "slipway plan"
-expect_text output "${address[cp-1]}" "host key"
+expect_text output cp-1 "accept the host's key"
 as_root_on laptop "ssh-keyscan ${address[*]} >>.ssh/known_hosts"
 expect_exit 0 follow "$ROOT/README.md" "slipway plan"
 expect_exit 0 follow "$ROOT/README.md" "slipway apply" yes
