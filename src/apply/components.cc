@@ -26,13 +26,15 @@ Status AnotherApiServerReady(Run& run, const std::string& host, const Context& c
 }  // namespace
 
 Status CheckPreconditions(Run& run, const model::Step& step, const Context& context) {
-  return run.Retry(step, kPreconditionTimeout, context, [&]() -> Status {
+  TRY(run.Retry(step, kPreconditionTimeout, context, [&]() -> Status {
     if (Contains(step.preconditions, Precondition::kOthersFormQuorum))
       TRY(OthersFormQuorum(run, *step.host, context));
     if (Contains(step.preconditions, Precondition::kAnotherApiServerReady))
       TRY(AnotherApiServerReady(run, *step.host, context));
     return {};
-  });
+  }));
+  // This computer may have slept meanwhile, and a cloud does not refuse a run that was overtaken.
+  return run.CheckNotOvertaken(context);
 }
 
 namespace {

@@ -120,7 +120,8 @@ Result<model::HostReport> Inspect(const System& system, const model::Inspect& re
 }
 
 Status CheckHealth(const System& system, const model::CheckHealth& request, const Context& context) {
-  if (system.files.Stat(std::string(model::kRebootingFile)).ok()) return Unavailable("it is rebooting");
+  if (system.files.Stat(std::string(model::kRebootingFile)).ok())
+    return Unavailable("it is rebooting; if it never goes down, `slipway reboot` orders that again");
   HostStore store(system.files);
   TRY_ASSIGN(const model::Values values, store.Values());
   std::vector<std::string> names = request.components;

@@ -52,6 +52,7 @@ class Reconciler {
     const Context context = can_undo || takes_over ? caller.Detached().WithTimeout(kLongestChange) : caller;
 
     TRY_ASSIGN(const bool running, IsRunning(wanted, context));
+    has_images_ = running && !stored_.pending;
     TRY(CheckGiven(system_.files, wanted, sent_));
     TRY_ASSIGN(const Work work, FindWork(wanted, running));
     // No report shows a unit that is not yet ours, so installing it is all that a plan can list.
@@ -173,7 +174,7 @@ class Reconciler {
     if (wanted.service && !RunsOnce(wanted))
       TRY(AwaitHealthy(system_, values_, wanted, TrialOf(wanted), context).Within(name_ + " is not healthy"));
     for (const model::Artifact& image : wanted.images) {
-      if (stored_.good && Contains(stored_.good->images, image)) continue;
+      if (has_images_ && stored_.good && Contains(stored_.good->images, image)) continue;
       TRY(system_.machine.LoadImage(model::In(model::kStoreFolder, image.sha256), context)
               .Within(image.image));
     }
@@ -238,6 +239,8 @@ class Reconciler {
   model::Values values_;
   const model::Values& sent_;  // Given values, by digest.
   bool restarted_ = false;
+  bool has_images_ =
+      false;  // Those of its last good state. While it was down, its data may have been removed.
 };
 
 Result<model::Values> ValuesHere(const System& system, const model::Enrolment& enrolment) {

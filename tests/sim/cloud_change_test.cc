@@ -65,6 +65,28 @@ TEST_F(CloudChange, AResizeThatFailsBringsTheHostBackAndGoesNoFurther) {
   Reach(CloudFile({kLarger}));
 }
 
+TEST_F(CloudChange, AResizeThatIsOvertakenDuringItsLastCheckPowersNothingOff) {
+  Begin();
+  size_t checks = 0;
+  const Report rehearsal = Reach(CloudFile({kLarger}));
+  for (const Request& request : rehearsal.requests) {
+    if (!request.step.ends_with("/resize")) continue;
+    if (request.host == "hetzner") break;
+    ++checks;
+  }
+  bool resizing = false;
+  size_t reboots = 0;
+  alice.meanwhile = [&](const model::Step& step) { resizing = step.action == Action::kResize; };
+  alice.before_request = [&](const std::string&) -> std::optional<Fault::Kind> {
+    if (!resizing || reboots > 0 || --checks > 0) return std::nullopt;
+    EXPECT_TRUE(Succeeds(Operator{world, "bob"}.Apply(CloudFile({"kubelet: {maxPods: 40}"}))));
+    reboots = world.history.reboots.size();
+    return std::nullopt;
+  };
+  EXPECT_THAT(alice.Apply(CloudFile()).errors, HasSubstr("another apply has changed the cluster"));
+  EXPECT_EQ(world.history.reboots.size(), reboots);
+}
+
 TEST_F(CloudChange, AResizeIsFinishedAfterKills) {
   Begin();
   const spec::Spec larger = CloudFile({kLarger});

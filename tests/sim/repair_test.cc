@@ -1,4 +1,5 @@
 // Hosts that were lost, damaged or meddled with, and what apply makes of them.
+#include "model/paths.h"
 #include "sim/etcd.h"
 #include "sim/story.h"
 
@@ -175,6 +176,16 @@ TEST_F(Drift, StoppedUnitsAreStarted) {
   EXPECT_EQ(StepsOf(report, Action::kStart).size(), 3);
   EXPECT_THAT(report.stopped, IsEmpty());
   EXPECT_TRUE(IsWhole(world, file));
+}
+
+TEST_F(Drift, ARuntimeThatLostItsDataGetsItsImagesAgain) {
+  Host& host = world["worker-2"];
+  const std::string image = model::In(model::kContainerdDataFolder, "coredns");
+  world.Stop(host, model::kContainerd);
+  host.disk.Remove(image);
+  world.Settle();
+  EXPECT_TRUE(Succeeds(alice.Apply(file)));
+  EXPECT_TRUE(host.disk.Has(image));
 }
 
 TEST_F(Drift, ADamagedProgramIsSentAgain) {

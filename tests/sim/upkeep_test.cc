@@ -56,6 +56,28 @@ TEST_F(Upkeep, RebootGoesThroughEveryHostOnceEvenIfItIsKilled) {
       });
 }
 
+TEST_F(Upkeep, ARebootWhoseOrderWasNeverGivenIsOrderedAgain) {
+  Create("os: {updates: {reboot: true}}", "interval: 0s");
+  const auto leave_mark = [&](const char* host) {
+    world[host].disk.Write(std::string(model::kRebootingFile), "");
+  };
+  alice.meanwhile = [&](const model::Step& step) {
+    if (step.action == Action::kReboot && step.host == "cp-2") leave_mark("cp-2");
+  };
+  ASSERT_TRUE(Succeeds(RebootAll(alice, file.With("os: {updates: {reboot: true}}"))));
+  EXPECT_EQ(world.history.reboots.size(), 5);
+
+  // The same for a host that reboots by itself: its renewer dies at each point in turn.
+  for (int operation = 0; operation < 8; ++operation) {
+    World struck = world;
+    Host& host = struck["worker-1"];
+    host.disk.Write(std::string(model::kRebootRequiredFile), "");
+    host.agent_dies_at = host.operations + operation;
+    for (int round = 0; round < 4 && host.on; ++round) std::ignore = RunUpkeep(struck, "worker-1");
+    EXPECT_EQ(struck.history.reboots.size(), 6) << operation;
+  }
+}
+
 TEST_F(Upkeep, HostsThatWantARebootTakeTurns) {
   Create("os: {updates: {reboot: true}}", "interval: 0s");
   world.history.must_serve = true;

@@ -93,7 +93,11 @@ class Attempt {
 
 Status OrderReboot(const System& system, const Context& context) {
   const std::string mark(model::kRebootingFile);
-  if (system.files.Stat(mark).ok()) return {};
+  if (system.files.Stat(mark).ok()) {
+    // Whoever left the mark may have died before giving the order. If not, systemd may be past answering.
+    std::ignore = system.services.Reboot(context);
+    return {};
+  }
   TRY(system.files.Write(mark, "", 0644));
   system.machine.Log(model::kRenewer, "rebooting");
   Status ordered = system.services.Reboot(context);
@@ -105,7 +109,8 @@ Status RebootIfRequired(const System& system, size_t width, const Context& conte
   HostStore store(system.files);
   TRY_ASSIGN(std::optional<RebootNote> note, store.Load<RebootNote>(RebootNote::kFile));
   if (!note && !system.files.Stat(std::string(model::kRebootRequiredFile)).ok()) return {};
-  if (system.files.Stat(std::string(model::kRebootingFile)).ok()) return {};
+  if (system.files.Stat(std::string(model::kRebootingFile)).ok())
+    return note ? OrderReboot(system, context) : Status();
   TRY_ASSIGN(const model::UpkeepConfig config, LoadUpkeep(system.files));
   const bool wanted = config.reboot && IsInWindow(config.reboot->window, context.clock().UnixSeconds()) &&
                       system.files.Stat(std::string(model::kRebootRequiredFile)).ok();
