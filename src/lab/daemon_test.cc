@@ -70,6 +70,8 @@ TEST_F(Daemon, ARecycledPidIsLeftAlone) {
 }
 
 TEST_F(Daemon, DoesNotRunUnlessItIsRecorded) {
+  // Under TSan, the child's _exit would flush what the test runner has buffered into the log.
+  ASSERT_EQ(std::fflush(nullptr), 0);
   EXPECT_FALSE(StartDaemon(Script("echo ran"), "/dev/null/pid", context_).ok());
   EXPECT_OK(context_.Sleep(200ms));
   EXPECT_EQ(Must(ReadFile(folder_ / "log")), "");

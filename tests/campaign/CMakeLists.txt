@@ -1,3 +1,8 @@
+# The simulated world runs on one thread.
+if(SLIPWAY_SANITIZE STREQUAL thread)
+  return()
+endif()
+
 add_library(slipway_campaign OBJECT main.cc misfortune.cc site.cc trial.cc verdict.cc wish.cc)
 target_compile_options(slipway_campaign PRIVATE ${SLIPWAY_OPTIMISE})
 target_link_libraries(slipway_campaign PUBLIC slipway_sim gtest)

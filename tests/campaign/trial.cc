@@ -122,8 +122,8 @@ class Trial {
       if (!plan.forbidden() && !plan.partial && edits > accepted_) {
         accepted_ = edits;
         site_.wish = wish;
-        if (!rotation.empty()) rotations_.insert(rotation);
       }
+      if (!plan.forbidden() && !rotation.empty()) rotations_.insert(rotation);
       NoteWarnings(plan);
       for (size_t count = calm || plan.steps.empty() ? 0 : dice_.Of({0, 1, 1, 1, 1, 2}); count > 0; --count)
         mishaps.insert({now.step + 1 + DrawStep(plan), dice_.Below(dice_.Of({1, 4, 20}))});
