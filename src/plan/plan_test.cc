@@ -179,13 +179,13 @@ TEST(Planner, WhatAPodNeedsToBePulledComesBeforeIt) {
   EXPECT_TRUE(WaitsFor(repair, "cp-2/restart/etcd", "cp-2/restart/containerd"));
 }
 
-TEST(Planner, AControllerThatIsAPodIsUpgradedBeforeAnyKubelet) {
+TEST(Planner, EveryControllerIsUpgradedBeforeAnyNodeIsTouched) {
   doc::Value file = FileOf(3, 0, 0);
-  doc::Merge(file, Must(doc::ParseYaml("{kubernetes: {version: 1.33.4}, scheduler: {runAs: pod}}")));
+  file.Member("kubernetes").Set("version", "1.33.4");
   const model::Plan plan = PlanEdit(file, "kubernetes: {version: 1.34.3}");
   for (const std::string host : {"cp-1", "cp-2", "cp-3"}) {
-    EXPECT_TRUE(WaitsFor(plan, host + "/restart/kubelet", "cp-3/restart/kube-scheduler"));
-    EXPECT_TRUE(WaitsFor(plan, host + "/restart/kube-controller-manager", host + "/drain"));
+    for (const std::string part : {"kube-controller-manager", "kube-scheduler"})
+      EXPECT_TRUE(WaitsFor(plan, host + "/cordon", "cp-3/restart/" + part)) << host << " " << part;
   }
 }
 

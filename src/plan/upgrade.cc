@@ -1,5 +1,5 @@
 // The steps that take running components to another version: for each minor version all API servers and then
-// all controllers, and at last the nodes, which the last version's controllers may accompany.
+// all controllers, and at last the nodes.
 #include "base/text.h"
 #include "model/traits.h"
 #include "plan/departures.h"
@@ -35,14 +35,6 @@ bool IsVisited(const Draft& draft, const model::DesiredHost& host) {
   return !draft.observed.replaced && (Standing(draft, name, model::kKubelet) != nullptr ||
                                       Standing(draft, name, model::kKubeProxy) != nullptr ||
                                       ChangesVersion(draft, host, model::kContainerd));
-}
-
-// Whether a controller's last move is beside that of its host's kubelet. A pod's cannot be: the kubelet makes
-// it.
-bool MovesDuringVisit(const Draft& draft, const model::DesiredHost& host, std::string_view component) {
-  const model::Component* next = host.Find(component);
-  return component != model::kApiServer && next != nullptr && TraitOf(*next, model::kPodTrait).empty() &&
-         IsVisited(draft, host);
 }
 
 Step Move(Draft& draft, const model::DesiredHost& host, std::string_view component,
@@ -96,7 +88,6 @@ Ids PlanWave(Draft& draft, std::initializer_list<std::string_view> components,
       const model::Component* standing = Standing(draft, host->host.name, component);
       const model::Component* next = host->Find(component, version);
       if (standing == nullptr || next == nullptr || (version && !ChangesMinor(*standing, *next))) continue;
-      if (!version && MovesDuringVisit(draft, *host, component)) continue;
       Step step = Move(draft, *host, component, version);
       Guard(draft, step, refusals);
       step.wave = wave;
@@ -108,16 +99,12 @@ Ids PlanWave(Draft& draft, std::initializer_list<std::string_view> components,
   return after;
 }
 
-Visit VisitFor(Draft& draft, const model::DesiredHost& host, std::vector<Step>& refusals) {
+Visit VisitFor(Draft& draft, const model::DesiredHost& host) {
   const std::string& name = host.host.name;
   Visit visit{.host = &host,
               .purpose = "to be upgraded",
               .drains = IsDrainedByUpgrade(draft, host),
               .work = std::move(draft.during_visits[name])};
-  for (const auto component : {model::kControllerManager, model::kScheduler}) {
-    if (Standing(draft, name, component) != nullptr && MovesDuringVisit(draft, host, component))
-      Guard(draft, visit.then_together.emplace_back(Move(draft, host, component, {})), refusals);
-  }
   for (const auto component : {model::kKubelet, model::kKubeProxy}) {
     if (Standing(draft, name, component) != nullptr)
       visit.then_together.push_back(Move(draft, host, component, {}));
@@ -223,7 +210,7 @@ std::vector<Step> PlanUpgrade(Draft& draft) {
   std::vector<Visit> visits;
   for (const model::DesiredHost* host : draft.hosts) {
     if (!IsVisited(draft, *host)) continue;
-    Visit visit = VisitFor(draft, *host, refusals);
+    Visit visit = VisitFor(draft, *host);
     if (!visit.work.empty() || !visit.then_together.empty()) visits.push_back(std::move(visit));
   }
   PlanVisits(draft, std::move(visits), after, ++wave);

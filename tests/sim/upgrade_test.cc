@@ -61,42 +61,18 @@ Strings After(const Report& report, const std::string& id) {
   return found == report.plan.steps.end() ? Strings{"no step is " + id} : found->after;
 }
 
-TEST_F(Upgrade, PartsOfOneHostGoSideBySideAndTheHostWaitsForAll) {
+TEST_F(Upgrade, PartsOfOneHostGoSideBySideAndTheNextHostWaitsForAll) {
   Create(Kubernetes("1.33.4"));
   const Report report = alice.Plan(file.With(Kubernetes("1.34.3")));
-  Strings restarts;
-  for (const char* part : {"kube-controller-manager", "kube-proxy", "kube-scheduler", "kubelet"}) {
-    restarts.push_back(fmt::format("cp-2/restart/{}", part));
-    EXPECT_THAT(After(report, restarts.back()), ElementsAre("cp-2/drain"));
+  for (const std::string part : {"kube-controller-manager", "kube-scheduler"}) {
+    EXPECT_THAT(After(report, "cp-1/restart/" + part), ElementsAre("cp-3/restart/kube-apiserver"));
+    EXPECT_THAT(After(report, "cp-2/restart/" + part),
+                ElementsAre("cp-1/restart/kube-controller-manager", "cp-1/restart/kube-scheduler"));
   }
-  EXPECT_EQ(After(report, "cp-2/await-node/kubelet/upgraded"), restarts);
-  for (const model::Step& step : report.plan.steps) {
-    if (step.action != Action::kRestart) continue;
-    EXPECT_EQ(slipway::Contains(step.preconditions, model::Precondition::kPermit),
-              model::IsControlPlane(*step.target))
-        << step.id;
-  }
-}
-
-TEST_F(Upgrade, AControllerThatFailsKeepsTheNextHostAsItIs) {
-  Create(Kubernetes("1.33.4"));
-  const ClusterFile newer = file.With(Kubernetes("1.34.3"));
-  const std::string first = HostsOf(alice.Plan(newer), Action::kCordon).at(0);
-  alice.meanwhile = [&](const model::Step& step) {
-    if (step.action == Action::kCordon) world[first].broken[std::string(model::kScheduler)] = "it exits";
-  };
-  for (int attempt = 0; attempt < 2; ++attempt) {
-    ASSERT_FALSE(alice.Apply(newer).ok());
-    for (const auto& [name, host] : world.hosts) {
-      if (name == first) continue;
-      EXPECT_EQ(host.Running(model::kKubelet)->version->ToString(), "1.33.4") << name;
-    }
-  }
-  alice.meanwhile = nullptr;
-  world[first].broken.clear();
-  world.Advance(1min);
-  ASSERT_TRUE(Succeeds(alice.Apply(newer)));
-  EXPECT_TRUE(IsWhole(world, newer));
+  for (const std::string part : {"kubelet", "kube-proxy"})
+    EXPECT_THAT(After(report, "worker-1/restart/" + part), ElementsAre("worker-1/drain"));
+  EXPECT_THAT(After(report, "worker-1/await-node/kubelet/upgraded"),
+              ElementsAre("worker-1/restart/kube-proxy", "worker-1/restart/kubelet"));
 }
 
 TEST_F(Upgrade, LeaversCoverForTheFirstRestartAndStopBeforeAnyNewerControllerStarts) {
