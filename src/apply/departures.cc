@@ -9,6 +9,7 @@ namespace {
 constexpr Duration kStopTimeout = 10min;
 constexpr Duration kMembershipTimeout = 2min;
 constexpr Duration kCleanTimeout = 10min;
+constexpr Duration kLastLookTimeout = 15s;
 
 Status StopItems(Run& run, const model::Step& step, const Context& context) {
   if (step.items.empty()) return {};
@@ -86,6 +87,11 @@ Status DeleteMachine(Run& run, const model::Step& step, const Context& context) 
 }
 
 Status Forget(Run& run, const model::Step& step, const Context& context) {
+  // A host that booted before it was cleaned has registered again. With the API down, that is not worth
+  // waiting for.
+  TRY(run.Lock(step, context));
+  if (run.HostNamed(*step.host).is_node())
+    std::ignore = run.api().Delete(clients::NodePath(*step.host), context.WithTimeout(kLastLookTimeout));
   return run.Amend(step, context, [&](model::Record& record) { record.hosts.erase(*step.host); });
 }
 

@@ -59,8 +59,10 @@ Status Uncordon(Run& run, const model::Step& step, const Context& context) {
 Status Drain(Run& run, const model::Step& step, const Context& context) {
   TRY(run.Lock(step, context));
   Status last;
-  Status status = run.Retry(step, run.desired.drain_timeout, context,
-                            [&] { return last = rollout::EvictPods(run.api(), *step.host, context); });
+  rollout::LeaderWatch leader(run.api());
+  Status status = run.Retry(step, run.desired.drain_timeout, context, [&] {
+    return last = rollout::EvictPods(run.api(), *step.host, context, [&] { return leader.Check(context); });
+  });
   if (!status.Is(ErrorKind::kUnavailable)) return status;
   return Unavailable(
       "it is not empty after {} (nodes.drainTimeout): {}\nIt stays cordoned until the next run has "

@@ -22,10 +22,28 @@ bool MustMove(const doc::Value& pod) {
 
 }  // namespace
 
-Status EvictPods(clients::Kubernetes& api, const std::string& host, const Context& context) {
+Status LeaderWatch::Check(const Context& context) {
+  if (passed_) return {};
+  TRY_ASSIGN(const doc::Value lease,
+             api_.Get("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kube-controller-manager",
+                      context));
+  const doc::Value& spec = lease["spec"];
+  const Duration now = context.clock().Monotonic();
+  if (!first_look_) {
+    first_look_ = now;
+    renewed_ = spec["renewTime"].text();
+  }
+  passed_ = spec["renewTime"].text() != renewed_ ||
+            now - *first_look_ >= 2 * std::chrono::seconds(spec["leaseDurationSeconds"].integer());
+  return passed_ ? Status() : Unavailable("waiting to see that a controller manager leads");
+}
+
+Status EvictPods(clients::Kubernetes& api, const std::string& host, const Context& context,
+                 const std::function<Status()>& may_begin) {
   TRY_ASSIGN(const doc::Value node, api.Get(clients::NodePath(host), context));
   if (node.is_null()) return {};
   TRY_ASSIGN(const auto pods, api.List("/api/v1/pods?fieldSelector=spec.nodeName%3D" + host, context));
+  if (may_begin && plan::IsReady(node) && std::ranges::any_of(pods, MustMove)) TRY(may_begin());
   std::vector<std::string> blocked;
   std::vector<std::string> ending;
   for (const doc::Value& pod : pods) {

@@ -93,6 +93,8 @@ class Trial {
         Tell("second operators", "  alice's computer sleeps before a request to " + host);
         Command("bob", newest, /*calm=*/dice_.OneIn(2));
         Tell("", "  alice's computer wakes");
+        // docs/failures.md states that limit.
+        world_.history.overtaken = host == "hetzner";
         return std::nullopt;
       case 5:
         Tell("killed agents", "  " + misfortune_.KillAgent(host));
@@ -131,7 +133,7 @@ class Trial {
     person.meanwhile = [&](const model::Step& step) {
       if (listener_.wants_steps) Tell("", "    " + who + ": " + step.id + ": " + step.reason);
       now = {now.step + 1, 0};
-      world_.history.surprised = false;
+      world_.history.surprised = world_.history.overtaken = false;
     };
     person.before_request = [&](const std::string& host) -> std::optional<Kind> {
       const bool due = !mishaps.empty() && *mishaps.begin() <= now && Holds();
@@ -251,7 +253,7 @@ class Trial {
     carol.on_plan = [&](const model::Plan& plan) { NoteWarnings(plan); };
     carol.meanwhile = [&](const model::Step& step) {
       if (listener_.wants_steps) Tell("", "    carol: " + step.id + ": " + step.reason);
-      world_.history.surprised = false;
+      world_.history.surprised = world_.history.overtaken = false;
     };
     Tell("", "all is mended, and carol applies");
     Report report = carol.Apply(spec);

@@ -215,7 +215,7 @@ void BeforeReboot(World& world, Host& host) {
   }
   const auto node = world.Etcd().objects.find("/api/v1/nodes/" + host.name);
   if (node != world.Etcd().objects.end() && !node->second["spec"]["unschedulable"].flag() &&
-      !WasWarned(world, host, "it is not drained"))
+      !WasWarned(world, host, "it is not drained") && !world.history.overtaken)
     Breach(world, host.name, "it rebooted while it took pods");
 }
 
@@ -255,6 +255,7 @@ void CheckSkew(World& world) {
     const Process* server = server_host.Running(model::kApiServer);
     if (server == nullptr || WasWarned(world, server_host, "its older API server")) continue;
     for (const auto& [name, host] : world.hosts) {
+      if (WasWarned(world, host, "its older API server")) continue;
       for (const auto& [component, most] : may_lag) {
         if (host.Running(component) == nullptr) continue;
         const int lag = server->version->minor - host.Running(component)->version->minor;

@@ -207,6 +207,38 @@ TEST_F(Shrinking, ABudgetIsWaitedFor) {
   ExpectDone(alice.Apply(file), file);
 }
 
+TEST_F(Shrinking, NoPodIsEvictedUntilAControllerManagerLeadsOrTheLeaseProvesUnused) {
+  const std::string lease =
+      "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kube-controller-manager";
+  const World before = world;
+  for (const auto& [renewed_after, evicted_after] : {std::pair<Duration, Duration>(30s, 30s), {1h, 90s}}) {
+    world = before;
+    AddPod(world, "web", "worker-2");
+    EtcdOf(world).objects[lease] = Must(doc::ParseYaml("spec: {renewTime: then, leaseDurationSeconds: 45}"));
+    const Duration renewal = world.now + renewed_after;
+    Duration untouched_until = world.now;
+    alice.while_waiting = [&] {
+      auto& objects = EtcdOf(world).objects;
+      if (world.now >= renewal) objects.at(lease).Member("spec").Set("renewTime", "now");
+      if (objects.contains(PodPath("web")) &&
+          objects.at(PodPath("web"))["metadata"]["deletionTimestamp"].is_null())
+        untouched_until = world.now;
+    };
+    ASSERT_TRUE(Succeeds(alice.Apply(ClusterFile{.workers = 1})));
+    EXPECT_GE(untouched_until - before.now, evicted_after - 2s);
+    EXPECT_LT(untouched_until - before.now, evicted_after + 10s);
+  }
+}
+
+TEST_F(Shrinking, ANodeThatRegistersAgainBeforeItsHostIsCleanedGoesToo) {
+  const doc::Value node = NodeOf("worker-2");
+  alice.meanwhile = [&](const model::Step& step) {
+    if (step.action == Action::kReset) EtcdOf(world).objects["/api/v1/nodes/worker-2"] = node;
+  };
+  ASSERT_TRUE(Succeeds(alice.Apply(ClusterFile{.workers = 1})));
+  EXPECT_FALSE(EtcdOf(world).objects.contains("/api/v1/nodes/worker-2"));
+}
+
 TEST_F(Shrinking, SomeoneElsesCordonIsNotLifted) {
   NodeOf("worker-2").Member("spec").Set("unschedulable", true);
   AddGuardedPod(world, "worker-2");

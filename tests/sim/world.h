@@ -124,6 +124,7 @@ struct History {
   std::vector<std::string> warnings;    // Of the plans whose commands are running.
   bool destroying = false;
   bool surprised = false;   // A host has failed since the step began, perhaps after it had looked.
+  bool overtaken = false;   // Another apply has run since the step last looked, and a cloud cannot know that.
   bool must_serve = false;  // Set by a story in which the API may not be out of reach for a moment.
   bool must_trust = false;  // Nor may any certificate be refused, or any Secret be unreadable.
   int changes = 0;          // Anything that outlasts a session counts.

@@ -207,7 +207,6 @@ Status Servers::Resize(const std::string& host, const model::Cloud& wanted, cons
   const model::Server& server = wanted.servers.at(host);
   const Handle handle{"servers", server.resource.id};
   const model::Cloud known = project_.known();
-  TRY(PowerOff(handle, context));
   const auto lacking = [&](const doc::Value& state) {
     const model::Server found = ReadServer(state, known);
     Requests requests;
@@ -222,6 +221,8 @@ Status Servers::Resize(const std::string& host, const model::Cloud& wanted, cons
           handle.Action("change_type", Object({{"server_type", server.type}, {"upgrade_disk", false}})));
     return requests;
   };
+  TRY_ASSIGN(const doc::Value now, project_.Read(handle, context));
+  if (!lacking(now).empty()) TRY(PowerOff(handle, context));
   // Whether or not that worked, the host is needed back.
   Status changed = project_.Mend(handle, {}, lacking, context);
   TRY(Start(host, wanted, {}, context));

@@ -95,7 +95,8 @@ Status OrderReboot(const System& system, const Context& context) {
   const std::string mark(model::kRebootingFile);
   if (system.files.Stat(mark).ok()) {
     // Whoever left the mark may have died before giving the order. If not, systemd may be past answering.
-    std::ignore = system.services.Reboot(context);
+    if (const Status again = system.services.Reboot(context); !again.ok())
+      system.machine.Log(model::kRenewer, "ordering the reboot again: " + again.error().message);
     return {};
   }
   TRY(system.files.Write(mark, "", 0644));

@@ -18,7 +18,7 @@ typed() {
 # follow PAGE START [ANSWER]: runs them in a login shell at a terminal, and leaves what it showed in ./output.
 follow() {
   local commands
-  commands=$(typed "$1" "$2")
+  commands=$(typed "$1" "$2") || exit
   echo "\$ $commands" >&2
   timeout 900 ssh -tt -q -F "$(lab ssh-config)" laptop "TERM=dumb bash -lec ${commands@Q}" <<<"${3:-}" | tr -d '\r'
 }

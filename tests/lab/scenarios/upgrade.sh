@@ -37,8 +37,10 @@ part_kubernetes() {
   started=$SECONDS
   kill_at "apply --yes --stepwise" "control-2.*restart kube-apiserver 1.33.4"
   (($(count_backups) == backups + 1)) || fail "no backup was made first"
+  step "a kill while two restarts share the permit"
+  kill_at "apply --yes --stepwise" "control-2.*restart kube-controller-manager: started" "control-2.*restart kube-scheduler: started"
   slipway apply --yes --stepwise
-  figure "1.32.3 to 1.34.3 took $((SECONDS - started)) s, with one kill"
+  figure "1.32.3 to 1.34.3 took $((SECONDS - started)) s, with two kills"
 
   expect_equal "the kubelets" "$(kubectl get nodes -o 'jsonpath={.items[*].status.nodeInfo.kubeletVersion}' | xargs -n1 | uniq -c | xargs)" \
     "5 v1.34.3"
