@@ -2,6 +2,11 @@
 
 set(SLIPWAY_OPTIMISE -O1)
 
+set(SLIPWAY_TEST_SECONDS 900)
+if(SLIPWAY_SANITIZE)
+  set(SLIPWAY_TEST_SECONDS 5400)
+endif()
+
 # slipway_test(NAME SOURCES... [SHARDS count] USES libraries): a GoogleTest executable that ctest runs, as that many
 # processes side by side.
 function(slipway_test name)
@@ -21,7 +26,7 @@ function(slipway_test name)
     math(EXPR index "${shard} - 1")
     add_test(NAME ${test} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     # Property tests are seeded, so that a failure repeats.
-    set_tests_properties(${test} PROPERTIES TIMEOUT 900 ENVIRONMENT
+    set_tests_properties(${test} PROPERTIES TIMEOUT ${SLIPWAY_TEST_SECONDS} ENVIRONMENT
                          "RC_PARAMS=seed=1;GTEST_TOTAL_SHARDS=${ARG_SHARDS};GTEST_SHARD_INDEX=${index}")
   endforeach()
 endfunction()

@@ -8,15 +8,14 @@ source "$ROOT/scripts/lib/cmake.sh"
 
 # unit_tests FOLDER [NAME...]: all of them, or only executables such as net_test.
 unit_tests() {
-  local folder=$1 names seconds=900
-  [[ $folder == build ]] || seconds=5400 # A sanitizer makes each several times as slow.
+  local folder=$1 names
   shift
   names=${*:-.*}
   # Some tests meet the real sshd, ip, openssl and age.
   need_packages openssh-server iproute2 nftables openssl jq bsdutils age
   compile "$folder" "$@"
   ctest --test-dir "$ROOT/$folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --output-on-failure --no-tests=error \
-    --timeout $seconds -R "^(${names// /|})(_[0-9]+)?$"
+    --timeout 900 -R "^(${names// /|})(_[0-9]+)?$"
 }
 
 # configure_sanitized FOLDER SANITIZERS

@@ -24,6 +24,12 @@ part_create() {
   bring_up
 }
 
+# versions_on HOST UNIT...: what their running programs say, counted.
+versions_on() {
+  on "$1" "for unit in ${*:2}; do /proc/\$(systemctl show --value -p MainPID \$unit)/exe --version; done" | uniq -c | xargs
+}
+controllers_are_new() { [[ $(versions_on "$1" kube-controller-manager kube-scheduler) == "2 Kubernetes v1.34.3" ]]; }
+
 part_kubernetes() {
   local started host backups
   deploy_guarded_pair
@@ -38,16 +44,19 @@ part_kubernetes() {
   kill_at "apply --yes --stepwise" "control-2.*restart kube-apiserver 1.33.4"
   (($(count_backups) == backups + 1)) || fail "no backup was made first"
   step "a kill while two restarts share the permit"
-  kill_at "apply --yes --stepwise" "control-2.*restart kube-controller-manager: started" "control-2.*restart kube-scheduler: started"
+  start_until "apply --yes --stepwise" "control-2.*restart kube-scheduler: started"
+  wait_for 60 controllers_are_new control-2
+  kill -KILL $!
+  wait $! || true
+  if has_in_order killed.log "control-3.*restart kube-scheduler: started"; then fail "the kill came too late"; fi
   slipway apply --yes --stepwise
   figure "1.32.3 to 1.34.3 took $((SECONDS - started)) s, with two kills"
 
   expect_equal "the kubelets" "$(kubectl get nodes -o 'jsonpath={.items[*].status.nodeInfo.kubeletVersion}' | xargs -n1 | uniq -c | xargs)" \
     "5 v1.34.3"
   for host in "${CONTROL[@]}"; do
-    # shellcheck disable=SC2016 # The host's shell expands these.
-    expect_equal "what runs on $host" "$(on "$host" 'for unit in kube-apiserver kube-controller-manager kube-scheduler kube-proxy; do
-      /proc/$(systemctl show --value -p MainPID $unit)/exe --version; done' | uniq -c | xargs)" "4 Kubernetes v1.34.3"
+    expect_equal "what runs on $host" "$(versions_on "$host" kube-{apiserver,controller-manager,scheduler,proxy})" \
+      "4 Kubernetes v1.34.3"
   done
   expect_equal "the cordons" "$(kubectl get nodes --field-selector spec.unschedulable=true -o name)" node/control-2
   kubectl uncordon control-2
