@@ -88,7 +88,8 @@ TEST_F(CloudCreation, GoesFromAnEmptyProjectToReadyNodes) {
 TEST_F(CloudCreation, TheFirewallIsClosedToAllButSshAndIcmp) {
   Reach(CloudFile());
   Strings open;
-  for (const doc::Value& rule : All("firewalls").at(0)["rules"].list())
+  const doc::Value firewall = All("firewalls").at(0);
+  for (const doc::Value& rule : firewall["rules"].list())
     open.push_back(rule["protocol"].text() + rule["port"].text());
   EXPECT_THAT(open, ElementsAre("icmp", "tcp22"));
   EXPECT_THAT(All("firewalls").at(0)["applied_to"].list(), SizeIs(5));
