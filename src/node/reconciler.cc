@@ -239,8 +239,8 @@ class Reconciler {
   model::Values values_;
   const model::Values& sent_;  // Given values, by digest.
   bool restarted_ = false;
-  bool has_images_ =
-      false;  // Those of its last good state. While it was down, its data may have been removed.
+  // Those of its last good state. While it was down, its data may have been removed.
+  bool has_images_ = false;
 };
 
 Result<model::Values> ValuesHere(const System& system, const model::Enrolment& enrolment) {
