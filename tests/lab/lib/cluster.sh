@@ -152,8 +152,13 @@ start_until() {
 
 # kill_at "ARGUMENTS" PATTERN...: the same, and then SIGKILL.
 kill_at() {
-  local status=0
   start_until "$@"
+  kill_started
+}
+
+# Kills what start_until left running.
+kill_started() {
+  local status=0
   kill -KILL $!
   wait $! || status=$?
   expect_equal "the killed command's exit status" "$status" 137

@@ -15,7 +15,7 @@ typed() {
     fail "$1 has no command that starts with '$2'"
 }
 
-# follow PAGE START [ANSWER]: runs them in a login shell at a terminal, and leaves what it showed in ./output.
+# follow PAGE START [ANSWER]: runs them in a login shell at a terminal.
 follow() {
   local commands
   commands=$(typed "$1" "$2") || exit

@@ -46,8 +46,7 @@ part_kubernetes() {
   step "a kill while two restarts share the permit"
   start_until "apply --yes --stepwise" "control-2.*restart kube-scheduler: started"
   wait_for 60 controllers_are_new control-2
-  kill -KILL $!
-  wait $! || true
+  kill_started
   if has_in_order killed.log "control-3.*restart kube-scheduler: started"; then fail "the kill came too late"; fi
   slipway apply --yes --stepwise
   figure "1.32.3 to 1.34.3 took $((SECONDS - started)) s, with two kills"
