@@ -42,17 +42,29 @@ namespace {
 // A probe that fails for this long is not a server that is only busy.
 constexpr Duration kLongestLapse = 15s;
 
-Status ConvergeUnderPermit(Run& run, const model::Step& step, const model::Converge& request,
-                           const Context& context) {
+enum class Deed { kRestart, kStop };
+
+Status UnderPermit(Run& run, const model::Step& step, const std::string& component, Deed deed,
+                   const Context& context, const std::function<Status()>& act) {
   TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
-  TRY(run.permit.Join(*step.host, [&] { return writer->TakePermit(*step.host, *step.target, context); }));
-  Status status = CheckPreconditions(run, step, context).Within("it is not safe to restart");
-  if (status.ok()) status = SendConverge(run, step, *step.target, request, context);
+  TRY(run.permit.Join(*step.host, [&] { return writer->TakePermit(*step.host, component, context); }));
+  Status status = CheckPreconditions(run, step, context)
+                      .Within(deed == Deed::kStop ? "it is not safe to stop" : "it is not safe to restart");
+  if (status.ok()) status = act();
   // The host may still be at work, and the permit must stand until a later run sees how that ended.
   if (status.Is(ErrorKind::kOutcomeUnknown) || status.Is(ErrorKind::kCancelled)) return status;
-  const Status released =
-      run.permit.Leave(*step.host, [&] { return writer->ReleasePermit(*step.host, context); });
+  const Status released = run.permit.Leave(*step.host, [&] {
+    // A host that is rebuilt keeps the permit until it is healthy again.
+    return deed == Deed::kStop && run.observed.replaced ? Status()
+                                                        : writer->ReleasePermit(*step.host, context);
+  });
   return status.ok() ? released : status;
+}
+
+Status ConvergeUnderPermit(Run& run, const model::Step& step, const model::Converge& request,
+                           const Context& context) {
+  return UnderPermit(run, step, *step.target, Deed::kRestart, context,
+                     [&] { return SendConverge(run, step, *step.target, request, context); });
 }
 
 // What lets a listed restart go ahead with the API up. Nothing, if it would mean downtime that was not
@@ -93,16 +105,10 @@ Status Repair(Run& run, model::Step step, model::Converge request, const Context
 
 Status Disrupt(Run& run, const model::Step& step, std::string_view component, const Context& context,
                const std::function<Status()>& act) {
-  TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
-  if (!Contains(step.preconditions, model::Precondition::kPermit)) return act();
-  TRY(writer->TakePermit(*step.host, std::string(component), context));
-  Status status = CheckPreconditions(run, step, context).Within("it is not safe to stop");
-  if (status.ok()) status = act();
-  // A host that is rebuilt keeps the permit until it is healthy again.
-  if (run.observed.replaced || status.Is(ErrorKind::kOutcomeUnknown) || status.Is(ErrorKind::kCancelled))
-    return status;
-  const Status released = writer->ReleasePermit(*step.host, context);
-  return status.ok() ? released : status;
+  if (Contains(step.preconditions, Precondition::kPermit))
+    return UnderPermit(run, step, std::string(component), Deed::kStop, context, act);
+  TRY(run.Lock(step, context));
+  return act();
 }
 
 Status SendConverge(Run& run, const model::Step& step, std::string_view component, model::Converge request,
