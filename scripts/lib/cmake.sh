@@ -5,7 +5,7 @@
 BUILD_PACKAGES=(
   g++ cmake ninja-build ccache libssl-dev libyaml-dev nlohmann-json3-dev libboost1.81-dev
   libcli11-dev libfmt-dev zlib1g-dev libarchive-dev libgtest-dev libgmock-dev librapidcheck-dev
-  libexpat1-dev libsodium-dev openssh-client
+  libexpat1-dev libsodium-dev libmimalloc-dev openssh-client
 )
 
 # configure FOLDER [CMAKE_OPTION...]

@@ -95,11 +95,12 @@ void Write(const Value& value, std::optional<size_t> indent, std::string& out) {
                               : "false";
     return;
   }
-  const std::optional<size_t> deeper = indent ? std::optional(*indent + 2) : std::nullopt;
+  const size_t width = indent.value_or(0) + 2;
+  const std::optional<size_t> deeper = indent ? std::optional(width) : std::nullopt;
   bool first = true;
   const auto begin_item = [&] {
     if (!std::exchange(first, false)) out += ',';
-    if (deeper) out.append(1, '\n').append(*deeper, ' ');
+    if (indent) out.append(1, '\n').append(width, ' ');
   };
   out += value.is_list() ? '[' : '{';
   for (const Value& item : value.list()) {

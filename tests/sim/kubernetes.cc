@@ -72,11 +72,11 @@ bool ReadsAllSecrets(const Process& server, const EtcdCluster& storage) {
 
 bool IsPod(const std::string& path) { return path.find("/pods/") != std::string::npos; }
 
-void EndEvictedPods(const Host& host, EtcdCluster& storage) {
-  if (host.Running(model::kKubelet) == nullptr) return;
+void EndEvictedPods(const World& world, EtcdCluster& storage) {
   std::erase_if(storage.objects, [&](const auto& entry) {
-    return IsPod(entry.first) && entry.second["spec"]["nodeName"].text() == host.name &&
-           !entry.second["metadata"]["deletionTimestamp"].is_null();
+    if (!IsPod(entry.first) || entry.second["metadata"]["deletionTimestamp"].is_null()) return false;
+    const auto host = world.hosts.find(entry.second["spec"]["nodeName"].text());
+    return host != world.hosts.end() && host->second.Running(model::kKubelet) != nullptr;
   });
 }
 
@@ -312,9 +312,9 @@ void RunKubernetes(World& world) {
     }
     for (auto& [name, host] : world.hosts) {
       RunKubelet(world, host, storage, servers);
-      EndEvictedPods(host, storage);
       RunPodNetwork(world, host, storage, servers);
     }
+    EndEvictedPods(world, storage);
     RunDns(world, storage);
     PublishCa(world, storage);
   }

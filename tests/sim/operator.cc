@@ -126,7 +126,26 @@ class WatchedClock final : public SimulatedClock {
   std::function<void()> on_wait;
 };
 
-// An agent, spoken to in JSON text as over SSH.
+// Whether it is sure to read back from JSON as it was written.
+bool IsPlain(const doc::Value& value, size_t depth = 0) {
+  const auto is_ascii = [](const std::string& text) {
+    return std::ranges::all_of(text, [](unsigned char byte) { return byte < 128; });
+  };
+  return depth < doc::kMaxJsonDepth && !value.is_real() && is_ascii(value.text()) &&
+         std::ranges::all_of(
+             value.list(), [&](const doc::Value& item) { return IsPlain(item, depth + 1); }) &&
+         std::ranges::all_of(
+             value.map(),
+             [&](const auto& member) { return is_ascii(member.first) && IsPlain(member.second, depth + 1); });
+}
+
+// Writing and parsing every message would take a sixth of the time.
+Result<doc::Value> AsReceived(doc::Value sent) {
+  if (IsPlain(sent)) return sent;
+  return doc::ParseJson(doc::ToJson(sent));
+}
+
+// An agent, which gets and gives what JSON text carries over SSH.
 class AgentSession final : public clients::Session {
  public:
   AgentSession(World& world, Host& host)
@@ -140,13 +159,12 @@ class AgentSession final : public clients::Session {
     if (Broken()) return Unavailable("the connection is closed");
     const Context request = Context(clock_).WithTimeout(context.Remaining());
     if (ends_at_next_wait) clock_.on_wait = [request] { request.Cancel(); };
-    const doc::Value sent = *doc::ParseJson(doc::ToJson(arguments));
-    const auto reply = observer
-                           ? node::HandleForObserver(agent_, system_->system().files, method, sent, request)
-                           : agent_.Handle(method, sent, body, request);
+    const doc::Value sent = *AsReceived(arguments);
+    auto reply = observer ? node::HandleForObserver(agent_, system_->system().files, method, sent, request)
+                          : agent_.Handle(method, sent, body, request);
     if (Broken()) return OutcomeUnknown("the connection was lost");
     TRY(reply);
-    return doc::ParseJson(doc::ToJson(*reply));
+    return AsReceived(std::move(*reply));
   }
   bool Broken() const override { return !system_->alive() || !host_.reachable; }
 
