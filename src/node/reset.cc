@@ -5,6 +5,7 @@
 #include "node/host_store.h"
 #include "node/leftovers.h"
 #include "node/originals.h"
+#include "node/uninstall.h"
 
 namespace slipway::node {
 namespace {
@@ -25,6 +26,10 @@ std::vector<std::string> UnitsToStop(const Components& components, bool disks) {
 }
 
 Status StopAllButDisks(const System& system, const Components& components, const Context& context) {
+  // If this is cut short, nothing may come up at the next boot with its data gone.
+  for (const auto& [name, stored] : components) {
+    if (!name.starts_with(model::kDiskPrefix)) TRY(Disable(system.files, stored));
+  }
   // The API server would otherwise wait for an etcd that has already stopped.
   if (Has(components, model::kApiServer))
     TRY(system.services.Stop({model::UnitOf(model::kApiServer)}, context));

@@ -98,12 +98,22 @@ Status RemoveComponent(const System& system, const std::string& name, const Cont
   return DropUnusedArtifacts(system.files, artifacts);
 }
 
+Status Disable(Files& files, const StoredComponent& stored) {
+  for (const model::Component* state : stored.States()) {
+    if (model::IsUsersUnit(state->name)) continue;
+    for (const std::string& link : EnablingLinks(*state)) TRY(files.Remove(link));
+  }
+  return {};
+}
+
 Status Stop(const System& system, const model::Stop& request, const Context& context) {
   HostStore store(system.files);
   for (const std::string& name : request.components) {
     TRY_ASSIGN(const auto guard, LockComponent(system.files, name, context));
     TRY(store.Admit(request.stamp, context));
     TRY_ASSIGN(const StoredComponent stored, store.LoadComponent(name));
+    // The cluster goes on without it, and by the next boot may be too new for it.
+    TRY(Disable(system.files, stored));
     if (HasUnit(stored)) TRY(system.services.Stop({model::UnitOf(name)}, context));
   }
   return {};

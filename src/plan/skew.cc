@@ -125,6 +125,24 @@ void CheckNodes(const model::Desired& desired, const model::Observed& observed, 
   }
 }
 
+// Of those that have at least that minor version.
+std::optional<VersionSpan> SpanFrom(int minor, const model::Observed& observed, std::string_view component) {
+  std::optional<VersionSpan> span;
+  for (const auto& entry : observed.hosts) {
+    const std::optional<Version> version = RunningVersion(entry.second, component);
+    if (!version || version->minor < minor) continue;
+    if (!span) span = {*version, *version};
+    span = {std::min(span->oldest, *version), std::max(span->newest, *version)};
+  }
+  return span;
+}
+
+// An upgrade has gone on without it, while its host was to leave, and it is too old to start again.
+bool IsLeftBehind(std::string_view component, const Version& version, const VersionSpan& api_servers) {
+  if (component == model::kApiServer) return version.minor < api_servers.oldest.minor;
+  return model::IsControlPlane(component) && version.minor < api_servers.newest.minor - 1;
+}
+
 // One that a host runs already is kept to, so that an upgrade which is taken up again takes the same way.
 Version WaypointFor(int minor, const model::Observed& observed, const std::vector<model::Artifact>& index) {
   for (const auto& entry : observed.hosts) {
@@ -149,14 +167,14 @@ std::optional<Version> RunningVersion(const model::ObservedHost& host, std::stri
 }
 
 std::optional<VersionSpan> SpanOf(const model::Observed& observed, std::string_view component) {
-  std::optional<VersionSpan> span;
-  for (const auto& entry : observed.hosts) {
-    const std::optional<Version> version = RunningVersion(entry.second, component);
-    if (!version) continue;
-    if (!span) span = {*version, *version};
-    span = {std::min(span->oldest, *version), std::max(span->newest, *version)};
+  const std::optional<VersionSpan> all = SpanFrom(0, observed, component);
+  if (!all || component != model::kApiServer) return all;
+  // Controllers move only after every API server that stays, so one that is older has been left behind.
+  int reached = 0;
+  for (const auto controller : {model::kControllerManager, model::kScheduler}) {
+    if (const auto span = SpanFrom(0, observed, controller)) reached = std::max(reached, span->newest.minor);
   }
-  return span;
+  return SpanFrom(std::min(reached, all->newest.minor), observed, component);
 }
 
 std::map<std::string, std::string> VersionsOfData(const model::Observed& observed) {
@@ -179,7 +197,7 @@ std::optional<Version> VersionMeanwhile(const model::DesiredHost& host, const mo
     return std::nullopt;
   const Version wanted = VersionOf(*host.Find(component)).value_or(Version());
   const std::optional<Version> running = RunningVersion(seen, component);
-  if (!running)
+  if (!running || (IsLeftBehind(component, *running, *api_servers) && !CanWait(seen, component)))
     return api_servers->oldest.minor < wanted.minor ? std::optional(api_servers->oldest) : std::nullopt;
   // Another patch may be what mends one that is down.
   if (*running == wanted || (running->minor == wanted.minor && !CanWait(seen, component)))

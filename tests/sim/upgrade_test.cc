@@ -89,6 +89,20 @@ TEST_F(Upgrade, LeaversCoverForTheFirstRestartAndStopBeforeAnyNewerControllerSta
   EXPECT_LT(place("cp-3/kube-apiserver"), place("cp-1/kube-controller-manager"));
 }
 
+TEST_F(Upgrade, ALeaverThatItHasPassedStaysStoppedAndComesBackAtTheClustersVersion) {
+  Create(Kubernetes("1.32.3"));
+  const ClusterFile three = file.With(Kubernetes("1.34.3"));
+  file.control = 1;
+  alice.fault = Fault{.kind = Fault::Kind::kKillBefore, .within = Action::kLeaveEtcd};
+  ASSERT_FALSE(alice.Apply(file.With(Kubernetes("1.34.3"))).ok());
+  world.PowerOff(world["cp-2"]);
+  world.PowerOn(world["cp-2"]);
+  world.Settle();
+  EXPECT_THAT(VersionsOf(world, model::kApiServer), ElementsAre("1.34.3"));
+  ASSERT_TRUE(Succeeds(Operator{world, "bob"}.Apply(three)));
+  EXPECT_TRUE(IsWhole(world, three));
+}
+
 TEST_F(Upgrade, WarnsOfALeaverThatCannotBeStopped) {
   Create(Kubernetes("1.33.4"));
   world.PowerOff(world.hosts.at("cp-3"));
