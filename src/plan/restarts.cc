@@ -15,8 +15,8 @@ bool IsRuntime(const model::Step& step) {
   return step.target == model::kKubelet || step.target == model::kContainerd;
 }
 
-// Sorts first what is already half done, then what the control plane's pods need, then etcd with its leader
-// last, then host by host.
+// Sorts first what is already half done, then what the control plane's pods need, then API servers that may
+// know too few of etcd's members to do without one, then etcd with its leader last, then host by host.
 auto Rank(const Draft& draft, const model::Step& step) {
   const model::DesiredHost& host = draft.desired.hosts.at(*step.host);
   const model::HostReport& report = draft.ReportOf(*step.host);
@@ -27,7 +27,10 @@ auto Rank(const Draft& draft, const model::Step& step) {
         return !TraitOf(component, model::kPodTrait).empty();
       });
   const bool leads = etcd && LeadsEtcd(draft, *step.host);
-  return std::tuple(!half_done, OnlyWorks(host.host), !carries_pods, !etcd, leads, *step.host);
+  const bool learns_members = step.target == model::kApiServer && Contains(step.settings, "pools") &&
+                              draft.desired.HostsWith(Role::kEtcd).size() > 1;
+  return std::tuple(!half_done, OnlyWorks(host.host), !carries_pods, !learns_members, !etcd, leads,
+                    *step.host);
 }
 
 std::vector<model::Step> InOrder(const Draft& draft, std::vector<model::Step> steps) {
@@ -66,15 +69,29 @@ std::map<std::string, Ids> UnprovenHosts(Draft& draft, const std::vector<model::
   return unproven;
 }
 
+void WarnOfOnlyServer(Draft& draft, const std::string& node, const std::string& server) {
+  draft.plan.warnings.push_back(fmt::format(
+      "{}: it uses only the API server of {}, whose restart takes the API down for it", node, server));
+}
+
 // A node that was installed since the others left the file has never heard of their API servers.
 void WarnOfNodesWithoutCover(Draft& draft, const std::string& server) {
   std::set<std::string> covered;
   for (const model::Step& step : draft.late_proxies) covered.insert(*step.host);
   for (const model::DesiredHost* host : draft.hosts) {
-    if (!host->host.is_node() || covered.contains(host->host.name)) continue;
-    draft.plan.warnings.push_back(
-        fmt::format("{}: it uses only the API server of {}, whose restart takes the API down for it",
-                    host->host.name, server));
+    if (host->host.is_node() && !covered.contains(host->host.name))
+      WarnOfOnlyServer(draft, host->host.name, server);
+  }
+}
+
+// While a cluster grows from one API server, a node that does not answer cannot be told of the others.
+void WarnOfSilentNodes(Draft& draft, const std::string& server) {
+  const auto has_another = [&](const auto& entry) {
+    return entry.first != server && entry.second.report.Find(model::kApiServer) != nullptr;
+  };
+  if (std::ranges::any_of(draft.observed.hosts, has_another)) return;
+  for (const auto& entry : draft.plan.unreachable) {
+    if (draft.desired.hosts.at(entry.first).host.is_node()) WarnOfOnlyServer(draft, entry.first, server);
   }
 }
 
@@ -126,6 +143,7 @@ void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals) 
   }
   if (!etcd && draft.desired.HostsWith(Role::kControlPlane).size() == 1)
     WarnOfNodesWithoutCover(draft, *step.host);
+  if (!etcd) WarnOfSilentNodes(draft, *step.host);
   step.preconditions.push_back(etcd ? Precondition::kOthersFormQuorum : Precondition::kAnotherApiServerReady);
   std::vector<std::string> silent = all;
   std::erase_if(silent, [&](const std::string& name) { return !draft.observed.hosts.at(name).unknown(); });
@@ -172,7 +190,9 @@ std::vector<model::Step> PlanRestarts(Draft& draft) {
   for (model::Step& step : steps) {
     Guard(draft, step, refusals);
     step.after = step.after + turns.Before(draft.desired.hosts.at(*step.host).host) + unproven[*step.target];
-    if (step.target == model::kApiServer) step.after = step.after + draft.proxies_updated;
+    // An API server that knows only this member of etcd goes down with it.
+    if (step.target == model::kApiServer || step.target == model::kEtcd)
+      step.after = step.after + draft.proxies_updated;
     Ids last{draft.plan.Add(step)};
     if (IsRuntime(step) && CanBeReady(draft, *step.host)) {
       last = {draft.plan.Add({.action = model::Action::kAwaitNode,

@@ -110,10 +110,19 @@ void CheckDisruption(World& world, const Host& host, std::string_view component)
   if (component == model::kEtcd) CheckRestAreQuorum(world, host, "stopped");
 }
 
+bool KnowsLiveMember(const World& world, const Process& server) {
+  return std::ranges::any_of(world.hosts, [&](const auto& other) {
+    return ServedEtcd(world, other.second) != nullptr &&
+           Holds(server.Flag("etcd-servers"),
+                 other.second.Running(model::kEtcd)->Flag("advertise-client-urls"));
+  });
+}
+
 void CheckTrust(World& world, const Host& host) {
   for (const auto& [name, server] : world.hosts) {
     if (!world.Listening(server, model::kApiServer)) continue;
-    if (StorageOf(world, server) == 0) Breach(world, name, "its API server cannot read all of etcd");
+    if (StorageOf(world, server) == 0 && KnowsLiveMember(world, *server.Running(model::kApiServer)))
+      Breach(world, name, "its API server cannot read all of etcd");
     if (host.Running(model::kKubelet) != nullptr &&
         !TrustEachOther(world, host, model::kKubelet, "kubelet-client", server))
       Breach(world, host.name, "its kubelet and the API server on " + name + " do not trust each other");
@@ -290,8 +299,9 @@ void CheckServing(World& world) {
         node->second["spec"]["unschedulable"].flag()) {
       continue;
     }
-    if (std::ranges::none_of(
-            servers, [&, client = &host](const Host* server) { return world.Proxies(*client, *server); }))
+    const auto is_known = [&, client = &host](const Host* server) { return world.Proxies(*client, *server); };
+    // Nobody can tell a host that does not answer of new servers.
+    if (host.reachable ? std::ranges::none_of(servers, is_known) : servers.empty())
       Breach(world, name, "its proxy knows no API server that is ready");
     if (world.history.must_trust) CheckTrust(world, host);
   }
