@@ -68,10 +68,11 @@ Status Retire(Run& run, const model::Step& step, const Context& context) {
 }
 
 Status CleanHost(Run& run, const model::Step& step, const Context& context) {
-  TRY(run.Lock(step, context));
+  TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
   TRY(CheckKeysAreElsewhere(run, *step.host, context));
+  TRY_ASSIGN(const model::Deadline deadline, writer->HeldUntil(*step.host, context));
   const model::Reset request{
-      .cluster_id = run.stamp().cluster_id, .host = *step.host, .keep_etcd_data = true};
+      .cluster_id = run.stamp().cluster_id, .host = *step.host, .keep_etcd_data = true, .deadline = deadline};
   TRY(run.fleet.Call(*step.host, request, context, kCleanTimeout));
   // Its agent has removed its own program.
   run.fleet.Close(*step.host);

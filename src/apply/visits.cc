@@ -12,7 +12,8 @@ constexpr Duration kBootTimeout = 30min;
 constexpr Duration kHealthTimeout = 10min;
 
 // The mark is gone only once the new boot has begun.
-Status RebootOnce(Run& run, const std::string& host, const Context& context) {
+Status RebootOnce(Run& run, const model::Step& step, const Context& context) {
+  const std::string& host = *step.host;
   const auto report = run.fleet.Call(host, model::Inspect(), context, 30s);
   if (report.ok() && report->reboot_round.empty()) return {};
   TRY(context.Check());
@@ -21,8 +22,10 @@ Status RebootOnce(Run& run, const std::string& host, const Context& context) {
     run.fleet.Close(host);
     return Unavailable("it does not answer yet");
   }
-  if (const auto ordered = run.fleet.Call(host, model::Reboot(), context); ordered.Is(ErrorKind::kRefused))
-    return ordered.error();
+  TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
+  TRY_ASSIGN(const model::Deadline deadline, writer->HeldUntil(host, context));
+  const auto ordered = run.fleet.Call(host, model::Reboot{deadline}, context);
+  if (ordered.Is(ErrorKind::kRefused)) return ordered.error();
   return Unavailable("it is shutting down");
 }
 
@@ -69,7 +72,7 @@ Status AskReboot(Run& run, const model::Step& step, const Context& context) {
 
 Status Reboot(Run& run, const model::Step& step, const Context& context) {
   return Disrupt(run, step, "system", context, [&]() -> Status {
-    TRY(run.Retry(step, kBootTimeout, context, [&] { return RebootOnce(run, *step.host, context); }));
+    TRY(run.Retry(step, kBootTimeout, context, [&] { return RebootOnce(run, step, context); }));
     return AwaitReturn(run, step, context);
   });
 }

@@ -19,6 +19,10 @@ struct Nothing {
   static void Fields(auto& /*self*/, auto&& /*field*/) {}
 };
 
+// A time by the host's clock, after which it refuses the request. It keeps an order from taking effect when
+// its sender has slept, and may have lost the cluster's lock. Zero stands for none.
+using Deadline = std::int64_t;
+
 // The host's clock, in milliseconds since 1970.
 struct ReadClock : Nothing {
   static constexpr std::string_view kMethod = "read-clock";
@@ -282,7 +286,8 @@ struct Uninstall {
   }
 };
 
-// Stops these components' services, one after another and each in good order. They stay installed.
+// Stops these components' services, one after another and each in good order. They stay installed, but
+// do not start at boot until they are next converged.
 struct Stop {
   static constexpr std::string_view kMethod = "stop";
   using Reply = Nothing;
@@ -375,9 +380,11 @@ struct Reset {
   std::string cluster_id;
   std::string host;             // If given, a host that is enrolled under another name refuses.
   bool keep_etcd_data = false;  // It is moved aside instead of removed.
+  Deadline deadline = 0;
 
   static void Fields(auto& self, auto&& field) {
     field("clusterId", self.cluster_id), field("host", self.host), field("keepEtcdData", self.keep_etcd_data);
+    field("deadline", self.deadline);
   }
 };
 

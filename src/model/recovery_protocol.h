@@ -79,9 +79,12 @@ struct AskReboot {
 };
 
 // Shuts down in good order and boots, if the mark is still there. The reply may never come.
-struct Reboot : Nothing {
+struct Reboot {
   static constexpr std::string_view kMethod = "reboot";
   using Reply = Nothing;
+  Deadline deadline = 0;
+
+  static void Fields(auto& self, auto&& field) { field("deadline", self.deadline); }
 };
 
 // What a node that wants to reboot by itself asks a control-plane host, again and again. It succeeds once the

@@ -80,6 +80,11 @@ class Agent::Handlers {
     }
   }
 
+  static Status CheckInTime(model::Deadline deadline, const Context& context) {
+    if (deadline == 0 || context.clock().Wall().count() < deadline) return {};
+    return Unavailable("the order came so late that its sender may have lost the cluster's lock");
+  }
+
   static Result<std::int64_t> Answer(const model::ReadClock& /*request*/, const Call& call) {
     return call.context.clock().Wall().count();
   }
@@ -134,6 +139,7 @@ class Agent::Handlers {
     return system_.services.Logs(request, call.context);
   }
   Status Answer(const model::Reset& request, const Call& call) {
+    TRY(CheckInTime(request.deadline, call.context));
     return Reset(system_, request, call.context);
   }
   Result<model::BackupNote> Answer(const model::MakeBackup& request, const Call& call) {
@@ -159,7 +165,8 @@ class Agent::Handlers {
     return system_.files.Write(std::string(model::kRebootMarkFile), doc::ToJson(doc::Encode(request.round)),
                                0644);
   }
-  Status Answer(const model::Reboot& /*request*/, const Call& call) {
+  Status Answer(const model::Reboot& request, const Call& call) {
+    TRY(CheckInTime(request.deadline, call.context));
     if (!system_.files.Stat(std::string(model::kRebootMarkFile)).ok()) return {};
     return OrderReboot(system_, call.context.Detached().WithTimeout(1min));
   }

@@ -134,6 +134,13 @@ Status Writer::CheckStillHeld(const Context& context) {
   });
 }
 
+Result<model::Deadline> Writer::HeldUntil(const std::string& host, const Context& context) {
+  // In this order, a pause anywhere only brings the deadline nearer.
+  TRY_ASSIGN(const std::int64_t now, fleet_.Call(host, model::ReadClock(), context, kLockTimeout));
+  TRY(Confirm(context));
+  return now + Duration(std::chrono::seconds(model::kLockLifetimeSeconds)).count();
+}
+
 void Writer::KeepAlive() {
   // Silence alone ends nothing: every write confirms the locks, and hosts refuse an overtaken run.
   while (beating_.Sleep(kHeartbeat).ok()) {

@@ -42,6 +42,8 @@ class Writer {
   // Does nothing while the locks cannot have lapsed. After this computer has slept or been cut off, it fails
   // unless they can be had again, with no other writer between.
   Status CheckStillHeld(const Context& context);
+  // Renews the locks, and tells until when by that host's clock they cannot lapse.
+  Result<model::Deadline> HeldUntil(const std::string& host, const Context& context);
   // From now on this holder is locked and written to as well.
   void Include(const std::string& host);
 

@@ -133,6 +133,30 @@ TEST_F(Scaling, TheOnlyControlPlaneHostIsExchangedForAnother) {
   ExpectDone(alice.Apply(renamed), renamed);
 }
 
+TEST_F(Scaling, TheFirstMemberRestartsOnlyOnceNoApiServerNeedsIt) {
+  for (const unsigned order : {0, 1, 2}) {
+    file = {.control = 1, .workers = 1};
+    world = Serving(file);
+    file = ClusterFile{.workers = 1}.With(kEtcdFlag);
+    AddGivenHosts(world, file);
+    alice.order_seed = order;
+    const Report report = alice.Apply(file);
+    EXPECT_THAT(report.stopped, ElementsAre("cp-1/kube-apiserver", "cp-1/etcd"));
+    ExpectDone(report, file);
+  }
+}
+
+TEST_F(Scaling, ANodeThatCannotBeToldOfNewApiServersIsWarnedOf) {
+  file = {.control = 1, .workers = 1};
+  world = Serving(file);
+  file.control = 3;
+  AddGivenHosts(world, file);
+  const auto warning = ::testing::Contains(HasSubstr("worker-1: it uses only the API server of cp-1"));
+  EXPECT_THAT(alice.Plan(file).plan.warnings, Not(warning));
+  world["worker-1"].reachable = false;
+  EXPECT_THAT(alice.Plan(file).plan.warnings, warning);
+}
+
 TEST_F(Scaling, EtcdOnHostsOfItsOwnShrinks) {
   file = {.control = 2, .workers = 0, .etcd = 3};
   world = Serving(file);
@@ -237,6 +261,28 @@ TEST_F(Shrinking, ANodeThatRegistersAgainBeforeItsHostIsCleanedGoesToo) {
   };
   ASSERT_TRUE(Succeeds(alice.Apply(ClusterFile{.workers = 1})));
   EXPECT_FALSE(EtcdOf(world).objects.contains("/api/v1/nodes/worker-2"));
+}
+
+TEST_F(Shrinking, AnOperatorWhoWakesDoesNotCleanAHostThatHasJoinedAgain) {
+  const World before = world;
+  for (size_t pause = 0; pause < 20; ++pause) {
+    world = before;
+    size_t requests = 0;
+    bool cleaning = false;
+    bool slept = false;
+    alice.meanwhile = [&](const model::Step& step) { cleaning = step.action == Action::kReset; };
+    alice.before_request = [&](const std::string&) -> std::optional<Kind> {
+      if (!cleaning || requests++ != pause) return std::nullopt;
+      slept = true;
+      for (const ClusterFile& edit : {ClusterFile{.workers = 1}, file})
+        EXPECT_TRUE(Succeeds(Operator{world, "bob"}.Apply(edit)));
+      return std::nullopt;
+    };
+    EXPECT_NE(alice.Apply(ClusterFile{.workers = 1}).ok(), slept);
+    if (!slept) return;
+    ASSERT_TRUE(IsAllThereIs(world, file)) << pause;
+  }
+  FAIL() << "the step never ended";
 }
 
 TEST_F(Shrinking, SomeoneElsesCordonIsNotLifted) {
@@ -363,6 +409,25 @@ TEST_F(Replacing, TheFirstMemberIsRebuiltDeadOrWiped) {
   const Report report = alice.Replace(file, "cp-1");
   EXPECT_THAT(StepsOf(report, Action::kStartMachine), IsEmpty());
   ExpectDone(report, file);
+}
+
+TEST_F(Replacing, AHostThatLosesPowerWhileItIsCleanedStartsNothingWithoutItsData) {
+  const World before = world;
+  int halfway = 0;
+  for (int operation = 0; halfway < 2 && operation < 60; operation += 4) {
+    world = before;
+    world.history.must_serve = false;
+    Host& host = world["cp-1"];
+    alice.meanwhile = [&](const model::Step& step) {
+      if (step.action == Action::kReset) host.power_cut_at = host.operations + operation;
+    };
+    ASSERT_FALSE(alice.Replace(file, "cp-1").ok());
+    world.Settle();
+    if (host.disk.Has("/var/lib/etcd/member")) continue;
+    ++halfway;
+    for (const auto& [name, unit] : host.units) EXPECT_FALSE(unit.wanted) << name;
+  }
+  EXPECT_EQ(halfway, 2);
 }
 
 TEST_F(Replacing, EditsForOtherHostsWaitForAnApply) {

@@ -78,6 +78,34 @@ TEST_F(Upkeep, ARebootWhoseOrderWasNeverGivenIsOrderedAgain) {
   }
 }
 
+TEST_F(Upkeep, AnOperatorWhoWakesAfterAnotherHasAppliedRebootsNothing) {
+  Create();
+  const World before = world;
+  size_t requests = 0;
+  std::string step;
+  alice.meanwhile = [&](const model::Step& started) { step = started.id; };
+  // She sleeps before each request in turn, until the one that has the host reboot.
+  for (size_t pause = 0; pause < 20; ++pause) {
+    world = before;
+    requests = 0;
+    step.clear();
+    bool ordered = false;
+    alice.before_request = [&](const std::string&) -> std::optional<Fault::Kind> {
+      if (step != "worker-1/reboot" || requests++ != pause) return std::nullopt;
+      ordered = Contains(world.history.reboots, "worker-1");
+      if (!ordered) {
+        EXPECT_TRUE(Succeeds(Operator{world, "bob"}.Apply(file)));
+      }
+      return std::nullopt;
+    };
+    const Report report = RebootAll(alice, file);
+    if (ordered) return;
+    EXPECT_THAT(report.errors, HasSubstr("plan again")) << pause;
+    ASSERT_FALSE(Contains(world.history.reboots, "worker-1")) << pause;
+  }
+  FAIL() << "the order was never reached";
+}
+
 TEST_F(Upkeep, HostsThatWantARebootTakeTurns) {
   Create("os: {updates: {reboot: true}}", "interval: 0s");
   world.history.must_serve = true;
