@@ -11,12 +11,14 @@ namespace {
 
 constexpr Duration kRetryInterval = 500ms;
 
-// Those that are up already come first, since the others may still be starting.
+// Those that are up already come first, since the others may still be starting. Leavers are the last resort.
 std::vector<std::string> ApiHosts(const Run& run) {
-  std::vector<std::string> hosts = run.Answering(model::Role::kControlPlane);
-  std::ranges::stable_partition(hosts, [&](const std::string& name) {
+  const auto serves = [&](const std::string& name) {
     return run.observed.hosts.at(name).report.Healthy(model::kApiServer);
-  });
+  };
+  std::vector<std::string> hosts = run.Answering(model::Role::kControlPlane);
+  if (std::ranges::none_of(hosts, serves)) return run.AnsweringOrLeaving(model::Role::kControlPlane);
+  std::ranges::stable_partition(hosts, serves);
   return hosts;
 }
 

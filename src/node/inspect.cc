@@ -136,12 +136,10 @@ Status CheckHealth(const System& system, const model::CheckHealth& request, cons
   }
   for (const std::string& name : names) {
     TRY_ASSIGN(const StoredComponent stored, store.LoadComponent(name));
-    const bool whole_host = request.components.empty();
-    if (!stored.good && whole_host) continue;
-    // A restart that is owed and that nobody is making does not keep the host from being healthy.
+    if (!stored.good && request.components.empty()) continue;
+    // A restart that is owed and that nobody is making does not count: on a leaving host, nobody ever will.
     const bool changing =
-        stored.restart_owed &&
-        (!whole_host || !LockComponent(system.files, name, context.WithTimeout(100ms)).ok());
+        stored.restart_owed && !LockComponent(system.files, name, context.WithTimeout(100ms)).ok();
     // One that has only just been installed counts, or after a kill no such server could cover for another.
     if (stored.current() == nullptr || changing) return Unavailable("{} is being changed", name);
     TRY_ASSIGN(const model::ComponentReport report, ReportOn(system, values, stored, true, context));

@@ -28,7 +28,8 @@ class HetznerProvider final : public Provider, public Cloud {
 
   clients::SshTarget SshTo(const std::string& address) const override {
     for (const auto& [name, server] : project_.known().servers) {
-      if (server.address.ToString() == address) return servers_.SshTo(server);
+      // Two applies side by side may each label a server with the address, but only one is given it.
+      if (server.attached && server.address.ToString() == address) return servers_.SshTo(server);
     }
     // With no key to expect, ssh refuses whatever is there.
     return servers_.SshTo({.address = IpAddress::Parse(address).ValueOr({}), .login = "root"});
