@@ -1,6 +1,7 @@
 #include "plan/chores.h"
 
 #include "base/text.h"
+#include "plan/dependents.h"
 #include "plan/nodes.h"
 #include "plan/refusals.h"
 #include "plan/visits.h"
@@ -41,6 +42,9 @@ Step RebootStep(Draft& draft, const model::DesiredHost& host, std::vector<Step>&
             .impact = Impact::kReboot,
             .reason = "it was asked for"};
   GuardWholeHost(draft, host, step, refusals);
+  if (OnlyWorks(host.host)) return step;
+  if (const std::string why = WhyOthersDependOn(host.host, draft.desired, draft.observed); !why.empty())
+    refusals.push_back(Refusal(host.host.name, "it cannot reboot: " + why));
   return step;
 }
 

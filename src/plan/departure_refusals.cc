@@ -1,6 +1,7 @@
 // What must hold before a host is taken out of the cluster.
 #include "base/text.h"
 #include "plan/departures.h"
+#include "plan/dependents.h"
 #include "plan/refusals.h"
 
 namespace slipway::plan {
@@ -124,6 +125,8 @@ std::string WhyNotRebuilt(const model::Desired& desired, const model::Observed& 
   if (!why.empty()) return why;
   if (!observed.kubernetes) return "the API does not answer. Mend it with `slipway apply` first";
   if (!host.Is(Role::kControlPlane) && !host.Is(Role::kEtcd)) return "";
+  why = WhyOthersDependOn(host.host, desired, observed);
+  if (!why.empty()) return why;
   why = WhyNoPermit(desired, observed);
   return why.empty() ? "" : "it must wait until " + why;
 }

@@ -16,6 +16,8 @@ constexpr std::array kControlPlaneInStoppingOrder{model::kVirtualAddress, model:
                                                   model::kControllerManager, model::kApiServer,
                                                   model::kProjects};
 
+constexpr std::string_view kBeforeAnUpgrade = ", and before an upgrade leaves its older API server behind";
+
 // Adds one host's steps. Each method adds one if it is needed, and returns what the next waits for.
 class Departure {
  public:
@@ -94,8 +96,8 @@ class Departure {
     if (draft_.observed.machines) return Add(step, "its machine is deleted, with its disk", after);
     if (seen.unknown()) {
       return Warn(fmt::format("cannot be cleaned, because it does not answer ({}). Whatever runs there goes "
-                              "on, with the keys that it has: wipe it before it is used again",
-                              seen.problem),
+                              "on, with the keys that it has: wipe it before it is used again{}",
+                              seen.problem, leaver_.Is(Role::kControlPlane) ? kBeforeAnUpgrade : ""),
                   after);
     }
     if (!leaver_.answers && seen.report.artifacts.empty()) return after;

@@ -50,6 +50,33 @@ TEST_F(CloudChange, ANewTypeIsADrainedResizeOfOneHostAtATime) {
   Reach(CloudFile());
 }
 
+TEST_F(CloudChange, LeaversServeWhileTheOnlyHostThatStaysIsMadeAnew) {
+  Begin();
+  world.history.must_serve = false;
+  Console("DELETE", PathOf("servers", Server("control-1")));
+  Reach(CloudFile({"pools: {control: {count: 1}}"}));
+  EXPECT_TRUE(EtcdOf(world).objects.contains(kUsersSecret));
+}
+
+TEST_F(CloudChange, AStrayServerThatOnlyClaimsAnAddressIsNotTakenForItsOwner) {
+  Begin();
+  doc::Value stray = doc::Object({{"name", "stray"},
+                                  {"server_type", "cpx22"},
+                                  {"image", "debian-13"},
+                                  {"location", "nbg1"},
+                                  {"start_after_create", false},
+                                  {"labels", Server("workers-2")["labels"]}});
+  const doc::Value other = Server("workers-1");
+  for (const auto& [label, value] : other["labels"].map()) {
+    if (label.starts_with("slipway.dev/host-key")) stray.Member("labels").Set(label, value);
+  }
+  stray.Member("labels").Set("slipway.dev/name", "workers-0");
+  stray.Member("labels").Set("slipway.dev/slot", "7");
+  cloud.api().Console("POST", "/servers", stray);
+  Reach(CloudFile());
+  EXPECT_THAT(All("servers"), SizeIs(5));
+}
+
 TEST_F(CloudChange, AServerThatWillNotShutDownIsPoweredOff) {
   Begin();
   cloud.api().IgnoreShutdowns(true);

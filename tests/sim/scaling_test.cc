@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "doc/yaml.h"
 #include "observe/desire.h"
+#include "plan/chores.h"
 #include "plan/plan.h"
 #include "render/layout.h"
 #include "sim/etcd.h"
@@ -45,6 +46,14 @@ spec::Spec WithoutTheFirst(const ClusterFile& file, const std::string& address =
   const std::string first = "name: cp-1, address: 10.0.1.1";
   std::string text = file.Text();
   return SpecOf(text.replace(text.find(first), first.size(), "name: cp-4, address: " + address));
+}
+
+Operator KilledBefore(const std::string& id, World& world) {
+  const auto reached = std::make_shared<bool>(false);
+  return {.world = world,
+          .meanwhile = [=](const model::Step& step) { *reached |= step.id == id; },
+          .before_request =
+              [=](const std::string&) { return *reached ? std::optional(Kind::kKillBefore) : std::nullopt; }};
 }
 
 std::uint64_t MemberOn(const Host& host) { return host.Running(model::kEtcd)->etcd_member; }
@@ -333,6 +342,24 @@ TEST_F(Shrinking, TheFirstMemberIsExchangedAliveDeadOrWiped) {
   }
 }
 
+TEST_F(Shrinking, ALeavingMemberWhoseRestartWasCutShortCountsForTheQuorum) {
+  file = {.control = 1, .workers = 0, .etcd = 3};
+  world = RunningCluster(file);
+  Host& leaver = world["etcd-3"];
+  alice.meanwhile = [&](const model::Step& step) {
+    if (step.id == "etcd-3/restart/etcd") leaver.power_cut_at = leaver.operations + 2;
+  };
+  ASSERT_FALSE(alice.Apply(file.With(kEtcdFlag)).ok());
+  world.Settle();
+  ASSERT_THAT(StepsOf(alice.Plan(file.With(kEtcdFlag))), ::testing::Contains(HasSubstr("was cut short")));
+  std::string text = file.With("etcd: {quotaBackendBytes: 5Gi}").Text();
+  const std::string third = "etcd-3, address: " + leaver.address.ToString();
+  const spec::Spec exchanged =
+      SpecOf(text.replace(text.find(third), third.size(), "etcd-4, address: 10.0.9.4"));
+  AddGivenHosts(world, exchanged);
+  ExpectDone(alice.Apply(exchanged), exchanged);
+}
+
 TEST_F(Shrinking, AMachineThatIsAnotherClustersNowIsNotTouched) {
   const Host other = RunningCluster({.control = 1, .workers = 2, .name = "other"})["worker-2"];
   world.Wipe(world["worker-2"]);
@@ -449,6 +476,35 @@ TEST_F(Replacing, WhatCannotBeSparedOrReachedIsRefused) {
   file = {.control = 1, .workers = 1};
   world = Serving(file);
   EXPECT_THAT(RefusalToReplace(file, "cp-1"), HasSubstr("the only control-plane host"));
+}
+
+TEST_F(Replacing, NoHostGoesOutWhileAnotherKnowsOnlyItsServer) {
+  struct Growth {
+    ClusterFile from, to;
+    std::string cut_before, host, complaint;
+  };
+  for (const Growth& growth : {Growth{{.control = 1, .workers = 1, .etcd = 3},
+                                      {.workers = 1, .etcd = 3},
+                                      "worker-1/update/slipway-proxy",
+                                      "cp-1",
+                                      "worker-1 knows no other API server"},
+                               Growth{{.control = 1, .workers = 0, .etcd = 1},
+                                      {.control = 1, .workers = 0, .etcd = 3},
+                                      "cp-1/restart/kube-apiserver",
+                                      "etcd-1",
+                                      "cp-1 knows no other etcd member"}}) {
+    world = RunningCluster(growth.from);
+    AddGivenHosts(world, growth.to);
+    ASSERT_FALSE(KilledBefore(growth.cut_before, world).Apply(growth.to).ok());
+    world.Settle();
+    EXPECT_THAT(RefusalToReplace(growth.to, growth.host), HasSubstr(growth.complaint));
+    const auto reboot = [&](const model::Desired& desired, const model::Observed& observed) {
+      return plan::MakeRebootPlan(desired, observed, {growth.host}, /*only_required=*/false);
+    };
+    EXPECT_THAT(alice.Chore(growth.to, reboot).errors, HasSubstr(growth.complaint));
+    ASSERT_TRUE(Succeeds(alice.Apply(growth.to)));
+    EXPECT_TRUE(Succeeds(alice.Chore(growth.to, reboot)));
+  }
 }
 
 using Command = std::function<Report(const Operator&)>;
