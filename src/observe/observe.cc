@@ -297,8 +297,10 @@ Result<std::optional<std::map<std::string, model::Machine>>> FindHosts(const spe
   return machines;
 }
 
-Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Depth depth,
-                                const Context& context) {
+namespace {
+
+Result<model::Observed> ObserveOnce(const spec::Spec& spec, const World& world, Depth depth,
+                                    const Context& context) {
   model::Observed observed{.now = context.clock().UnixSeconds()};
   if (machines::Cloud* cloud = world.provider.cloud()) {
     TRY_ASSIGN(observed.cloud, cloud->Survey(context));
@@ -324,6 +326,23 @@ Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Dept
   });
   TRY(context.Check());
   if (observed.kubernetes) NoteKubeletsWithoutNodes(observed);
+  return observed;
+}
+
+bool HoldersDisagree(const model::Observed& observed) {
+  return std::ranges::any_of(observed.hosts, [&](const auto& entry) {
+    const std::optional<model::Record>& held = entry.second.report.record;
+    return held && observed.record && held->stamp.OlderThan(observed.record->stamp);
+  });
+}
+
+}  // namespace
+
+Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Depth depth,
+                                const Context& context) {
+  TRY_ASSIGN(model::Observed observed, ObserveOnce(spec, world, depth, context));
+  // Another apply may have run between two hosts' reports. The lock notices only one that runs after all.
+  if (depth == Depth::kCluster && HoldersDisagree(observed)) return ObserveOnce(spec, world, depth, context);
   return observed;
 }
 

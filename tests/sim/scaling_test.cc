@@ -294,6 +294,20 @@ TEST_F(Shrinking, AnOperatorWhoWakesDoesNotCleanAHostThatHasJoinedAgain) {
   FAIL() << "the step never ended";
 }
 
+TEST_F(Shrinking, NoPlanRestsOnReportsFromBeforeAndAfterIt) {
+  bool slept = false;
+  alice.before_request = [&](const std::string& host) -> std::optional<Kind> {
+    if (host == "cp-2" && !std::exchange(slept, true)) {
+      EXPECT_TRUE(Succeeds(Operator{world, "bob"}.Apply(WithoutTheFirst(file))));
+    }
+    return std::nullopt;
+  };
+  AddGivenHosts(world, WithoutTheFirst(file));
+  const Strings planned = StepsOf(alice.Plan(file));
+  EXPECT_EQ(planned, StepsOf(Operator{world}.Plan(file)));
+  EXPECT_THAT(planned, ::testing::Contains("cp-1/install/kubelet: it is not installed"));
+}
+
 TEST_F(Shrinking, SomeoneElsesCordonIsNotLifted) {
   NodeOf("worker-2").Member("spec").Set("unschedulable", true);
   AddGuardedPod(world, "worker-2");
