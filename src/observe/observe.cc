@@ -6,9 +6,11 @@
 #include "clients/etcd.h"
 #include "clients/kubernetes.h"
 #include "model/protocol.h"
+#include "model/values.h"
 #include "observe/addons.h"
 #include "plan/access.h"
 #include "plan/leavers.h"
+#include "plan/nodes.h"
 #include "plan/restore.h"
 #include "render/addons/addons.h"
 #include "render/layout.h"
@@ -175,15 +177,30 @@ std::optional<model::KubernetesView> ObserveKubernetes(const model::Observed& ob
   return view;
 }
 
-// Such a kubelet passes its probe, but would never have a Node again.
-void NoteKubeletsWithoutNodes(model::Observed& observed) {
+bool RunsWithOldFiles(const model::ComponentReport& kubelet, const model::HostReport& report,
+                      const model::Record& record) {
+  const std::string trust = model::TrustValue(model::Ca::kKubernetes);
+  const bool missed_rotation = report.values.contains(trust) && record.values.contains(trust) &&
+                               report.values.at(trust) != record.values.at(trust);
+  return missed_rotation || kubelet.restart_owed ||
+         std::ranges::any_of(kubelet.drift, &model::Drift::restarts);
+}
+
+// These pass their probe, but their Nodes would not come back without a restart, which must not wait its
+// turn.
+void NoteStuckKubelets(model::Observed& observed) {
   for (auto& [name, host] : observed.hosts) {
-    const auto kubelet = host.report.components.find(std::string(model::kKubelet));
-    if (kubelet == host.report.components.end() || !kubelet->second.running ||
-        observed.kubernetes->nodes.contains(name))
-      continue;
-    kubelet->second.drift.push_back({"it has no Node, and registers only as it starts", /*restarts=*/true});
-    if (kubelet->second.problem.empty()) kubelet->second.problem = "it has no Node";
+    const auto found = host.report.components.find(std::string(model::kKubelet));
+    if (found == host.report.components.end() || !found->second.running) continue;
+    model::ComponentReport& kubelet = found->second;
+    const auto node = observed.kubernetes->nodes.find(name);
+    if (node == observed.kubernetes->nodes.end()) {
+      kubelet.drift.push_back({"it has no Node, and registers only as it starts", /*restarts=*/true});
+      if (kubelet.healthy()) kubelet.problem = "it has no Node";
+    } else if (kubelet.healthy() && !plan::IsReady(node->second) &&
+               RunsWithOldFiles(kubelet, host.report, *observed.record)) {
+      kubelet.problem = "its Node is not Ready";
+    }
   }
 }
 
@@ -325,7 +342,7 @@ Result<model::Observed> ObserveOnce(const spec::Spec& spec, const World& world, 
     }
   });
   TRY(context.Check());
-  if (observed.kubernetes) NoteKubeletsWithoutNodes(observed);
+  if (observed.kubernetes) NoteStuckKubelets(observed);
   return observed;
 }
 

@@ -279,8 +279,24 @@ TEST_F(Rotation, AWorkerThatWasOffCatchesUpByItselfOrByAnApply) {
   ASSERT_OK(RunRenewer(world, "worker-1"));
   EXPECT_EQ(Trust("worker-1"), Trust());
   const Report report = alice.Apply(file);
+  EXPECT_TRUE(Succeeds(report));
   EXPECT_THAT(StepsOf(report),
               AllOf(Contains(HasSubstr("worker-2/issue")), Not(Contains(HasSubstr("worker-1")))));
+  EXPECT_TRUE(IsWhole(world, file));
+}
+
+TEST_F(Rotation, TheNodeOfAWorkerThatWasOffIsNotAwaitedBeforeItsKubeletHasTheNewCa) {
+  world.history.must_trust = false;
+  world.PowerOff(world["worker-1"]);
+  world.Settle();
+  ASSERT_FALSE(alice.Rotate(file, "all").ok());
+  world.PowerOn(world["worker-1"]);
+  world.Settle();
+  const Report report = alice.Apply(file);
+  EXPECT_TRUE(Succeeds(report));
+  const auto await = std::ranges::find(report.plan.steps, "worker-1/await-node", &model::Step::id);
+  ASSERT_NE(await, report.plan.steps.end());
+  EXPECT_THAT(await->after, Contains(HasSubstr("worker-1/restart/kubelet")));
   EXPECT_TRUE(IsWhole(world, file));
 }
 
