@@ -39,15 +39,28 @@ class Departure {
     return Add({.action = Action::kDrain, .impact = Impact::kDrain}, "its pods are evicted", after);
   }
 
-  Ids StopControlPlane(const Ids& after) {
+  Ids StopControlPlane(const Ids& after, std::optional<int> wave = {}) {
     Step step{.action = Action::kStop,
-              .preconditions = {Precondition::kPermit, Precondition::kAnotherApiServerReady}};
+              .preconditions = {Precondition::kPermit, Precondition::kAnotherApiServerReady},
+              .wave = wave};
     for (const std::string_view component : kControlPlaneInStoppingOrder) {
       if (CanStop(component)) step.items.emplace_back(component);
     }
     if (step.items.empty()) return after;
     step.details = step.items;
     return Add(step, "its control plane finishes its requests and stops", after);
+  }
+
+  void StopIfOlder(std::string_view controller, int minor) {
+    const std::optional<Version> running = RunningVersion(*leaver_.seen, controller);
+    if (!CanStop(controller) || !running || running->minor >= minor) return;
+    const std::string name(controller);
+    Add({.action = Action::kStop,
+         .target = name,
+         .items = {name},
+         .preconditions = {Precondition::kPermit},
+         .wave = 0},
+        "the upgrade passes it by", LastSteps(draft_.plan));
   }
 
   Ids LeaveEtcd(const Ids& after) {
@@ -178,6 +191,13 @@ void PlanDeadMembers(Draft& draft) {
   }
 }
 
+void PlanStopsOfLaggingControllers(Draft& draft, int minor) {
+  for (const Leaver& leaver : draft.leavers) {
+    for (const auto controller : {model::kScheduler, model::kControllerManager})
+      Departure(draft, leaver).StopIfOlder(controller, minor - 1);
+  }
+}
+
 void PlanStopsOfOlderLeavers(Draft& draft) {
   const int target = TargetVersion(draft.desired, "kubernetes").minor;
   for (const Leaver& leaver : draft.leavers) {
@@ -187,7 +207,7 @@ void PlanStopsOfOlderLeavers(Draft& draft) {
     };
     if (std::ranges::any_of(std::array{model::kApiServer, model::kControllerManager, model::kScheduler},
                             is_older))
-      Departure(draft, leaver).StopControlPlane(LastSteps(draft.plan));
+      Departure(draft, leaver).StopControlPlane(LastSteps(draft.plan), /*wave=*/1);
   }
 }
 

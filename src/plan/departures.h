@@ -13,6 +13,8 @@ std::vector<model::Step> CheckReplacement(const model::Desired& desired, const m
 
 // Takes out of etcd the leavers that are no use to it. What waits for etcd then waits for that too.
 void PlanDeadMembers(Draft& draft);
+// Stops the controllers of leavers that would be too old for API servers of that minor version.
+void PlanStopsOfLaggingControllers(Draft& draft, int minor);
 // Stops the control plane of each leaver that an upgrade leaves on an older minor version, after every step
 // that is there: no newer controller may meet its API server.
 void PlanStopsOfOlderLeavers(Draft& draft);

@@ -195,11 +195,15 @@ void PrepareUpgrade(Draft& draft) {
 std::vector<Step> PlanUpgrade(Draft& draft) {
   std::vector<Step> refusals;
   if (draft.observed.replaced || (draft.upgrading.empty() && draft.during_visits.empty())) return refusals;
+  const std::vector<std::optional<std::string>> stations = Stations(draft);
+  const Version first =
+      stations[0] ? *Version::Parse(*stations[0]) : TargetVersion(draft.desired, "kubernetes");
+  PlanStopsOfLaggingControllers(draft, first.minor);
   Ids after = LastSteps(draft.plan);
   int wave = 0;
-  for (const std::optional<std::string>& version : Stations(draft)) {
+  for (const std::optional<std::string>& version : stations) {
     after = PlanWave(draft, {model::kApiServer}, version, ++wave, after, refusals);
-    if (wave == 1 && draft.Loses(model::Role::kControlPlane)) {
+    if (wave == 1 && !draft.leavers.empty()) {
       PlanLateProxies(draft);
       PlanStopsOfOlderLeavers(draft);
       after = LastSteps(draft.plan);

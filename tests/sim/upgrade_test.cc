@@ -1,4 +1,5 @@
 // Upgrades. The world itself checks upstream's rules of skew whenever a component starts.
+#include "plan/only.h"
 #include "plan/plan.h"
 #include "plan/skew.h"
 #include "sim/backup_story.h"
@@ -101,6 +102,47 @@ TEST_F(Upgrade, ALeaverThatItHasPassedStaysStoppedAndComesBackAtTheClustersVersi
   EXPECT_THAT(VersionsOf(world, model::kApiServer), ElementsAre("1.34.3"));
   ASSERT_TRUE(Succeeds(Operator{world, "bob"}.Apply(three)));
   EXPECT_TRUE(IsWhole(world, three));
+}
+
+TEST_F(Upgrade, ALeaversControllersStopBeforeTheyAreTwoVersionsBehind) {
+  Create(Kubernetes("1.32.3"));
+  world.history.must_serve = true;
+  bool reached = false;
+  alice.meanwhile = [&](const model::Step& step) {
+    reached |= step.id.starts_with("cp-2/restart/kube-controller-manager") ||
+               step.id.starts_with("cp-2/restart/kube-scheduler");
+  };
+  alice.before_request = [&](const std::string&) {
+    return reached ? std::optional(Fault::Kind::kKillBefore) : std::nullopt;
+  };
+  ASSERT_FALSE(alice.Apply(file.With(Kubernetes("1.34.3"))).ok());
+  ASSERT_THAT(VersionsOf(world, model::kScheduler), ElementsAre("1.32.3", "1.33.4"));
+  file.control = 1;
+  ASSERT_TRUE(Succeeds(Operator{world, "bob"}.Apply(file.With(Kubernetes("1.34.3")))));
+  EXPECT_THAT(VersionsOf(world, model::kScheduler), ElementsAre("1.34.3"));
+}
+
+TEST_F(Upgrade, ALeaverThatWasRetiredWhileSilentStopsBeforeAnyNewerControllerStarts) {
+  Create(Kubernetes("1.33.4"));
+  file.control = 1;
+  world["cp-3"].reachable = false;
+  alice.fault = Fault{.kind = Fault::Kind::kKillBefore, .within = Action::kForget};
+  ASSERT_FALSE(alice.Apply(file.With(Kubernetes("1.33.4"))).ok());
+  world["cp-3"].reachable = true;
+  ASSERT_NE(world["cp-3"].Running(model::kApiServer), nullptr);
+  const Report report = Operator{world, "bob"}.Apply(file.With(Kubernetes("1.34.3")));
+  ASSERT_TRUE(Succeeds(report));
+  EXPECT_LT(std::ranges::find(report.stopped, "cp-3/kube-apiserver"),
+            std::ranges::find(report.stopped, "cp-1/kube-controller-manager"));
+}
+
+TEST_F(Upgrade, OnlyDoesNotTakeControllersPastALeaverThatItLeavesRunning) {
+  Create(Kubernetes("1.33.4"));
+  file.control = 1;
+  const model::Plan plan = testing::Must(alice.Prepare(file.With(Kubernetes("1.34.3")))).plan;
+  const Report part{.plan = plan::Only(plan, {.hosts = {"cp-1"}})};
+  EXPECT_THAT(StepsOf(part), AllOf(Contains(HasSubstr("cp-1/restart/kube-apiserver")),
+                                   Not(Contains(HasSubstr("cp-1/restart/kube-scheduler")))));
 }
 
 TEST_F(Upgrade, WarnsOfALeaverThatCannotBeStopped) {
