@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "clients/etcd.h"
 #include "clients/kubernetes.h"
 #include "model/protocol.h"
@@ -347,9 +348,12 @@ Result<model::Observed> ObserveOnce(const spec::Spec& spec, const World& world, 
 }
 
 bool HoldersDisagree(const model::Observed& observed) {
+  if (!observed.record) return false;
+  const std::vector<std::string> holders = observed.record->Holders();
   return std::ranges::any_of(observed.hosts, [&](const auto& entry) {
     const std::optional<model::Record>& held = entry.second.report.record;
-    return held && observed.record && held->stamp.OlderThan(observed.record->stamp);
+    return held ? held->stamp.OlderThan(observed.record->stamp)
+                : entry.second.presence == Presence::kPresent && Contains(holders, entry.first);
   });
 }
 

@@ -105,6 +105,20 @@ TEST_F(Creation, AFlagThatKeepsEtcdFromFormingCanBeTakenBack) {
   EXPECT_TRUE(IsWhole(world, file));
 }
 
+TEST_F(Creation, AHostThatWasReadBeforeAnotherOperatorFoundedIsNotTakenToBeWiped) {
+  world = EmptyHostsFor(file);
+  bool slept = false;
+  alice.before_request = [&](const std::string& host) -> std::optional<Fault::Kind> {
+    if (host == "cp-2" && !std::exchange(slept, true)) {
+      EXPECT_TRUE(Succeeds(Operator{world, "bob"}.Apply(file)));
+    }
+    return std::nullopt;
+  };
+  const Report report = alice.Plan(file);
+  EXPECT_TRUE(Succeeds(report));
+  EXPECT_THAT(StepsOf(report), IsEmpty());
+}
+
 TEST_F(Creation, OfTwoOperatorsWhoBothSawEmptyHostsOnlyOneFounds) {
   world = EmptyHostsFor(file);
   const Operator bob{world, "bob"};
