@@ -42,6 +42,7 @@ Status RemoveMember(Run& run, const model::Step& step, const Context& context) {
   // one of two is needed to vote for its own removal.
   const bool spare = healthy.size() >= model::MajorityOf(voters);
   if (spare) TRY(StopItems(run, step, context));
+  TRY(run.CheckNotOvertaken(context));
   TRY(witness.etcd.Remove(member->id, context));
   return spare ? Status() : StopItems(run, step, context);
 }
@@ -82,6 +83,8 @@ Status CleanHost(Run& run, const model::Step& step, const Context& context) {
 Status DeleteMachine(Run& run, const model::Step& step, const Context& context) {
   TRY(run.Lock(step, context));
   TRY(CheckKeysAreElsewhere(run, *step.host, context));
+  // Neither a cloud nor etcd refuses a run that was overtaken.
+  TRY(run.CheckNotOvertaken(context));
   // The session would hang, and not break, once its machine is gone.
   run.fleet.Close(*step.host);
   return run.world.provider.Delete(*step.host, context.WithTimeout(kCleanTimeout));

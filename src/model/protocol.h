@@ -51,7 +51,7 @@ struct Lock {
   static constexpr std::string_view kMethod = "lock";
   struct Reply {
     bool granted = false;
-    std::string held_by;
+    std::string held_by;  // If it is granted: who else had it last.
     std::int64_t expires_ms =
         0;                       // Of the other's lock, on the holder's clock. It moves while they are alive.
     std::optional<Stamp> stamp;  // Of the record here.

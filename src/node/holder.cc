@@ -15,7 +15,7 @@ namespace {
 struct HeldLock {
   std::string owner;
   std::string description;
-  std::int64_t expires_ms = 0;
+  std::int64_t expires_ms = 0;  // 0 once it is given back.
 
   static void Fields(auto& self, auto&& field) {
     field("owner", self.owner), field("description", self.description), field("expiresMs", self.expires_ms);
@@ -30,7 +30,8 @@ HeldLock ReadLock(Files& files) {
 
 // A lapsed lock that nobody else has taken still serves: no other writer can have come between.
 Status RequireLock(Files& files, const std::string& owner) {
-  if (!owner.empty() && ReadLock(files).owner == owner) return {};
+  if (const HeldLock held = ReadLock(files); !owner.empty() && held.owner == owner && held.expires_ms != 0)
+    return {};
   return Refused("this run no longer holds the cluster's lock");
 }
 
@@ -115,13 +116,14 @@ Result<model::Lock::Reply> TakeLock(Files& files, const model::Lock& request, co
   HostStore store(files);
   TRY_ASSIGN(const auto guard, store.Exclusive(context));
   const std::int64_t now = context.clock().Monotonic().count();
-  if (const HeldLock held = ReadLock(files); held.owner != request.owner && held.expires_ms > now) {
+  const HeldLock held = ReadLock(files);
+  if (held.owner != request.owner && held.expires_ms > now) {
     return model::Lock::Reply{.held_by = held.description, .expires_ms = held.expires_ms};
   }
   const HeldLock taken{request.owner, request.description, now + model::kLockLifetimeSeconds * 1000};
   TRY(files.Write(LockPath(), doc::ToJson(doc::Encode(taken)), 0600));
 
-  model::Lock::Reply reply{.granted = true};
+  model::Lock::Reply reply{.granted = true, .held_by = held.owner == request.owner ? "" : held.description};
   TRY_ASSIGN(const auto record, store.Load<model::Record>(HostStore::kRecord));
   if (record) reply.stamp = record->stamp;
   TRY_ASSIGN(reply.permit, store.Load<model::Permit>(HostStore::kPermit));
@@ -130,7 +132,12 @@ Result<model::Lock::Reply> TakeLock(Files& files, const model::Lock& request, co
 
 Status ReleaseLock(Files& files, const std::string& owner, const Context& context) {
   TRY_ASSIGN(const auto guard, HostStore(files).Exclusive(context));
-  return ReadLock(files).owner == owner ? files.Remove(LockPath()) : Status();
+  HeldLock held = ReadLock(files);
+  if (held.owner != owner) return {};
+  // It stays, so that a run which has slept learns that another came between.
+  held.expires_ms = 0;
+  return files.Write(LockPath(), doc::ToJson(doc::Encode(held)), 0600).ok() ? Status()
+                                                                            : files.Remove(LockPath());
 }
 
 Status StoreRecord(const System& system, const model::WriteRecord& request, const Context& context) {

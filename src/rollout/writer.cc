@@ -12,7 +12,8 @@ namespace {
 
 constexpr Duration kHeartbeat = 5s;
 constexpr Duration kLockTimeout = 20s;
-constexpr Duration kLongestLockWait = std::chrono::seconds(model::kLockLifetimeSeconds) + 10s;
+constexpr Duration kLockLifetime = std::chrono::seconds(model::kLockLifetimeSeconds);
+constexpr Duration kLongestLockWait = kLockLifetime + 10s;
 constexpr Duration kHealthTimeout = 2min;
 
 const model::Lock::Reply* HeldByOther(const std::vector<model::Lock::Reply>& replies) {
@@ -42,14 +43,19 @@ Writer::~Writer() {
 Writer::Round Writer::LockAll(const Context& context) {
   std::unique_lock held(mutex_);
   const std::vector<std::string> hosts = quorum_.hosts;
+
   held.unlock();
   std::vector<Result<model::Lock::Reply>> replies(hosts.size(), Error());
   ForEachParallel(replies.size(), fleet_.width(), [&](size_t i) {
     replies[i] = fleet_.Call(hosts[i], lock_, context.WithTimeout(kLockTimeout));
   });
   Round round;
+  held.lock();
   for (size_t i = 0; i < replies.size(); ++i) {
     const std::string& host = hosts[i];
+    // Who had it last matters only where this run had it before them.
+    if (replies[i].ok() && replies[i]->granted && ever_granted_.insert(host).second)
+      replies[i]->held_by.clear();
     if (replies[i].ok()) round.replies.push_back(*replies[i]);
     if (replies[i].ok() && replies[i]->granted) {
       round.granted.push_back(host);
@@ -58,7 +64,6 @@ Writer::Round Writer::LockAll(const Context& context) {
           host + ": " + (replies[i].ok() ? "held by " + replies[i]->held_by : replies[i].error().message));
     }
   }
-  held.lock();
   if (!context.Cancelled()) answering_ = round.granted;
   return round;
 }
@@ -115,6 +120,13 @@ Result<Writer::Round> Writer::Confirm(const Context& context) {
       return Refused("another apply has changed the cluster since this one was planned; plan again");
     }
   }
+  // A chore, such as a reboot, leaves the record as it is.
+  for (const model::Lock::Reply& reply : round.replies) {
+    if (!reply.granted || reply.held_by.empty() || context.clock().Wall() - confirmed_ < kLockLifetime)
+      continue;
+    run_.Cancel();
+    return Refused("{} has worked on the cluster while this run was silent; plan again", reply.held_by);
+  }
   if (Votes(round.granted, quorum_.voters) >= quorum_.needed) {
     confirmed_ = asked;
     return round;
@@ -125,20 +137,25 @@ Result<Writer::Round> Writer::Confirm(const Context& context) {
 }
 
 Status Writer::CheckStillHeld(const Context& context) {
-  std::unique_lock held(mutex_);
-  if (context.clock().Wall() - confirmed_ < std::chrono::seconds(model::kLockLifetimeSeconds)) return {};
-  held.unlock();
-  return WaitUntil(context.WithTimeout(kHealthTimeout), 1s, [&]() -> Status {
-    TRY(Confirm(context));
-    return {};
-  });
+  const auto has_lapsed = [&] {
+    const std::scoped_lock held(mutex_);
+    return context.clock().Wall() - confirmed_ >= kLockLifetime;
+  };
+  // This computer may also sleep between two hosts' answers.
+  for (int round = 0; round < 2 && has_lapsed(); ++round) {
+    TRY(WaitUntil(context.WithTimeout(kHealthTimeout), 1s, [&]() -> Status {
+      TRY(Confirm(context));
+      return {};
+    }));
+  }
+  return {};
 }
 
 Result<model::Deadline> Writer::HeldUntil(const std::string& host, const Context& context) {
   // In this order, a pause anywhere only brings the deadline nearer.
   TRY_ASSIGN(const std::int64_t now, fleet_.Call(host, model::ReadClock(), context, kLockTimeout));
   TRY(Confirm(context));
-  return now + Duration(std::chrono::seconds(model::kLockLifetimeSeconds)).count();
+  return now + kLockLifetime.count();
 }
 
 void Writer::KeepAlive() {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -79,6 +80,7 @@ class Writer {
   Quorum quorum_;
   std::optional<model::Stamp> newest_;  // That this run has seen or tried to write.
   std::vector<std::string> answering_;
+  std::set<std::string> ever_granted_;
   Duration confirmed_{};  // By the wall clock, since the monotonic one stands still while a computer sleeps.
   std::jthread heartbeat_;
 };

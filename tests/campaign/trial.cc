@@ -219,7 +219,8 @@ class Trial {
       world_.history.must_serve = false;
     had_one_server_ |= site_.wish.HostsOf("cp").size() == 1;
     for (const std::string& warning : plan.warnings) {
-      if (warning.find("takes the API down") != std::string::npos) world_.history.must_serve = false;
+      for (const char* outage : {"takes the API down", "is cut off until an apply reaches it"})
+        world_.history.must_serve &= warning.find(outage) == std::string::npos;
       if (warning.find("cannot be cleaned") != std::string::npos)
         uncleaned_.insert(Split(warning, ':').at(0));
     }

@@ -1,4 +1,5 @@
 // Changing a cluster on Hetzner Cloud, with the API up throughout.
+#include "plan/chores.h"
 #include "render/layout.h"
 #include "render/placement.h"
 #include "sim/cloud_story.h"
@@ -112,6 +113,42 @@ TEST_F(CloudChange, AResizeThatIsOvertakenDuringItsLastCheckPowersNothingOff) {
   };
   EXPECT_THAT(alice.Apply(CloudFile()).errors, HasSubstr("another apply has changed the cluster"));
   EXPECT_EQ(world.history.reboots.size(), reboots);
+}
+
+TEST_F(CloudChange, AResizeThatARebootHasOvertakenPowersNothingOff) {
+  Begin();
+  const spec::Spec larger = CloudFile({kLarger});
+  std::string resized;
+  size_t reboots = 0;
+  alice.meanwhile = [&](const model::Step& step) {
+    resized = step.action == Action::kResize ? *step.host : "";
+  };
+  alice.before_request = [&](const std::string& host) -> std::optional<Fault::Kind> {
+    if (resized.empty() || reboots > 0 || host == "hetzner") return std::nullopt;
+    const auto reboot = [&](const model::Desired& desired, const model::Observed& observed) {
+      return plan::MakeRebootPlan(desired, observed, {resized}, /*only_required=*/false);
+    };
+    EXPECT_TRUE(Succeeds(Operator{world, "bob"}.Chore(larger, reboot)));
+    reboots = world.history.reboots.size();
+    return std::nullopt;
+  };
+  EXPECT_THAT(alice.Apply(larger).errors, HasSubstr("bob has worked on the cluster"));
+  EXPECT_EQ(world.history.reboots.size(), reboots);
+}
+
+TEST_F(CloudChange, AnOperatorWhoWakesDoesNotDeleteAServerThatHasJoinedAgain) {
+  Begin();
+  bool deleting = false;
+  bool slept = false;
+  alice.meanwhile = [&](const model::Step& step) { deleting = step.action == Action::kDeleteMachine; };
+  alice.before_request = [&](const std::string& host) -> std::optional<Fault::Kind> {
+    if (deleting && host != "hetzner" && !std::exchange(slept, true)) {
+      EXPECT_TRUE(Succeeds(Operator{world, "bob"}.Apply(CloudFile())));
+    }
+    return std::nullopt;
+  };
+  EXPECT_THAT(alice.Apply(CloudFile({"pools: {control: {count: 1}}"})).errors, HasSubstr("plan again"));
+  EXPECT_TRUE(IsWhole(world, CloudFile()));
 }
 
 TEST_F(CloudChange, AResizeIsFinishedAfterKills) {

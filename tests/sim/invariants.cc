@@ -156,6 +156,11 @@ bool Lists(const model::Step& step, const History::Stop& stop) {
 
 void AddHostAilments(const World& world, const Host& host, std::vector<std::string>& ailments) {
   if (host.detoured) ailments.push_back(host.name + " still sends its clients elsewhere");
+  const auto is_known = [&](const auto& other) {
+    return world.Listening(other.second, model::kApiServer) && world.Proxies(host, other.second);
+  };
+  if (host.Running(model::kApiProxy) != nullptr && std::ranges::none_of(world.hosts, is_known))
+    ailments.push_back(host.name + " knows no API server that runs");
   if (host.units.empty()) ailments.push_back(host.name + " runs nothing");
   for (const auto& [component, unit] : host.units) {
     // One that was uninstalled, or that only mounts a disk.
