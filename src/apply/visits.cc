@@ -24,6 +24,8 @@ Status RebootOnce(Run& run, const model::Step& step, const Context& context) {
   }
   TRY_ASSIGN(rollout::Writer* const writer, run.Lock(step, context));
   TRY_ASSIGN(const model::Deadline deadline, writer->HeldUntil(host, context));
+  // The order may be given long after the step began.
+  TRY(CheckPreconditions(run, step, context));
   const auto ordered = run.fleet.Call(host, model::Reboot{deadline}, context);
   if (ordered.Is(ErrorKind::kRefused)) return ordered.error();
   return Unavailable("it is shutting down");

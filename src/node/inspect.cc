@@ -136,7 +136,10 @@ Status CheckHealth(const System& system, const model::CheckHealth& request, cons
   }
   for (const std::string& name : names) {
     TRY_ASSIGN(const StoredComponent stored, store.LoadComponent(name));
-    if (!stored.good && request.components.empty()) continue;
+    // What has never worked is not missed, except for a rebuilt host's part in the API and in etcd.
+    const bool missed =
+        stored.good || (stored.pending && (name == model::kEtcd || name == model::kApiServer));
+    if (!missed && request.components.empty()) continue;
     // A restart that is owed and that nobody is making does not count: on a leaving host, nobody ever will.
     const bool changing =
         stored.restart_owed && !LockComponent(system.files, name, context.WithTimeout(100ms)).ok();

@@ -471,6 +471,17 @@ TEST_F(Replacing, AHostThatLosesPowerWhileItIsCleanedStartsNothingWithoutItsData
   EXPECT_EQ(halfway, 2);
 }
 
+TEST_F(Replacing, NoOtherHostIsRebootedWhileTheRebuiltOnesApiServerHasNeverWorked) {
+  const ClusterFile bad =
+      file.With(fmt::format("apiServer: {{extraArgs: {{event-ttl: {}}}}}", kCrashingValue));
+  ASSERT_FALSE(alice.Replace(bad, "cp-2").ok());
+  const auto reboot = [](const model::Desired& desired, const model::Observed& observed) {
+    return plan::MakeRebootPlan(desired, observed, {"cp-3"}, /*only_required=*/false);
+  };
+  EXPECT_THAT(alice.Chore(file, reboot).errors, HasSubstr("cp-2 was disrupted earlier"));
+  ExpectDone(alice.Apply(file), file);
+}
+
 TEST_F(Replacing, EditsForOtherHostsWaitForAnApply) {
   file = file.With(kApiFlag);
   const Report report = alice.Replace(file, "cp-2");

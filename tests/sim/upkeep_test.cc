@@ -42,6 +42,21 @@ class Upkeep : public BackupStory {
   std::map<std::string, std::string> complaints;  // Each host's last.
 };
 
+TEST_F(Upkeep, NoVoterIsRebootedIfAnotherFailsAsTheLockIsRenewed) {
+  world = RunningCluster(file);
+  const World before = world;
+  for (int operation = 0; operation < 8; ++operation) {
+    world = before;
+    alice.meanwhile = [&](const model::Step& step) {
+      if (step.action == Action::kReboot) world["cp-2"].power_cut_at = world["cp-2"].operations + operation;
+    };
+    std::ignore = alice.Chore(file, [](const model::Desired& desired, const model::Observed& observed) {
+      return plan::MakeRebootPlan(desired, observed, {"cp-3"}, /*only_required=*/false);
+    });
+    ASSERT_THAT(world.history.violations, IsEmpty()) << operation;
+  }
+}
+
 TEST_F(Upkeep, RebootGoesThroughEveryHostOnceEvenIfItIsKilled) {
   Create();
   world.history.must_serve = true;
