@@ -144,7 +144,10 @@ class Trial {
       Tell("kills", "  it is killed at a request to " + host);
       return Kind::kKillAfter;
     };
-    Conclude(who, kind, command(person, sim::SpecOf(wish.Text())));
+    const Report report = command(person, sim::SpecOf(wish.Text()));
+    // Someone who slept while planning may come second, and then it is her file that counts.
+    if (edits < accepted_ && WasAppliedLast(site_, wish)) site_.wish = wish;
+    Conclude(who, kind, report);
   }
 
   // Two founders whose control planes share no host have no lock in common. docs/failures.md states that

@@ -11,15 +11,23 @@ namespace slipway::campaign {
 namespace {
 
 // Of those that the file lists.
-std::vector<doc::Value> Records(const Site& site) {
+std::vector<doc::Value> Records(const Site& site, const Wish& wish) {
   std::vector<doc::Value> records;
-  for (const std::string& name : site.wish.HostsOf("cp")) {
+  for (const std::string& name : wish.HostsOf("cp")) {
     const auto host = site.world.hosts.find(name);
     if (host == site.world.hosts.end() || host->second.foreign) continue;
     auto record = doc::ParseJson(host->second.disk.Text(model::In(model::kStateFolder, "record.json")));
     if (record.ok()) records.push_back(std::move(*record));
   }
   return records;
+}
+
+// A holder that is down may keep an older one for long. Null if there is none.
+doc::Value NewestRecord(const Site& site, const Wish& wish) {
+  const std::vector<doc::Value> records = Records(site, wish);
+  const auto newest = std::ranges::max_element(
+      records, {}, [](const doc::Value& record) { return record["stamp"]["generation"].integer(); });
+  return newest == records.end() ? doc::Value() : *newest;
 }
 
 void Breach(Site& site, const std::string& what) { site.world.history.violations.push_back(what); }
@@ -32,11 +40,8 @@ void TakeAwayLeavers(Site& site, const std::set<std::string>& uncleaned) {
     if (!Contains(site.wish.Hosts(), entry.first)) gone.push_back(entry.first);
   }
   if (gone.empty() || site.wish.provider != "ssh") return;
-  const std::vector<doc::Value> records = Records(site);
-  if (records.empty()) return;
-  // A holder that is down may keep an older one for long.
-  const doc::Value& newest = *std::ranges::max_element(
-      records, {}, [](const doc::Value& record) { return record["stamp"]["generation"].integer(); });
+  const doc::Value newest = NewestRecord(site, site.wish);
+  if (newest.is_null()) return;
   for (const std::string& name : gone) {
     if (!newest["hosts"][name].is_null()) continue;
     sim::Host& host = site.world[name];
@@ -48,8 +53,15 @@ void TakeAwayLeavers(Site& site, const std::set<std::string>& uncleaned) {
 }
 
 bool IsRotating(const Site& site) {
-  return std::ranges::any_of(Records(site),
+  return std::ranges::any_of(Records(site, site.wish),
                              [](const doc::Value& record) { return !record["pki"]["rotation"].is_null(); });
+}
+
+bool WasAppliedLast(const Site& site, const Wish& wish) {
+  const doc::Value ours = NewestRecord(site, wish);
+  return ours["file"].text() == wish.Text() &&
+         ours["stamp"]["generation"].integer() >=
+             NewestRecord(site, site.wish)["stamp"]["generation"].integer();
 }
 
 void CheckWhole(Site& site) {

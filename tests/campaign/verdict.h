@@ -12,6 +12,8 @@ namespace slipway::campaign {
 // unless it is among `uncleaned`.
 void TakeAwayLeavers(Site& site, const std::set<std::string>& uncleaned);
 bool IsRotating(const Site& site);
+// Whether the newest record was written from that file.
+bool WasAppliedLast(const Site& site, const Wish& wish);
 // The cluster is what the file says and no more, it has the users' data, and nothing is left to plan.
 void CheckWhole(Site& site);
 
