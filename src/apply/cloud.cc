@@ -94,7 +94,7 @@ Status StartServer(Run& run, const model::Step& step, const Context& context) {
 }
 
 Status Resize(Run& run, const model::Step& step, const Context& context) {
-  return Disrupt(run, step, "system", context, [&]() -> Status {
+  return Disrupt(run, step, rollout::kPowerCycle, context, [&]() -> Status {
     // The session would hang, and not break, once its machine is off.
     run.fleet.Close(*step.host);
     TRY(run.world.provider.cloud()->Resize(*step.host, *run.desired.cloud,

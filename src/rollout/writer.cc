@@ -15,6 +15,7 @@ constexpr Duration kLockTimeout = 20s;
 constexpr Duration kLockLifetime = std::chrono::seconds(model::kLockLifetimeSeconds);
 constexpr Duration kLongestLockWait = kLockLifetime + 10s;
 constexpr Duration kHealthTimeout = 2min;
+constexpr Duration kShutdownNotice = 20s;
 
 const model::Lock::Reply* HeldByOther(const std::vector<model::Lock::Reply>& replies) {
   const auto held = std::ranges::find(replies, false, &model::Lock::Reply::granted);
@@ -99,8 +100,14 @@ Status Writer::Acquire(const std::optional<model::Stamp>& basis,
     first_seen = *other;
     return Unavailable("the cluster is locked by {}", other->held_by);
   }));
-  TRY(Confirm(context));
+  TRY_ASSIGN(const Round round, Confirm(context));
   if (fleet_.width() > 1) heartbeat_ = std::jthread([this] { KeepAlive(); });
+  for (const model::Lock::Reply& reply : round.replies) {
+    if (!reply.permit || reply.permit->component != kPowerCycle) continue;
+    // Until the order arrives, the host looks healthy.
+    note(fmt::format("waiting in case {} has been told to shut down", reply.permit->host));
+    return context.Sleep(kShutdownNotice);
+  }
   return {};
 }
 

@@ -14,6 +14,9 @@
 
 namespace slipway::rollout {
 
+// What a permit is taken for when a cloud powers the host off, which the host is not told of beforehand.
+inline constexpr std::string_view kPowerCycle = "machine";
+
 struct Quorum {
   std::vector<std::string> hosts;   // All that are to hold the record and may answer.
   std::vector<std::string> voters;  // The holders before this change. Only they count.

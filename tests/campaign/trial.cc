@@ -146,7 +146,11 @@ class Trial {
     };
     const Report report = command(person, sim::SpecOf(wish.Text()));
     // Someone who slept while planning may come second, and then it is her file that counts.
-    if (edits < accepted_ && WasAppliedLast(site_, wish)) site_.wish = wish;
+    if (edits < accepted_ && WasAppliedLast(site_, wish)) {
+      // No server that the other has made can go to a type with a smaller disk.
+      for (auto& [name, pool] : wish.pools) pool.type = std::max(pool.type, site_.wish.pools.at(name).type);
+      site_.wish = wish;
+    }
     Conclude(who, kind, report);
   }
 

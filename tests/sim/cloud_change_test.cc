@@ -151,6 +151,28 @@ TEST_F(CloudChange, AnOperatorWhoWakesDoesNotDeleteAServerThatHasJoinedAgain) {
   EXPECT_TRUE(IsWhole(world, CloudFile()));
 }
 
+TEST_F(CloudChange, NoHostIsTakenOutWhileAnOrderToShutAnotherDownIsOnItsWay) {
+  Begin();
+  const spec::Spec larger = CloudFile({kLarger});
+  std::string resized;
+  int calls = 0;
+  alice.meanwhile = [&](const model::Step& step) {
+    if (step.action == Action::kResize && resized.empty()) resized = *step.host;
+  };
+  alice.before_request = [&](const std::string& host) {
+    const bool orders = !resized.empty() && host == "hetzner" && ++calls == 3;
+    return orders ? std::optional(Fault::Kind::kKillAfter) : std::nullopt;
+  };
+  ASSERT_THAT(alice.Apply(larger).requests,
+              Contains(::testing::Field(&Request::method, HasSubstr("/shutdown"))));
+  ASSERT_TRUE(world[resized].on);
+  const std::string other = resized == "control-1" ? "control-2" : "control-1";
+  const Report report = Operator{world, "bob"}.Replace(larger, other);
+  EXPECT_THAT(report.errors, HasSubstr(other + ": stop failed"));
+  EXPECT_THAT(report.errors, HasSubstr(resized + ": ssh: No route to host"));
+  Reach(larger);
+}
+
 TEST_F(CloudChange, AResizeIsFinishedAfterKills) {
   Begin();
   const spec::Spec larger = CloudFile({kLarger});

@@ -118,12 +118,18 @@ class MadeMachines final : public GivenHosts {
 // A clock that tells when its user waits.
 class WatchedClock final : public SimulatedClock {
  public:
-  using SimulatedClock::SimulatedClock;
+  explicit WatchedClock(World& world, const Host* host = nullptr)
+      : SimulatedClock(world, host), cloud_(world.cloud) {}
   void Sleep(Duration duration) override {
     if (on_wait) on_wait();
     SimulatedClock::Sleep(duration);
+    // What the cloud was told to do happens whether or not anyone asks after it.
+    if (cloud_ != nullptr) cloud_->api().Tick();
   }
   std::function<void()> on_wait;
+
+ private:
+  Cloud* cloud_;
 };
 
 // Whether it is sure to read back from JSON as it was written.
