@@ -375,5 +375,18 @@ TEST_F(AgentTest, ReachesTheApiServerWhereItListens) {
   EXPECT_EQ(Must(Ask(request))["status"].integer(), 201);
 }
 
+TEST_F(AgentTest, CleaningForgetsALockThatWasGivenBackAndKeepsOneThatIsHeld) {
+  const std::string lock = "/run/slipway/record-lock.json";
+  Put(lock, R"({"owner": "earlier", "description": "bob", "expiresMs": 0})");
+  ASSERT_OK(Reset());
+  EXPECT_EQ(Text(lock), "(absent)");
+
+  ASSERT_OK(Ask(model::Lock{.owner = "now", .description = "alice"}));
+  ASSERT_OK(Reset());
+  EXPECT_THAT(Text(lock), HasSubstr("alice"));
+  ASSERT_OK(Ask(model::Unlock{.owner = "now"}));
+  EXPECT_EQ(Text(lock), "(absent)");
+}
+
 }  // namespace
 }  // namespace slipway::node

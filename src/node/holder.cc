@@ -134,10 +134,16 @@ Status ReleaseLock(Files& files, const std::string& owner, const Context& contex
   TRY_ASSIGN(const auto guard, HostStore(files).Exclusive(context));
   HeldLock held = ReadLock(files);
   if (held.owner != owner) return {};
-  // It stays, so that a run which has slept learns that another came between.
+  // It stays beside a record, so that a run which has slept learns that another came between.
   held.expires_ms = 0;
-  return files.Write(LockPath(), doc::ToJson(doc::Encode(held)), 0600).ok() ? Status()
-                                                                            : files.Remove(LockPath());
+  const bool stays = files.Stat(HostStore::PathOf(HostStore::kRecord)).ok() &&
+                     files.Write(LockPath(), doc::ToJson(doc::Encode(held)), 0600).ok();
+  return stays ? Status() : files.Remove(LockPath());
+}
+
+Status ForgetReleasedLock(Files& files, const Context& context) {
+  TRY_ASSIGN(const auto guard, HostStore(files).Exclusive(context));
+  return ReadLock(files).expires_ms == 0 ? files.Remove(LockPath()) : Status();
 }
 
 Status StoreRecord(const System& system, const model::WriteRecord& request, const Context& context) {

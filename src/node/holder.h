@@ -8,6 +8,7 @@ namespace slipway::node {
 
 Result<model::Lock::Reply> TakeLock(Files& files, const model::Lock& request, const Context& context);
 Status ReleaseLock(Files& files, const std::string& owner, const Context& context);
+Status ForgetReleasedLock(Files& files, const Context& context);
 // Whether someone holds the lock just now.
 bool IsLocked(Files& files, const Context& context);
 Status DropKeys(Files& files, const model::DropKeys& request, const Context& context);

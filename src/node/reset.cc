@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "node/etcd_data.h"
+#include "node/holder.h"
 #include "node/host_store.h"
 #include "node/leftovers.h"
 #include "node/originals.h"
@@ -97,6 +98,7 @@ Status Reset(const System& system, const model::Reset& request, const Context& c
   // Keys that were set aside, and a mount that no component knows of, are left.
   const std::string signers(model::kSignerFolder);
   if (system.files.List(signers).ValueOr({signers}).empty()) TRY(system.files.Remove(signers));
+  TRY(ForgetReleasedLock(system.files, context));
   TRY(system.files.Remove(std::string(model::kConfigFolder)));
   TRY(system.files.Remove(std::string(model::kInstallFolder)));
   TRY_ASSIGN(const auto stored, ListOrNothing(system.files, model::kStateFolder));
