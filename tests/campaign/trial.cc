@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "campaign/misfortune.h"
 #include "campaign/verdict.h"
-#include "plan/chores.h"
 #include "sim/cluster_file.h"
 #include "sim/invariants.h"
 #include "sim/operator.h"
@@ -197,11 +196,7 @@ class Trial {
         return [host](const Operator& person, const spec::Spec& spec) { return person.Replace(spec, host); };
       }
       Announce("reboots", who + " reboots " + host);
-      return [host](const Operator& person, const spec::Spec& spec) {
-        return person.Chore(spec, [&](const model::Desired& desired, const model::Observed& observed) {
-          return plan::MakeRebootPlan(desired, observed, {host}, /*only_required=*/false);
-        });
-      };
+      return [host](const Operator& person, const spec::Spec& spec) { return person.Reboot(spec, host); };
     }
     if (choice < 5) {
       Announce("plain applies", who + " applies");

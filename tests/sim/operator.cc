@@ -14,6 +14,7 @@
 #include "node/pki/spread.h"
 #include "node/upkeep/upkeep.h"
 #include "observe/observe.h"
+#include "plan/chores.h"
 #include "plan/plan.h"
 #include "plan/rotation.h"
 #include "sim/cloud.h"
@@ -469,6 +470,12 @@ Report Operator::Rebuild(const spec::Spec& spec, const std::string& member) cons
 
 Report Operator::Chore(const spec::Spec& spec, const apply::Planner& planner) const {
   return Command(*this, spec).Do(apply::PrepareChore, planner);
+}
+
+Report Operator::Reboot(const spec::Spec& spec, const std::string& host) const {
+  return Chore(spec, [&](const model::Desired& desired, const model::Observed& observed) {
+    return plan::MakeRebootPlan(desired, observed, {host}, /*only_required=*/false);
+  });
 }
 
 Report Operator::Found(const spec::Spec& spec, const std::string& signers_key) const {

@@ -71,6 +71,7 @@ struct Operator {
   Report Restore(const spec::Spec& spec, const apply::BackupFile& backup) const;
   Report Rebuild(const spec::Spec& spec, const std::string& member) const;
   Report Chore(const spec::Spec& spec, const apply::Planner& planner) const;
+  Report Reboot(const spec::Spec& spec, const std::string& host) const;
   Report Destroy(const spec::Spec& spec) const;
   // As a signer does by itself, with provider boot.
   Report Found(const spec::Spec& spec, const std::string& signers_key) const;

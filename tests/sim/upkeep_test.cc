@@ -50,9 +50,7 @@ TEST_F(Upkeep, NoVoterIsRebootedIfAnotherFailsAsTheLockIsRenewed) {
     alice.meanwhile = [&](const model::Step& step) {
       if (step.action == Action::kReboot) world["cp-2"].power_cut_at = world["cp-2"].operations + operation;
     };
-    std::ignore = alice.Chore(file, [](const model::Desired& desired, const model::Observed& observed) {
-      return plan::MakeRebootPlan(desired, observed, {"cp-3"}, /*only_required=*/false);
-    });
+    std::ignore = alice.Reboot(file, "cp-3");
     ASSERT_THAT(world.history.violations, IsEmpty()) << operation;
   }
 }
