@@ -347,10 +347,11 @@ Result<model::Observed> ObserveOnce(const spec::Spec& spec, const World& world, 
   return observed;
 }
 
-bool HoldersDisagree(const model::Observed& observed) {
+bool DisagreesWithRecord(const model::Observed& observed) {
   if (!observed.record) return false;
   const std::vector<std::string> holders = observed.record->Holders();
   return std::ranges::any_of(observed.hosts, [&](const auto& entry) {
+    if (entry.second.presence == Presence::kAbsent) return observed.record->hosts.contains(entry.first);
     const std::optional<model::Record>& held = entry.second.report.record;
     return held ? held->stamp.OlderThan(observed.record->stamp)
                 : entry.second.presence == Presence::kPresent && Contains(holders, entry.first);
@@ -362,8 +363,10 @@ bool HoldersDisagree(const model::Observed& observed) {
 Result<model::Observed> Observe(const spec::Spec& spec, const World& world, Depth depth,
                                 const Context& context) {
   TRY_ASSIGN(model::Observed observed, ObserveOnce(spec, world, depth, context));
-  // Another apply may have run between two hosts' reports. The lock notices only one that runs after all.
-  if (depth == Depth::kCluster && HoldersDisagree(observed)) return ObserveOnce(spec, world, depth, context);
+  // Another apply may have run between the list of machines and a host's report, or between two reports. The
+  // lock notices only one that runs after all.
+  if (depth == Depth::kCluster && DisagreesWithRecord(observed))
+    return ObserveOnce(spec, world, depth, context);
   return observed;
 }
 

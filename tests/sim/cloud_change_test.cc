@@ -1,5 +1,4 @@
 // Changing a cluster on Hetzner Cloud, with the API up throughout.
-#include "plan/chores.h"
 #include "render/layout.h"
 #include "render/placement.h"
 #include "sim/cloud_story.h"
@@ -125,10 +124,7 @@ TEST_F(CloudChange, AResizeThatARebootHasOvertakenPowersNothingOff) {
   };
   alice.before_request = [&](const std::string& host) -> std::optional<Fault::Kind> {
     if (resized.empty() || reboots > 0 || host == "hetzner") return std::nullopt;
-    const auto reboot = [&](const model::Desired& desired, const model::Observed& observed) {
-      return plan::MakeRebootPlan(desired, observed, {resized}, /*only_required=*/false);
-    };
-    EXPECT_TRUE(Succeeds(Operator{world, "bob"}.Chore(larger, reboot)));
+    EXPECT_TRUE(Succeeds(Operator{world, "bob"}.Reboot(larger, resized)));
     reboots = world.history.reboots.size();
     return std::nullopt;
   };
@@ -149,6 +145,20 @@ TEST_F(CloudChange, AnOperatorWhoWakesDoesNotDeleteAServerThatHasJoinedAgain) {
   };
   EXPECT_THAT(alice.Apply(CloudFile({"pools: {control: {count: 1}}"})).errors, HasSubstr("plan again"));
   EXPECT_TRUE(IsWhole(world, CloudFile()));
+}
+
+TEST_F(CloudChange, AServerThatWasMadeAfterTheServersWereListedIsNotTakenToBeGone) {
+  Begin();
+  Console("DELETE", PathOf("servers", Server("workers-2")));
+  bool slept = false;
+  alice.before_request = [&](const std::string& host) -> std::optional<Fault::Kind> {
+    if (host != "hetzner" && !std::exchange(slept, true)) {
+      EXPECT_TRUE(Succeeds(Operator{world, "bob"}.Apply(CloudFile())));
+    }
+    return std::nullopt;
+  };
+  EXPECT_THAT(StepsOf(alice.Plan(CloudFile())), IsEmpty());
+  EXPECT_TRUE(slept);
 }
 
 TEST_F(CloudChange, NoHostIsTakenOutWhileAnOrderToShutAnotherDownIsOnItsWay) {
