@@ -161,7 +161,8 @@ void AddHostAilments(const World& world, const Host& host, std::vector<std::stri
   };
   if (host.Running(model::kApiProxy) != nullptr && std::ranges::none_of(world.hosts, is_known))
     ailments.push_back(host.name + " knows no API server that runs");
-  if (host.units.empty()) ailments.push_back(host.name + " runs nothing");
+  // One whose joining was cut short may have a kubelet, and nothing that keeps its certificates current.
+  if (!host.units.contains(model::kRenewer)) ailments.push_back(host.name + " has no renewer");
   for (const auto& [component, unit] : host.units) {
     // One that was uninstalled, or that only mounts a disk.
     if (unit.loaded.empty() || component.starts_with(model::kDiskPrefix)) continue;
@@ -348,8 +349,10 @@ std::vector<std::string> Ailments(const World& world) {
       std::ranges::count_if(world.etcds, [](const auto& entry) { return !entry.second.superseded; });
   if (clusters != 1) return {fmt::format("there are {} etcd clusters", clusters)};
   const EtcdCluster& etcd = world.Etcd();
-  if (CountLiveVoters(world, etcd) != etcd.members.size())
-    ailments.emplace_back("etcd has a member that does not vote");
+  for (const EtcdMember& member : etcd.members) {
+    if (member.learner || HostOfMember(world, member.id) == nullptr)
+      ailments.push_back("etcd has a member that does not vote, at " + member.peer_url);
+  }
   if (etcd.full) ailments.emplace_back("etcd is full");
   for (const auto& [name, host] : world.hosts) {
     const Process* member = host.Running(model::kEtcd);
