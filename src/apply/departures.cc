@@ -47,6 +47,14 @@ Status RemoveMember(Run& run, const model::Step& step, const Context& context) {
   return spare ? Status() : StopItems(run, step, context);
 }
 
+Status RemoveStrayLearner(Run& run, const std::string& id, const Context& context) {
+  TRY_ASSIGN(Witness witness, FindWitness(run, "", context));
+  const auto found = std::ranges::find(witness.view.members, id, &model::EtcdMember::id);
+  if (found == witness.view.members.end()) return {};
+  if (found->started) return Refused("that member has begun to run since the plan was made; plan again");
+  return witness.etcd.Remove(id, context);
+}
+
 }  // namespace
 
 Status StopComponents(Run& run, const model::Step& step, const Context& context) {
@@ -55,7 +63,9 @@ Status StopComponents(Run& run, const model::Step& step, const Context& context)
 
 Status LeaveEtcd(Run& run, const model::Step& step, const Context& context) {
   return Disrupt(run, step, model::kEtcd, context, [&] {
-    return run.Retry(step, kMembershipTimeout, context, [&] { return RemoveMember(run, step, context); });
+    return run.Retry(step, kMembershipTimeout, context, [&] {
+      return step.host ? RemoveMember(run, step, context) : RemoveStrayLearner(run, *step.target, context);
+    });
   });
 }
 

@@ -182,12 +182,24 @@ void WarnOfOlderServers(Draft& draft) {
   }
 }
 
+// It may be only SSH that does not get through.
+void WarnOfLastServer(Draft& draft, const Leaver& leaver) {
+  if (!leaver.Is(Role::kControlPlane) || !leaver.seen->unknown() ||
+      !draft.observed.HostsWithHealthy(model::kApiServer).empty())
+    return;
+  draft.plan.warnings.push_back(leaver.host.name +
+                                ": it does not answer, and no other API server is ready. If its own still "
+                                "runs, removing its etcd member "
+                                "takes the API down until another is");
+}
+
 }  // namespace
 
 void PlanDeadMembers(Draft& draft) {
   for (const Leaver& leaver : draft.leavers) {
-    if (leaver.is_dead_member())
-      draft.etcd_ready = Departure(draft, leaver).LeaveEtcd(draft.recorded + draft.etcd_ready);
+    if (!leaver.is_dead_member()) continue;
+    WarnOfLastServer(draft, leaver);
+    draft.etcd_ready = Departure(draft, leaver).LeaveEtcd(draft.recorded + draft.etcd_ready);
   }
 }
 

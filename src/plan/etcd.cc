@@ -86,6 +86,27 @@ Ids StartMembers(Draft& draft, const std::map<Standing, std::vector<const model:
   return awaited;
 }
 
+// An apply that was overtaken may have added one for a host that has left since.
+void PlanStrayLearners(Draft& draft) {
+  if (!draft.observed.etcd) return;
+  for (const model::EtcdMember& member : draft.observed.etcd->members) {
+    const auto is_its_host = [&](const auto& entry) {
+      return draft.observed.etcd->MemberAt(entry.second.host) == &member;
+    };
+    if (!member.learner || member.started || std::ranges::any_of(draft.desired.hosts, is_its_host) ||
+        std::ranges::any_of(draft.observed.record->hosts, is_its_host))
+      continue;
+    draft.etcd_ready = {
+        draft.plan.Add({.action = Action::kLeaveEtcd,
+                        .target = member.id,
+                        .impact = Impact::kLive,
+                        .reason = fmt::format(
+                            "the learner at {} is no host's, has never run, and keeps any other from joining",
+                            member.peer_url),
+                        .after = draft.recorded + draft.etcd_ready})};
+  }
+}
+
 Ids MarkFounded(Draft& draft, std::string reason) {
   return {draft.plan.Add({.action = Action::kMarkFounded,
                           .impact = Impact::kLive,
@@ -170,6 +191,7 @@ std::vector<model::Step> PlanEtcd(Draft& draft) {
   }
   draft.etcd_ready = seeds ? RestoreSeed(draft, restore->seed) : StartMembers(draft, hosts);
   PlanDeadMembers(draft);
+  if (!restore) PlanStrayLearners(draft);
 
   // etcd takes one learner at a time, so the one that it has goes first.
   std::ranges::stable_partition(outsiders, [&](const model::DesiredHost* host) {

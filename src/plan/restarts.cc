@@ -11,6 +11,8 @@ namespace {
 using model::Precondition;
 using model::Role;
 
+constexpr std::string_view kOutage = "; the API will be down meanwhile";
+
 bool IsRuntime(const model::Step& step) {
   return step.target == model::kKubelet || step.target == model::kContainerd;
 }
@@ -95,6 +97,19 @@ void WarnOfSilentNodes(Draft& draft, const std::string& server) {
   }
 }
 
+// An apply takes these leavers out of etcd before any restart, and a chore does not.
+std::vector<std::string> DeadVotersThatStay(const Draft& draft) {
+  std::vector<std::string> names;
+  for (const Leaver& leaver : draft.leavers) {
+    const auto removes = [&](const model::Step& step) {
+      return step.action == model::Action::kLeaveEtcd && step.host == leaver.host.name;
+    };
+    if (leaver.is_dead_member() && !leaver.member->learner && std::ranges::none_of(draft.plan.steps, removes))
+      names.push_back(leaver.host.name);
+  }
+  return names;
+}
+
 }  // namespace
 
 bool CanBeReady(const Draft& draft, const std::string& host) {
@@ -127,9 +142,10 @@ void Guard(Draft& draft, model::Step& step, std::vector<model::Step>& refusals) 
   std::vector<std::string> all = draft.desired.HostsWith(etcd ? Role::kEtcd : Role::kControlPlane);
   // Leavers go after the restarts, but their API servers count only while the proxies know them.
   if (etcd || !draft.late_proxies.empty()) all = all + draft.LeaversServing(*step.target);
+  if (etcd) all = all + DeadVotersThatStay(draft);
   const size_t needed = etcd ? model::MajorityOf(all.size()) : 1;
   if (all.size() <= needed) {
-    step.reason += "; the API will be down meanwhile";
+    if (!step.reason.ends_with(kOutage)) step.reason += kOutage;
     draft.plan.warnings.push_back(
         fmt::format("{}: restarting the only {} takes the API down until it is back", *step.host,
                     etcd ? "etcd member" : "API server"));

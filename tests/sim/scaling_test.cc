@@ -2,7 +2,6 @@
 #include "base/files.h"
 #include "doc/yaml.h"
 #include "observe/desire.h"
-#include "plan/chores.h"
 #include "plan/plan.h"
 #include "render/layout.h"
 #include "sim/etcd.h"
@@ -164,6 +163,20 @@ TEST_F(Scaling, ANodeThatCannotBeToldOfNewApiServersIsWarnedOf) {
   EXPECT_THAT(alice.Plan(file).plan.warnings, Not(warning));
   world["worker-1"].reachable = false;
   EXPECT_THAT(alice.Plan(file).plan.warnings, warning);
+}
+
+TEST_F(Scaling, ALearnerThatIsNoHostsMakesWayUnlessItHasRun) {
+  file = {.control = 1, .workers = 0};
+  world = Serving(file);
+  EtcdOf(world).members.push_back(
+      {.id = 0xabc, .peer_url = "https://10.0.9.9:2380", .name = "someones", .learner = true});
+  EXPECT_THAT(StepsOf(alice.Plan(file)), IsEmpty());
+  EtcdOf(world).members.back().name.clear();
+  file.control = 3;
+  AddGivenHosts(world, file);
+  const Report report = alice.Apply(file);
+  EXPECT_THAT(StepsOf(report, Action::kLeaveEtcd), ElementsAre(HasSubstr("https://10.0.9.9:2380")));
+  ExpectDone(report, file);
 }
 
 TEST_F(Scaling, EtcdOnHostsOfItsOwnShrinks) {
@@ -374,6 +387,33 @@ TEST_F(Shrinking, ALeavingMemberWhoseRestartWasCutShortCountsForTheQuorum) {
   ExpectDone(alice.Apply(exchanged), exchanged);
 }
 
+TEST_F(Shrinking, ASilentLeaverThatMayHaveTheLastApiServerIsWarnedOf) {
+  const auto warning = ::testing::Contains(HasSubstr("cp-1: it does not answer, and no other API server"));
+  const spec::Spec edited = WithoutTheFirst(file);
+  AddGivenHosts(world, edited);
+  world["cp-1"].reachable = false;
+  EXPECT_THAT(alice.Plan(edited).plan.warnings, Not(warning));
+  world["cp-1"].reachable = true;
+  file.control = 1;
+  ASSERT_FALSE(KilledBefore("cp-2/leave-etcd", world).Apply(file).ok());
+  world["cp-1"].reachable = false;
+  EXPECT_THAT(alice.Plan(edited).plan.warnings, warning);
+}
+
+TEST_F(Shrinking, ADeadLeaverCountsAgainstARebootUntilItsMemberIsRemoved) {
+  file.control = 1;
+  ASSERT_FALSE(KilledBefore("cp-2/leave-etcd", world).Apply(file).ok());
+  world.history.must_serve = false;
+  world.PowerOff(world["cp-2"]);
+  world.Settle();
+  EXPECT_THAT(alice.Reboot(file, "cp-1").errors, HasSubstr("because cp-2 does not answer"));
+  ASSERT_TRUE(Succeeds(alice.Apply(file)));
+  const Report report = alice.Reboot(file, "cp-1");
+  EXPECT_TRUE(Succeeds(report));
+  EXPECT_THAT(StepsOf(report, Action::kReboot),
+              ElementsAre("cp-1/reboot: it was asked for; the API will be down meanwhile"));
+}
+
 TEST_F(Shrinking, AMachineThatIsAnotherClustersNowIsNotTouched) {
   const Host other = RunningCluster({.control = 1, .workers = 2, .name = "other"})["worker-2"];
   world.Wipe(world["worker-2"]);
@@ -475,10 +515,7 @@ TEST_F(Replacing, NoOtherHostIsRebootedWhileTheRebuiltOnesApiServerHasNeverWorke
   const ClusterFile bad =
       file.With(fmt::format("apiServer: {{extraArgs: {{event-ttl: {}}}}}", kCrashingValue));
   ASSERT_FALSE(alice.Replace(bad, "cp-2").ok());
-  const auto reboot = [](const model::Desired& desired, const model::Observed& observed) {
-    return plan::MakeRebootPlan(desired, observed, {"cp-3"}, /*only_required=*/false);
-  };
-  EXPECT_THAT(alice.Chore(file, reboot).errors, HasSubstr("cp-2 was disrupted earlier"));
+  EXPECT_THAT(alice.Reboot(file, "cp-3").errors, HasSubstr("cp-2 was disrupted earlier"));
   ExpectDone(alice.Apply(file), file);
 }
 
@@ -523,12 +560,9 @@ TEST_F(Replacing, NoHostGoesOutWhileAnotherKnowsOnlyItsServer) {
     ASSERT_FALSE(KilledBefore(growth.cut_before, world).Apply(growth.to).ok());
     world.Settle();
     EXPECT_THAT(RefusalToReplace(growth.to, growth.host), HasSubstr(growth.complaint));
-    const auto reboot = [&](const model::Desired& desired, const model::Observed& observed) {
-      return plan::MakeRebootPlan(desired, observed, {growth.host}, /*only_required=*/false);
-    };
-    EXPECT_THAT(alice.Chore(growth.to, reboot).errors, HasSubstr(growth.complaint));
+    EXPECT_THAT(alice.Reboot(growth.to, growth.host).errors, HasSubstr(growth.complaint));
     ASSERT_TRUE(Succeeds(alice.Apply(growth.to)));
-    EXPECT_TRUE(Succeeds(alice.Chore(growth.to, reboot)));
+    EXPECT_TRUE(Succeeds(alice.Reboot(growth.to, growth.host)));
   }
 }
 
