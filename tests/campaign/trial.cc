@@ -120,7 +120,8 @@ class Trial {
     Operator person{.world = world_, .who = who, .order_seed = static_cast<unsigned>(dice_.Below(4))};
     const size_t edits = ++edits_;
     person.on_plan = [&](const model::Plan& plan) {
-      if (!plan.forbidden() && !plan.partial && edits > accepted_) {
+      // A reboot applies no edit, and so does not check it.
+      if (!plan.forbidden() && !plan.partial && edits > accepted_ && kind != "reboots") {
         accepted_ = edits;
         site_.wish = wish;
       }
