@@ -1,4 +1,6 @@
 // The order in which healthy services are restarted.
+#include <span>
+
 #include "base/text.h"
 #include "model/traits.h"
 #include "plan/draft.h"
@@ -110,6 +112,31 @@ std::vector<std::string> DeadVotersThatStay(const Draft& draft) {
   return names;
 }
 
+// Adds restarts that go from host to host, and returns them.
+Ids TakeTurns(Draft& draft, std::span<model::Step> steps, const Ids& start,
+              std::map<std::string, Ids>& unproven, std::vector<model::Step>& refusals) {
+  Ids added;
+  Turns turns(draft.desired, start);
+  for (model::Step& step : steps) {
+    Guard(draft, step, refusals);
+    step.after = step.after + turns.Before(draft.desired.hosts.at(*step.host).host) + unproven[*step.target];
+    // An API server that knows only this member of etcd goes down with it.
+    if (step.target == model::kApiServer || step.target == model::kEtcd)
+      step.after = step.after + draft.proxies_updated;
+    added.push_back(draft.plan.Add(step));
+    Ids last{added.back()};
+    if (IsRuntime(step) && CanBeReady(draft, *step.host)) {
+      last = {draft.plan.Add({.action = model::Action::kAwaitNode,
+                              .host = step.host,
+                              .target = step.target,
+                              .reason = "it must be Ready before the next host is touched",
+                              .after = last})};
+    }
+    turns.Done(last);
+  }
+  return added;
+}
+
 }  // namespace
 
 bool CanBeReady(const Draft& draft, const std::string& host) {
@@ -202,23 +229,12 @@ std::vector<model::Step> PlanRestarts(Draft& draft) {
   const Ids repairs = draft.etcd_ready + draft.AllBringingUp(model::kEtcd) +
                       draft.AllBringingUp(model::kApiServer) + draft.before_restarts;
   std::map<std::string, Ids> unproven = UnprovenHosts(draft, steps);
-  Turns turns(draft.desired, repairs);
-  for (model::Step& step : steps) {
-    Guard(draft, step, refusals);
-    step.after = step.after + turns.Before(draft.desired.hosts.at(*step.host).host) + unproven[*step.target];
-    // An API server that knows only this member of etcd goes down with it.
-    if (step.target == model::kApiServer || step.target == model::kEtcd)
-      step.after = step.after + draft.proxies_updated;
-    Ids last{draft.plan.Add(step)};
-    if (IsRuntime(step) && CanBeReady(draft, *step.host)) {
-      last = {draft.plan.Add({.action = model::Action::kAwaitNode,
-                              .host = step.host,
-                              .target = step.target,
-                              .reason = "it must be Ready before the next host is touched",
-                              .after = last})};
-    }
-    turns.Done(last);
-  }
+  // Like those that need only an update, these must know the new API servers before an old one restarts.
+  const auto rest = std::ranges::stable_partition(steps, [&](const model::Step& step) {
+    return step.target == model::kApiProxy && Contains(step.settings, "pools") && !draft.proxies_wait;
+  });
+  const Ids told = TakeTurns(draft, {steps.begin(), rest.begin()}, repairs, unproven, refusals);
+  TakeTurns(draft, rest, repairs + told, unproven, refusals);
   return refusals;
 }
 

@@ -154,6 +154,19 @@ TEST_F(Scaling, TheFirstMemberRestartsOnlyOnceNoApiServerNeedsIt) {
   }
 }
 
+TEST_F(Scaling, AProxyThatMustRestartLearnsOfNewApiServersBeforeTheFirstRestarts) {
+  file = {.control = 1, .workers = 1};
+  world = Serving(file);
+  Disk& disk = world["worker-1"].disk;
+  const std::string unit = "/etc/systemd/system/slipway-proxy.service";
+  disk.Write(unit, disk.Text(unit) + "# edited\n");
+  file.control = 3;
+  AddGivenHosts(world, file);
+  const Report report = alice.Apply(file);
+  EXPECT_THAT(report.stopped, ElementsAre("worker-1/slipway-proxy", "cp-1/kube-apiserver"));
+  ExpectDone(report, file);
+}
+
 TEST_F(Scaling, ANodeThatCannotBeToldOfNewApiServersIsWarnedOf) {
   file = {.control = 1, .workers = 1};
   world = Serving(file);
