@@ -189,8 +189,7 @@ void WarnOfLastServer(Draft& draft, const Leaver& leaver) {
     return;
   draft.plan.warnings.push_back(leaver.host.name +
                                 ": it does not answer, and no other API server is ready. If its own still "
-                                "runs, removing its etcd member "
-                                "takes the API down until another is");
+                                "runs, removing its etcd member takes the API down until another is");
 }
 
 }  // namespace

@@ -88,7 +88,7 @@ Ids StartMembers(Draft& draft, const std::map<Standing, std::vector<const model:
 
 // An apply that was overtaken may have added one for a host that has left since.
 void PlanStrayLearners(Draft& draft) {
-  if (!draft.observed.etcd) return;
+  if (!draft.observed.etcd || !draft.observed.record) return;
   for (const model::EtcdMember& member : draft.observed.etcd->members) {
     const auto is_its_host = [&](const auto& entry) {
       return draft.observed.etcd->MemberAt(entry.second.host) == &member;
