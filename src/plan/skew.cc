@@ -56,11 +56,22 @@ std::optional<Version> KubeletVersion(const model::Observed& observed, const std
   return version.ok() ? std::optional(*version) : std::nullopt;
 }
 
+bool LeavesRecordedMinor(const model::Observed& observed, const Version& target) {
+  const std::optional<model::Record>& record = observed.record;
+  if (!record || record->restore || !record->catalog.versions.contains("kubernetes")) return false;
+  return Minor(Version::Parse(record->catalog.versions.at("kubernetes")).ValueOr(target)) != Minor(target);
+}
+
 void CheckKubernetes(const model::Desired& desired, const model::Observed& observed,
                      std::vector<Step>& refusals) {
   const std::optional<VersionSpan> servers = SpanOf(observed, model::kApiServer);
   const Version target = TargetVersion(desired, "kubernetes");
-  if (!servers) return;
+  if (!servers) {
+    // The only ones may be on hosts that do not answer.
+    if (LeavesRecordedMinor(observed, target))
+      RequireAll(desired, observed, model::Role::kControlPlane, "kubernetes", refusals);
+    return;
+  }
   if (IsDowngrade(*servers, target))
     return refusals.push_back(Downgrade("kubernetes", "Kubernetes", servers->newest, target));
   if (servers->oldest.minor == target.minor || observed.replaced) return;

@@ -247,6 +247,18 @@ TEST_F(Upgrade, WhatUpstreamDoesNotSupportIsRefused) {
   EXPECT_THAT(RefusalOf(file.With("etcd: {version: 3.6.5}")), HasSubstr("First apply 3.5.32"));
 }
 
+TEST_F(Upgrade, IsRefusedWhileTheOnlyApiServerIsOnAHostThatDoesNotAnswer) {
+  file.control = 1;
+  Create(Kubernetes("1.33.4"));
+  file.control = 3;
+  AddGivenHosts(world, file);
+  alice.fault = Fault{.kind = Fault::Kind::kKillBefore, .within = Action::kJoinEtcd};
+  ASSERT_FALSE(alice.Apply(file.With(Kubernetes("1.33.4"))).ok());
+  alice.fault.reset();
+  world.hosts.at("cp-1").reachable = false;
+  EXPECT_THAT(RefusalOf(file.With(Kubernetes("1.34.3"))), HasSubstr("must reach every such host"));
+}
+
 TEST_F(Upgrade, EtcdGoesOneMemberAtATimeAfterABackup) {
   Create("etcd: {version: 3.5.32}");
   world.history.must_serve = true;
