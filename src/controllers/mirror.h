@@ -6,6 +6,7 @@
 
 #include "controllers/api.h"
 #include "controllers/backoff.h"
+#include "controllers/list_watch.h"
 
 namespace slipway::controllers {
 
@@ -42,9 +43,7 @@ class Mirror {
 
  private:
   Status List(const Context& context);
-  Status Watch(Duration period, const Context& context);
-  Status TakeEvents(std::string& pending);
-  Status Take(const doc::Value& event);
+  void Take(const Change& change);
 
   Api& api_;
   const Collection collection_;

@@ -30,10 +30,6 @@ class NodeWatch {
 
  private:
   Status List(const Context& context);
-  Status Watch(Duration period, const Context& context);
-  Status TakeEvents(std::string& pending);
-  // Whether a Peer changed.
-  Result<bool> Apply(const doc::Value& event);
 
   ApiStream api_;
   std::function<void(const Peers&)> changed_;

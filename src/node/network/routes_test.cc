@@ -250,6 +250,8 @@ TEST_F(NodeWatchTest, TellsOnlyOfEventsThatMatterAndResumesFromTheLast) {
 TEST_F(NodeWatchTest, ListsAgainWhenItsPlaceIsLost) {
   for (const net::HttpResponse& lost :
        std::vector<net::HttpResponse>{{410},
+                                      {504},  // After a restore, our version is too new.
+
                                       {200, {}, Event("ERROR", R"({"code":410,"message":"too old"})")},
                                       {200, {}, "nonsense\n"}}) {
     ASSERT_OK(Follow({Page(Node("a", 1))}));
