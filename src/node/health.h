@@ -13,6 +13,10 @@ Result<model::Http::Reply> SendAsHost(const System& system, const model::Values&
 Status Probe(const System& system, const model::Values& values, const model::Probe& probe,
              const Context& context);
 
+// How long a changed service must stay healthy. The kubelet, for one, says that it is healthy before it has
+// read the settings that it may exit on.
+inline constexpr Duration kTrial = 10s;
+
 // Waits until one run of the component's service has been healthy for `steady`, and gives up early if it
 // keeps exiting.
 Status AwaitHealthy(const System& system, const model::Values& values, const model::Component& component,

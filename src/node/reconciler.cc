@@ -19,8 +19,6 @@ namespace {
 // Enough to stop a service, wait for it, and do both again to put it back.
 constexpr Duration kLongestChange = 12min;
 
-// The kubelet, for one, says that it is healthy before it has read the settings that it may exit on.
-constexpr Duration kTrial = 10s;
 // A user's service has no probe, so only staying up for a moment tells that it works.
 constexpr Duration kFirstTrial = 2s;
 constexpr Duration kLongestUpset = 90s;

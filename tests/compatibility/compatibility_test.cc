@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "compatibility/set.h"
 #include "crypto/digest.h"
+#include "node/adoption/takeover_note.h"
 #include "node/formatting_note.h"
 #include "node/given.h"
 #include "node/host_store.h"
@@ -11,6 +12,7 @@
 #include "node/pki/identity.h"
 #include "node/pki/peer_service.h"
 #include "node/upkeep/reboot_note.h"
+#include "render/boot_configs.h"
 #include "sim/host_system.h"
 #include "sim/story.h"
 #include "spec/catalog.h"
@@ -52,7 +54,7 @@ doc::Value Reread(node::Files& files, const std::string& path) {
   return doc::Encode(Must(HostStore(files).Load<T>(path)));
 }
 
-// By name under the state folder. One that ends in a slash stands for all in that folder.
+// By path, or by name under the state folder. One that ends in a slash stands for all in that folder.
 const std::map<std::string, doc::Value (*)(node::Files&, const std::string&)> kReaders{
     {"record.json", Reread<model::Record>},
     {"permit.json", Reread<model::Permit>},
@@ -67,6 +69,9 @@ const std::map<std::string, doc::Value (*)(node::Files&, const std::string&)> kR
     {"backups.json", Reread<model::BackupNote>},
     {"reboot.json", Reread<node::RebootNote>},
     {"verified.json", Reread<node::StoredMap>},
+    {"takeover.json", Reread<node::TakeoverNote>},
+    {"/etc/slipway-boot/config.json", Reread<model::BootConfig>},
+    {"/etc/slipway-boot/first-signer.json", Reread<model::FirstSigner>},
 };
 
 class Release : public ::testing::TestWithParam<std::string> {
@@ -162,6 +167,20 @@ TEST_P(Release, AgentFindsItsStateWhereThatReleaseLeftIt) {
   EXPECT_THAT(given.begin()->second, ::testing::HasSubstr(kPassword));
   EXPECT_EQ(Must(node::LoadOriginals(files)).files.at("/etc/motd").content, Base64("From the image\n"));
   EXPECT_NE(Must(HostStore(files).Values()), Must(HostStore(files).StoredValues())) << "no CA is prolonged";
+}
+
+TEST_P(Release, BootConfigsTokenStillAdmitsItsHost) {
+  Lay(kFirstBoot);
+  const auto config = Must(HostStore(files).Load<model::BootConfig>(model::kBootConfigFile));
+  const auto first = Must(HostStore(files).Load<model::FirstSigner>(model::kFirstSignerFile));
+  ASSERT_TRUE(config && first);
+  EXPECT_TRUE(model::IsTokenFor(config->token, model::HostClaim(kHost), first->token_key));
+
+  const doc::Value stored = Must(doc::ParseJson(Text(kBootKeysFile)));
+  auto keys = Must(doc::Decode<render::BootKeys>(stored));
+  ASSERT_OK(render::BootConfigs(sim::SpecOf(first->file), render::BootFormat::kIgnition, "", keys));
+  EXPECT_THAT(Lost(stored, doc::Encode(keys)), IsEmpty());
+  EXPECT_THAT(keys.tokens, ElementsAre(::testing::Pair(model::HostClaim(kHost), config->token)));
 }
 
 TEST_P(Release, AddonsNoteIsReadWhole) {

@@ -9,13 +9,17 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "compatibility/set.h"
+#include "crypto/digest.h"
 #include "crypto/library.h"
 #include "doc/json.h"
 #include "model/paths.h"
+#include "node/adoption/takeover_note.h"
 #include "node/host_store.h"
 #include "plan/addon_notes.h"
+#include "render/boot_configs.h"
 #include "render/versions.h"
 #include "sim/cluster_file.h"
+#include "sim/kubeadm.h"
 #include "sim/operator.h"
 #include "spec/catalog.h"
 #include "spec/starter.h"
@@ -68,6 +72,17 @@ addons:
     manifests: "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: page}}, data: {{text: kept}}}}"
 )";
 
+constexpr const char* kBootFile = R"(apiVersion: slipway/v1
+name: kept
+machines: {provider: boot}
+pools:
+  all: {roles: [control-plane, etcd, worker], hosts: [{name: cp-3, address: 192.0.2.13}]}
+containerd:
+  credentials: [{host: mirror.example, username: puller, password: {env: SLIPWAY_TEST_PASSWORD}}]
+os:
+  files: [{path: /etc/motd, content: "A host of the cluster\n"}]
+)";
+
 template <class T>
 void Check(const Result<T>& result) {
   if (!result.ok()) throw std::runtime_error(result.error().message);
@@ -97,6 +112,8 @@ class Keeper {
     Age();
     KeepHostAtRest();
     KeepMoments();
+    KeepFirstBoot();
+    KeepTakeover();
   }
 
  private:
@@ -207,6 +224,33 @@ class Keeper {
         "restoring", "record.json",
         [&](World& world) { Operator{world}.Restore(spec, {folder_ + "/" + kBackupFile, {key_}}); },
         has("restore"));
+  }
+
+  void KeepFirstBoot() const {
+    render::BootKeys keys;
+    const auto configs = Checked(
+        render::BootConfigs(sim::SpecOf(kBootFile), render::BootFormat::kIgnition, crypto::Sha256(""), keys));
+    Keep(kBootKeysFile, doc::ToPrettyJson(doc::Encode(keys)));
+    const doc::Value config = Checked(doc::ParseJson(configs.at(fmt::format("hosts/{}.ign", kHost))));
+    for (const doc::Value& file : config["storage"]["files"].list()) {
+      const std::string& path = file["path"].text();
+      if (path != model::kBootConfigFile && path != model::kFirstSignerFile) continue;
+      Keep(fmt::format("{}/{}{}", kHostFolder, kFirstBoot, path),
+           DecodeBase64(Split(file["contents"]["source"].text(), ',').at(1)).value_or(""));
+    }
+  }
+
+  void KeepTakeover() {
+    sim::ClusterFile file{.workers = 1};
+    file = file.With(fmt::format("backup: {{recipients: [{}]}}", key_.recipient().ToString()));
+    world_ = World();
+    world_.backup_folder = backups_.PathOf("");
+    sim::AddGivenHosts(world_, file);
+    Check(Operator{world_}.Apply(file));
+    file = file.With("network: {plugin: none}").With("id: " + sim::HandToKubeadm(world_));
+    KeepCutShort(
+        "taking-over", std::string(node::kTakeoverNoteFile),
+        [&](World& world) { Operator{world}.Apply(file); }, std::mem_fn(&doc::Value::is_map));
   }
 
   const std::string folder_;

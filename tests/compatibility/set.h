@@ -20,10 +20,12 @@ inline constexpr const char* kBackupFile = "backup.tar.age";
 inline constexpr const char* kManifestFile = "backup-manifest.json";
 inline constexpr const char* kBackupKeyFile = "throwaway-age-key.txt";
 inline constexpr const char* kAddonNoteFile = "addon-note.json";
+inline constexpr const char* kBootKeysFile = "boot-keys.json";  // What boot configs were made with.
 // In it, a folder for each moment stands for the root of a host. The one at rest is whole, and each of the
-// others has only the files that were different.
+// others has only the files that were different. Those of a first boot and a takeover are other clusters'.
 inline constexpr const char* kHostFolder = "host";
 inline constexpr const char* kAtRest = "at-rest";
+inline constexpr const char* kFirstBoot = "first-boot";
 inline constexpr const char* kHost = "cp-3";
 
 inline constexpr const char* kUsersObject = "/api/v1/namespaces/default/configmaps/precious";

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "node/adoption/programs.h"
+#include "node/adoption/takeover_note.h"
 #include "node/health.h"
 #include "node/host_store.h"
 #include "node/inspect.h"
@@ -14,42 +15,13 @@
 namespace slipway::node {
 namespace {
 
-constexpr std::string_view kNoteFile = "takeover.json";
 // In the state folder, for people: a copy of each file that was set aside, under its own path.
 constexpr std::string_view kCopyFolder = "kubeadm";
 constexpr Duration kLongestChange = 18min;
 constexpr Duration kLongestPodStop = 2min;
 // For the requests that an API server has when it closes its port, which still need their etcd.
 constexpr Duration kLastRequests = 5s;
-// The kubelet says that it is healthy before it has read the settings that it may exit on.
-constexpr Duration kTrial = 10s;
 constexpr std::string_view kEmptyDropIn = "# Slipway runs this unit, and keeps this drop-in empty.\n";
-
-// What stood in one component's place.
-struct Predecessor {
-  std::string component;
-  std::string manifest;  // If it was a static pod.
-  bool was_unit = false;
-  std::vector<std::string> drop_ins;
-  std::map<std::string, OriginalFile> files;  // Those, and the unit's file and links.
-
-  static void Fields(auto& self, auto&& field) {
-    field("component", self.component), field("manifest", self.manifest), field("wasUnit", self.was_unit);
-    field("dropIns", self.drop_ins), field("files", self.files);
-  }
-};
-
-struct Note {
-  static constexpr int kFormat = 1;
-
-  int format = kFormat;
-  std::vector<Predecessor> parts;  // In the order of their takeover.
-  int api_port = 0;
-
-  static void Fields(auto& self, auto&& field) {
-    field("format", self.format), field("parts", self.parts), field("apiPort", self.api_port);
-  }
-};
 
 // One in /etc hides a package's of the same name, whenever the package brings that back.
 Result<std::vector<std::string>> DropInsOf(Files& files, const std::string& unit) {
@@ -63,11 +35,11 @@ Result<std::vector<std::string>> DropInsOf(Files& files, const std::string& unit
   return std::vector(paths.begin(), paths.end());
 }
 
-Result<Note> TakeNote(const System& system, const std::vector<model::Component>& components,
-                      const Context& context) {
+Result<TakeoverNote> TakeNote(const System& system, const std::vector<model::Component>& components,
+                              const Context& context) {
   Files& files = system.files;
   TRY_ASSIGN(const model::InheritedHost host, FindPrograms(files));
-  Note note;
+  TakeoverNote note;
   for (const model::Component& component : components) {
     Predecessor& part = note.parts.emplace_back(Predecessor{.component = component.name});
     if (const model::InheritedProgram* program = host.Find(component.name)) {
@@ -92,13 +64,13 @@ Result<Note> TakeNote(const System& system, const std::vector<model::Component>&
                                    DecodeBase64(*original.content).value_or("")));
     }
   }
-  TRY(HostStore(files).Save(kNoteFile, note));
+  TRY(HostStore(files).Save(kTakeoverNoteFile, note));
   return note;
 }
 
 class Takeover {
  public:
-  Takeover(const System& system, Note note, const std::optional<model::Detour>& detour)
+  Takeover(const System& system, TakeoverNote note, const std::optional<model::Detour>& detour)
       : system_(system), store_(system.files), note_(std::move(note)), detour_(detour) {}
 
   Status Forward(const model::TakeOver& request, const Context& context) {
@@ -145,7 +117,7 @@ class Takeover {
       if (!part->manifest.empty() && !system_.files.Stat(part->manifest).ok())
         attempt(PutBack(system_.files, part->manifest, part->files.at(part->manifest)));
     }
-    if (problems.empty() && attempt(system_.files.Remove(HostStore::PathOf(kNoteFile))))
+    if (problems.empty() && attempt(system_.files.Remove(HostStore::PathOf(kTakeoverNoteFile))))
       attempt(system_.files.Remove(HostStore::PathOf(kCopyFolder)));
     if (note_.api_port != 0) attempt(AwaitKubeadmsServer(context));
     if (detoured) attempt(SetDetour(false, context));
@@ -232,29 +204,30 @@ class Takeover {
 
   const System& system_;
   HostStore store_;
-  Note note_;
+  TakeoverNote note_;
   const std::optional<model::Detour>& detour_;
 };
 
 // With the lock that the caller must keep.
-Result<std::pair<std::unique_ptr<Guard>, std::optional<Note>>> Begin(Files& files, const model::Stamp& stamp,
-                                                                     const Context& context) {
+Result<std::pair<std::unique_ptr<Guard>, std::optional<TakeoverNote>>> Begin(Files& files,
+                                                                             const model::Stamp& stamp,
+                                                                             const Context& context) {
   TRY_ASSIGN(auto guard, files.Lock("takeover", context).Within("an earlier takeover is still at work"));
   HostStore store(files);
   TRY(store.Admit(stamp, context));
-  TRY_ASSIGN(auto note, store.Load<Note>(kNoteFile));
+  TRY_ASSIGN(auto note, store.Load<TakeoverNote>(kTakeoverNoteFile));
   if (note || !TakeoverHasBegun(files)) return std::pair(std::move(guard), std::move(note));
   return Refused("{} is damaged. Put the files in {} back by hand, and remove it",
-                 HostStore::PathOf(kNoteFile), HostStore::PathOf(kCopyFolder));
+                 HostStore::PathOf(kTakeoverNoteFile), HostStore::PathOf(kCopyFolder));
 }
 
 }  // namespace
 
-bool TakeoverHasBegun(Files& files) { return files.Stat(HostStore::PathOf(kNoteFile)).ok(); }
+bool TakeoverHasBegun(Files& files) { return files.Stat(HostStore::PathOf(kTakeoverNoteFile)).ok(); }
 
 Status TakeOver(const System& system, const model::TakeOver& request, const Context& context) {
   TRY_ASSIGN(auto begun, Begin(system.files, request.stamp, context));
-  std::optional<Note>& note = begun.second;
+  std::optional<TakeoverNote>& note = begun.second;
   if (!note) {
     TRY_ASSIGN(note, TakeNote(system, request.components, context));
   }
