@@ -5,50 +5,13 @@
 #include "base/percent.h"
 #include "base/text.h"
 #include "doc/json.h"
+#include "net/challenge.h"
 
 namespace slipway::clients {
 namespace {
 
 constexpr size_t kMaxTokenResponse = size_t{1} << 20;
 constexpr size_t kMaxQuotedError = 200;
-
-using Parameters = std::map<std::string, std::string>;
-
-// Splits at the commas that are outside quotes, and takes the quotes off.
-std::vector<std::string> Items(std::string_view header) {
-  std::vector<std::string> items(1);
-  bool quoted = false;
-  for (size_t i = 0; i < header.size(); ++i) {
-    if (header[i] == '"') {
-      quoted = !quoted;
-    } else if (header[i] == ',' && !quoted) {
-      items.emplace_back();
-    } else {
-      if (quoted && header[i] == '\\' && i + 1 < header.size()) ++i;
-      items.back() += header[i];
-    }
-  }
-  return items;
-}
-
-// By scheme, in lower case. One header may hold several: `Basic realm="a", Bearer realm="b",service=c`.
-std::map<std::string, Parameters> ParseChallenges(const net::HttpHeaders& headers) {
-  std::map<std::string, Parameters> challenges;
-  for (const auto& [name, value] : headers) {
-    if (Lower(name) != "www-authenticate") continue;
-    std::string scheme;
-    for (const std::string& item : Items(value)) {
-      const size_t equals = item.find('=');
-      const bool has_value = equals != std::string::npos;
-      const std::vector<std::string> words = Words(Lower(item.substr(0, equals)));
-      if (words.empty()) continue;
-      if (words.size() > 1 || !has_value) scheme = words.front();
-      Parameters& parameters = challenges[scheme];
-      if (has_value) parameters[words.back()] = Trim(item.substr(equals + 1));
-    }
-  }
-  return challenges;
-}
 
 bool SameOrigin(const net::Url& one, const net::Url& other) {
   return one.origin == other.origin && one.https == other.https;
@@ -120,9 +83,9 @@ Result<net::HttpResponse> Repository::Send(const net::Url& url, const net::HttpR
 }
 
 Status Repository::LogIn(const net::HttpHeaders& challenges, const Context& context) {
-  std::map<std::string, Parameters> offered = ParseChallenges(challenges);
+  std::map<std::string, net::ChallengeParameters> offered = net::ParseChallenges(challenges);
   if (offered.contains("bearer")) {
-    Parameters& bearer = offered.at("bearer");
+    net::ChallengeParameters& bearer = offered.at("bearer");
     TRY_ASSIGN(const std::string token,
                FetchToken(bearer["realm"], bearer["service"], context).Within("cannot get a token"));
     authorization_ = "Bearer " + token;

@@ -22,14 +22,6 @@ std::string Page(std::string_view status, std::string_view text) {
       status, text.size() + 1, text);
 }
 
-// The query of a GET of the callback, and otherwise nothing.
-net::Form CallbackQuery(const std::string& head) {
-  const std::vector<std::string> words = Words(head.substr(0, head.find('\r')));
-  const std::string start = std::string(kCallbackPath) + "?";
-  if (words.size() != 3 || words[0] != "GET" || !words[1].starts_with(start)) return {};
-  return net::ParseForm(words[1].substr(start.size()));
-}
-
 class Attempt {
  public:
   Attempt(const Issuer& issuer, int port)
@@ -96,6 +88,13 @@ class Attempt {
 };
 
 }  // namespace
+
+net::Form CallbackQuery(const std::string& head) {
+  const std::vector<std::string> words = Words(head.substr(0, head.find('\r')));
+  const std::string start = std::string(kCallbackPath) + "?";
+  if (words.size() != 3 || words[0] != "GET" || !words[1].starts_with(start)) return {};
+  return net::ParseForm(words[1].substr(start.size()));
+}
 
 Result<Tokens> LogInWithBrowser(const Issuer& issuer, int port, const Invite& invite,
                                 const Context& context) {

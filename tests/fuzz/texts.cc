@@ -19,15 +19,20 @@
 #include "fuzz/files.h"
 #include "fuzz/kept_host.h"
 #include "fuzz/target.h"
+#include "login/flows.h"
 #include "login/id_token.h"
 #include "model/projects.h"
+#include "net/challenge.h"
 #include "net/form.h"
 #include "net/response_parser.h"
 #include "net/url.h"
+#include "node/address/heartbeat_socket.h"
 #include "node/adoption/runtime_config.h"
 #include "node/boot/trust.h"
 #include "node/etcd_data.h"
 #include "node/network/netlink_message.h"
+#include "node/network/socket_address.h"
+#include "node/network/wireguard.h"
 #include "spec/htpasswd.h"
 #include "spec/load.h"
 #include "spec/manifests.h"
@@ -171,6 +176,40 @@ bool ReadNetlink(Text bytes) {
   return !node::wire::Elements(bytes).empty() && node::wire::Attributes(bytes).Address(1);
 }
 
+bool ReadChallenge(Text header) {
+  return net::ParseChallenges({{"WWW-Authenticate", std::string(header)}})["bearer"].contains("realm");
+}
+bool ReadCallback(Text head) { return login::CallbackQuery(std::string(head)).contains("state"); }
+
+IpAddress SomeAddress() { return Must(IpAddress::Parse("192.0.2.1")); }
+
+bool ReadHeartbeat(Text bytes) {
+  const std::optional<node::Heartbeat> read = node::DecodeHeartbeat(bytes, SomeAddress());
+  if (!read) return false;
+  Require(node::DecodeHeartbeat(node::EncodeHeartbeat(*read, SomeAddress()), SomeAddress()) == read,
+          "a heartbeat can be read back");
+  return true;
+}
+
+bool ReadSocketAddress(Text bytes) {
+  const auto read = node::ParseSocketAddress(bytes);
+  Require(!read || node::ParseSocketAddress(node::SocketAddress(read->first, read->second)) == read,
+          "a socket's address can be read back");
+  return read.has_value();
+}
+
+bool ReadWireGuardDevice(Text bytes) {
+  node::WireGuardDevice device;
+  node::DecodeDevice(bytes, device);
+  return !device.peers.empty();
+}
+
+std::string WireGuardSeed() {
+  node::WireGuardPeers peers;
+  peers[std::string(32, 'k')] = {SomeAddress(), 51820, {Must(IpRange::Parse("10.0.0.0/24"))}};
+  return node::EncodePeerChanges({}, peers).at(0);
+}
+
 struct Parser {
   bool (*read)(Text);
   std::string seed;
@@ -209,6 +248,11 @@ std::vector<Parser> MakeParsers() {
           {ReadToml, "[plugins.\"cri\"]\n  a = [\"b\", 'c'] # d\n"},
           {ReadWal, DecodeHex("02000000000000000804080000000000000008011a0408011002").value_or("")},
           {ReadNetlink, node::wire::Attribute(1, "abcd")},
+          {ReadWireGuardDevice, WireGuardSeed()},
+          {ReadSocketAddress, node::SocketAddress(SomeAddress(), 443)},
+          {ReadHeartbeat, node::EncodeHeartbeat({}, SomeAddress())},
+          {ReadChallenge, R"(Basic realm="a,\"b", Bearer realm="https://a.test/token",service=c)"},
+          {ReadCallback, "GET /callback?code=a&state=b%20c HTTP/1.1\r\n\r\n"},
           {ReadWebhookRequest, "POST /defaults?timeout=9s HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}"},
           {ReadAnnouncement, doc::ToJson(doc::Encode(Door::Only().welcome))},
           {Parses<clients::ArtifactIndex::Parse>,

@@ -22,16 +22,6 @@ constexpr int kMostAtOnce = 1024;
 
 std::string Prefix(const IpAddress& subject) { return std::string(kMark) + subject.Bytes(); }
 
-std::optional<Heartbeat> Decode(std::string_view bytes, const std::string& prefix) {
-  if (!bytes.starts_with(prefix) || bytes.size() < prefix.size() + 5) return std::nullopt;
-  bytes.remove_prefix(prefix.size());
-  const int health = static_cast<std::uint8_t>(bytes[0]);
-  if (health > static_cast<int>(ApiHealth::kReady)) return std::nullopt;
-  const auto epoch = static_cast<std::uint16_t>(static_cast<std::uint8_t>(bytes[3]) << 8 |
-                                                static_cast<std::uint8_t>(bytes[4]));
-  return Heartbeat{static_cast<ApiHealth>(health), bytes[1] != 0, bytes[2] != 0, epoch};
-}
-
 // The socket asks for no other control message.
 int HopLimitOf(const msghdr& message) {
   int hops = 0;
@@ -40,6 +30,23 @@ int HopLimitOf(const msghdr& message) {
 }
 
 }  // namespace
+
+std::string EncodeHeartbeat(const Heartbeat& heartbeat, const IpAddress& subject) {
+  return Prefix(subject) + static_cast<char>(heartbeat.health) + static_cast<char>(heartbeat.stands) +
+         static_cast<char>(heartbeat.holds) + static_cast<char>(heartbeat.epoch >> 8) +
+         static_cast<char>(heartbeat.epoch);
+}
+
+std::optional<Heartbeat> DecodeHeartbeat(std::string_view bytes, const IpAddress& subject) {
+  const std::string prefix = Prefix(subject);
+  if (!bytes.starts_with(prefix) || bytes.size() < prefix.size() + 5) return std::nullopt;
+  bytes.remove_prefix(prefix.size());
+  const int health = static_cast<std::uint8_t>(bytes[0]);
+  if (health > static_cast<int>(ApiHealth::kReady)) return std::nullopt;
+  const auto epoch = static_cast<std::uint16_t>(static_cast<std::uint8_t>(bytes[3]) << 8 |
+                                                static_cast<std::uint8_t>(bytes[4]));
+  return Heartbeat{static_cast<ApiHealth>(health), bytes[1] != 0, bytes[2] != 0, epoch};
+}
 
 Result<HeartbeatSocket> HeartbeatSocket::Open(const IpAddress& own, const IpAddress& subject) {
   const bool v6 = own.is_v6();
@@ -60,9 +67,7 @@ Result<HeartbeatSocket> HeartbeatSocket::Open(const IpAddress& own, const IpAddr
 }
 
 Status HeartbeatSocket::Send(const IpAddress& peer, const Heartbeat& heartbeat) const {
-  const std::string bytes = Prefix(subject_) + static_cast<char>(heartbeat.health) +
-                            static_cast<char>(heartbeat.stands) + static_cast<char>(heartbeat.holds) +
-                            static_cast<char>(heartbeat.epoch >> 8) + static_cast<char>(heartbeat.epoch);
+  const std::string bytes = EncodeHeartbeat(heartbeat, subject_);
   const std::string where = SocketAddress(peer, model::kVirtualAddressPort);
   if (sendto(fd(), bytes.data(), bytes.size(), 0, reinterpret_cast<const sockaddr*>(where.data()),
              where.size()) < 0) {
@@ -72,7 +77,6 @@ Status HeartbeatSocket::Send(const IpAddress& peer, const Heartbeat& heartbeat) 
 }
 
 std::vector<std::pair<IpAddress, Heartbeat>> HeartbeatSocket::Receive() const {
-  const std::string prefix = Prefix(subject_);
   std::vector<std::pair<IpAddress, Heartbeat>> heard;
   for (int i = 0; i < kMostAtOnce; ++i) {
     std::array<char, 64> bytes{};
@@ -88,7 +92,7 @@ std::vector<std::pair<IpAddress, Heartbeat>> HeartbeatSocket::Receive() const {
     const ssize_t count = recvmsg(fd(), &message, 0);
     if (count < 0) break;
     const auto sender = ParseSocketAddress({from.data(), from.size()});
-    const auto heartbeat = Decode({bytes.data(), static_cast<size_t>(count)}, prefix);
+    const auto heartbeat = DecodeHeartbeat({bytes.data(), static_cast<size_t>(count)}, subject_);
     if (sender && heartbeat && HopLimitOf(message) == kHopLimit)
       heard.emplace_back(sender->first, *heartbeat);
   }

@@ -9,9 +9,12 @@
 
 namespace slipway::node {
 
+// `subject` is the virtual address.
+std::string EncodeHeartbeat(const Heartbeat& heartbeat, const IpAddress& subject);
+std::optional<Heartbeat> DecodeHeartbeat(std::string_view bytes, const IpAddress& subject);
+
 class HeartbeatSocket {
  public:
-  // `subject` is the virtual address.
   static Result<HeartbeatSocket> Open(const IpAddress& own, const IpAddress& subject);
 
   // Neither call waits.
