@@ -57,7 +57,11 @@ Result<Duration> ParseDuration(std::string_view text) {
   std::string_view rest = text;
   do {
     const auto amount = TakeAmount(rest, kTimeUnits);
-    if (!amount) return Refused("'{}' is not a duration such as 250ms, 90s or 1h30m", text);
+    if (!amount) {
+      return Refused(
+          "'{}' is not a duration such as 250ms, 90s or 1h30m{}", text,
+          text.ends_with('d') || text.ends_with('w') ? "\nhint: count in hours: a week is 168h" : "");
+    }
     if (Duration(*amount) > kLongest - total) return Refused("'{}' is longer than 200 years", text);
     total += Duration(*amount);
   } while (!rest.empty());

@@ -35,7 +35,9 @@ Result<int> Init(const Options& options, const Context& context) {
   TRY(CheckIsNew(options.file));
   spec::Starter starter{options.name, model::MakeClusterId(), render::PinnedKubernetes(), options.provider};
   if (const auto loaded = spec::LoadText(StarterFile(starter), options.file); !loaded.spec) {
-    return Refused("--name: {}", loaded.diagnostics.Sorted().front().message);
+    const LocatedDiagnostic mistake = loaded.diagnostics.Sorted().front();
+    // Its message starts with the key, which is `name` too.
+    return Refused("--{}\nhint: {}", mistake.message, mistake.hint);
   }
   TRY_ASSIGN(starter.kubernetes_version, NewestKubernetes(context));
   if (!spec::LoadText(StarterFile(starter)).spec) {

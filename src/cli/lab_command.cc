@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/cluster.h"
+#include "cli/terminal.h"
 #include "cli/usage/help.h"
 #include "lab/lab.h"
 #include "lab/relay.h"
@@ -54,6 +55,7 @@ Result<Arguments> TakeOptions(const Arguments& args, std::map<std::string, std::
 
 Status List(const Call& call) {
   TRY_ASSIGN(const auto machines, call.lab.List());
+  if (machines.empty()) Say("This lab has no machines.\n");
   size_t width = 0;
   for (const lab::Machine& machine : machines) width = std::max(width, machine.spec.name.size());
   for (const lab::Machine& machine : machines) {

@@ -43,14 +43,15 @@ Reading ReadVersion(std::string_view text) {
     return Problem{fmt::format("{} has no patch number", Quoted(text)),
                    fmt::format("give all three numbers, as in {}", padded->ToString())};
   }
-  return NotA(text, "a version", "write three numbers, as in 1.2.3");
+  return NotA(text, "a version of three numbers", "");
 }
 
 Reading ReadAddress(std::string_view text) {
   if (const auto address = IpAddress::Parse(text); address.ok()) return doc::Value(address->ToString());
   std::string hint = "write it as in 192.0.2.11 or 2001:db8::11";
-  const auto with_port = HostPort::Parse(text, 1);
-  const std::string bare = with_port.ok() ? with_port->host : std::string(text);
+  const std::string_view without_user = text.substr(text.find('@') + 1);
+  const auto with_port = HostPort::Parse(without_user, 1);
+  const std::string bare = with_port.ok() ? with_port->host : std::string(without_user);
   if (const auto meant = IpAddress::Parse(bare.substr(0, bare.find('/'))); meant.ok()) {
     hint = fmt::format("write just {}", meant->ToString());
   }
@@ -183,7 +184,12 @@ Reading ReadItem(const Declaration& setting, std::string_view text) {
   }
   Reading reading = ReadTyped(item, text);
   const auto* value = std::get_if<doc::Value>(&reading);
-  if (value == nullptr) return reading;
+  if (value == nullptr) {
+    if (setting.path == "pools.NAME.hosts[].address" && !Contains(text, '/'))
+      std::get<Problem>(reading).hint +=
+          "; a name for ssh goes in sshAddress, and a user or port in machines.ssh";
+    return reading;
+  }
   if (!WithinBounds(item, check, *value)) {
     return Problem{
         fmt::format("{} is {}", Quoted(text), item == Item::kVersion ? "not supported" : "out of range"),

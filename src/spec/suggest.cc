@@ -105,6 +105,8 @@ UnknownKey DiagnoseKey(const Place& parent, std::string_view parent_key, std::st
     return {{message, "put each part of the key on a line of its own, indented under the one before"},
             {nested}};
   }
+  if (parent.path == "machines.ssh" && key == "password")
+    return {{message, "logins use keys: name one as identityFile, or have it in your ssh agent"}};
   const std::vector<std::string> siblings = NamesUnder(parent);
   const std::optional<std::string> closest = Closest(key, siblings);
   const std::vector<const Place*> elsewhere = PlacesNamed(key, parent);

@@ -99,6 +99,37 @@ cluster.yaml:4:12: error: kubernetes.version: '1.34' has no patch number
 hint: give all three numbers, as in 1.34.0
 TEXT
 
+edit_gets 's/1.34.3/latest/' <<'TEXT'
+cluster.yaml:4:12: error: kubernetes.version: 'latest' is not a version of three numbers
+    4 |   version: latest
+      |            ^~~~~~
+hint: for example, version: 1.34.3
+TEXT
+
+step "a login in the wrong place"
+edit_gets 's/port: 1,/password: x,/' <<'TEXT'
+cluster.yaml:7:9: error: unknown setting 'password' in machines.ssh
+    7 |   ssh: {password: x, configFile: /dev/null}
+      |         ^~~~~~~~
+hint: logins use keys: name one as identityFile, or have it in your ssh agent
+TEXT
+edit_gets 's/192.0.2.11/root@192.0.2.11/' <<'TEXT'
+cluster.yaml:12:31: error: pools.all.hosts[0].address: 'root@192.0.2.11' is not an IP address
+   12 |       - {name: cp-1, address: root@192.0.2.11, sshAddress: 127.0.0.1}
+      |                               ^~~~~~~~~~~~~~~
+hint: write just 192.0.2.11; a name for ssh goes in sshAddress, and a user or port in machines.ssh
+TEXT
+
+step "values of options"
+says "$slipway" init -f new.yaml --name My_Cluster <<'TEXT'
+error: --name: 'My_Cluster' is not a DNS label
+hint: use a-z, 0-9 and '-', and start and end with a letter or a digit
+TEXT
+says "$slipway" kubeconfig -f good.yaml --ttl 7d <<'TEXT'
+error: --ttl: '7d' is not a duration such as 250ms, 90s or 1h30m
+hint: count in hours: a week is 168h
+TEXT
+
 step "ranges that overlap"
 edit_gets '$a network: {pods: 10.0.0.0/8, services: 10.96.0.0/16}' <<'TEXT'
 cluster.yaml:13:39: error: network.services (10.96.0.0/16) overlaps network.pods (10.0.0.0/8)
@@ -176,6 +207,8 @@ for words in '-f good.yaml console cp-1' 'console -f good.yaml cp-1' 'console cp
 done
 expect_exit 1 "$slipway" lab -f good.yaml exec tail -f log
 expect_text output "'prod'"
+expect_exit 0 "$slipway" lab -f good.yaml list
+expect_text output "This lab has no machines."
 expect_exit 0 "$slipway" lab list --help
 expect_text output "Usage: slipway lab"
 says "$slipway" lab lst <<'TEXT'
