@@ -142,12 +142,8 @@ class Installation {
   }
 
   Status RestartWorkloads() {
-    doc::Value patch;
-    patch.Member("spec")
-        .Member("template")
-        .Member("metadata")
-        .Member("annotations")
-        .Set("slipway.dev/restarted-at", std::to_string(context_.clock().Wall().count()));
+    const doc::Value patch =
+        clients::RestartPatch("slipway.dev/restarted-at", std::to_string(context_.clock().Wall().count()));
     for (const auto& kept : note_.objects) {
       if (!plan::IsOfChart(kept.second) || !plan::IsWorkload(kept.first)) continue;
       const Status patched =

@@ -83,12 +83,7 @@ Status RestartDns(Run& run, const model::Step& step, const Context& context) {
   }
   // The same for every attempt, so that its pods are replaced once.
   const std::int64_t published_at = Current(run).published_at;
-  doc::Value patch;
-  patch.Member("spec")
-      .Member("template")
-      .Member("metadata")
-      .Member("annotations")
-      .Set("slipway.dev/ca-published", FormatTime(published_at));
+  const doc::Value patch = clients::RestartPatch("slipway.dev/ca-published", FormatTime(published_at));
   const std::string path(model::kDnsDeploymentPath);
   TRY(PatchObject(run, step, path, patch, context));
   return run.Retry(step, kDnsTimeout, context, [&]() -> Status {

@@ -3,6 +3,7 @@
 #include "apply/retries.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "clients/etcd.h"
 #include "model/keys.h"
 
 namespace slipway::apply {
@@ -20,23 +21,13 @@ Result<std::vector<std::string>> FindOldSecrets(Run& run, const model::Step& ste
       fmt::format("k8s:enc:secretbox:v1:{}:",
                   model::EncryptionKeyName(run.values.at(std::string(model::kEncryptionKeyValue))));
   std::vector<std::string> old;
-  std::string from = folder + "/";
-  for (bool more = true; more;) {
-    // '0' is the character after '/'.
-    const doc::Value range =
-        doc::Object({{"key", Base64(from)}, {"range_end", Base64(folder + "0")}, {"limit", kPageSize}});
-    TRY_ASSIGN(const doc::Value page, RetryForValue(run, step, kApiTimeout, context,
-                                                    [&] { return ReadEtcdRange(run, range, context); }));
-    for (const doc::Value& entry : page["kvs"].list()) {
-      const std::string key = DecodeBase64(entry["key"].text()).value_or("");
-      if (!key.starts_with(folder + "/"))
-        return Refused("etcd has answered with a key that was not asked for");
-      if (!DecodeBase64(entry["value"].text()).value_or("").starts_with(fresh))
-        old.push_back(key.substr(folder.size() + 1));
-      from = key + '\0';
-    }
-    more = page["more"].flag() && !page["kvs"].list().empty();
-  }
+  const auto read = [&](const doc::Value& range) {
+    return RetryForValue(run, step, kApiTimeout, context, [&] { return ReadEtcdRange(run, range, context); });
+  };
+  const auto take = [&](const std::string& key, const std::string& value) {
+    if (!value.starts_with(fresh)) old.push_back(key);
+  };
+  TRY(clients::ReadEtcdFolder(folder, doc::Object({{"limit", kPageSize}}), read, take));
   return old;
 }
 

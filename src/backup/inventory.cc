@@ -1,6 +1,7 @@
 #include "backup/inventory.h"
 
 #include "base/text.h"
+#include "clients/etcd.h"
 #include "crypto/cipher.h"
 #include "model/keys.h"
 
@@ -55,25 +56,15 @@ Result<std::string> DecryptSecret(std::string_view stored, const model::Values& 
 Result<Inventory> TakeInventory(const ScratchEtcd& etcd, const std::string& folder,
                                 const model::Values& values, const Context& context) {
   Inventory inventory;
-  std::string from = folder + "/";
-  for (bool more = true; more;) {
-    // '0' is the character after '/'.
-    const doc::Value range = doc::Object({{"key", Base64(from)},
-                                          {"range_end", Base64(folder + "0")},
-                                          {"limit", kPageSize},
-                                          {"keys_only", true}});
-    TRY_ASSIGN(const doc::Value page, etcd.Range(range, context));
-    inventory.revision = ParseInteger(page["header"]["revision"].text()).value_or(0);
-    for (const doc::Value& entry : page["kvs"].list()) {
-      from = DecodeBase64(entry["key"].text()).value_or("");
-      const std::string key = from.substr(std::min(from.size(), folder.size() + 1));
-      ++inventory.objects[ResourceOf(key)];
-      if (ResourceOf(key) == "secrets" && inventory.decrypted.empty())
-        inventory.decrypted = key.substr(key.find('/') + 1);
-      from += '\0';
-    }
-    more = page["more"].flag() && !page["kvs"].list().empty();
-  }
+  const auto read = [&](const doc::Value& range) { return etcd.Range(range, context); };
+  const auto take = [&](const std::string& key, const std::string& /*value*/) {
+    ++inventory.objects[ResourceOf(key)];
+    if (ResourceOf(key) == "secrets" && inventory.decrypted.empty())
+      inventory.decrypted = key.substr(key.find('/') + 1);
+  };
+  TRY_ASSIGN(
+      inventory.revision,
+      clients::ReadEtcdFolder(folder, doc::Object({{"limit", kPageSize}, {"keys_only", true}}), read, take));
   if (inventory.decrypted.empty()) return inventory;
   TRY_ASSIGN(const doc::Value found,
              etcd.Range(doc::Object({{"key", Base64(folder + "/secrets/" + inventory.decrypted)}}), context));

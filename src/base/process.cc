@@ -43,26 +43,12 @@ void Feed(Fd& fd, std::string_view& input) {
   if (input.empty() || (count < 0 && errno != EAGAIN && errno != EINTR)) fd.Close();
 }
 
-}  // namespace
-
-std::vector<char*> ArgumentPointers(const std::vector<std::string>& argv) {
-  std::vector<char*> pointers;
-  pointers.reserve(argv.size() + 1);
-  for (const std::string& argument : argv) pointers.push_back(const_cast<char*>(argument.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-Result<Process> Process::Start(const std::vector<std::string>& argv) {
-  TRY_ASSIGN(Pipe input, MakePipe());
-  TRY_ASSIGN(Pipe output, MakePipe());
-  TRY_ASSIGN(Pipe errors, MakePipe());
-
+// In a session of its own, with these as its standard streams.
+Result<pid_t> Spawn(const std::vector<std::string>& argv, const std::array<int, 3>& streams) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input.read.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output.write.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors.write.get(), STDERR_FILENO);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    posix_spawn_file_actions_adddup2(&actions, streams.at(stream), stream);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t ignored_here;
@@ -78,6 +64,25 @@ Result<Process> Process::Start(const std::vector<std::string>& argv) {
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (code != 0) return SystemError("cannot run " + argv[0], code);
+  return pid;
+}
+
+}  // namespace
+
+std::vector<char*> ArgumentPointers(const std::vector<std::string>& argv) {
+  std::vector<char*> pointers;
+  pointers.reserve(argv.size() + 1);
+  for (const std::string& argument : argv) pointers.push_back(const_cast<char*>(argument.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Result<Process> Process::Start(const std::vector<std::string>& argv) {
+  TRY_ASSIGN(Pipe input, MakePipe());
+  TRY_ASSIGN(Pipe output, MakePipe());
+  TRY_ASSIGN(Pipe errors, MakePipe());
+
+  TRY_ASSIGN(const pid_t pid, Spawn(argv, {input.read.get(), output.write.get(), errors.write.get()}));
 
   Process process;
   process.pid_ = pid;
@@ -86,6 +91,13 @@ Result<Process> Process::Start(const std::vector<std::string>& argv) {
   process.errors_ = std::move(errors.read);
   for (const Fd* fd : {&process.input_, &process.output_, &process.errors_}) TRY(SetNonBlocking(fd->get()));
   return process;
+}
+
+Status StartDetached(const std::vector<std::string>& argv) {
+  const Fd nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
+  if (!nothing.valid()) return SystemError("cannot open /dev/null");
+  TRY(Spawn(argv, {nothing.get(), nothing.get(), nothing.get()}));
+  return {};
 }
 
 Process::Process(Process&& other) noexcept

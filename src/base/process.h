@@ -47,6 +47,8 @@ Result<Finished> Run(const std::vector<std::string>& argv, const Context& contex
 // The same, but a status other than 0 is an error that quotes the program. Gives its output.
 Result<std::string> RunChecked(const std::vector<std::string>& argv, const Context& context,
                                std::string_view input = {});
+// Starts a program that outlives us, and has none of our streams.
+Status StartDetached(const std::vector<std::string>& argv);
 // Replaces this process. Returns only on failure.
 Error Exec(const std::vector<std::string>& argv);
 // As exec takes them. They point into `argv`.

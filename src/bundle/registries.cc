@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "clients/image_reference.h"
+#include "net/proxy.h"
 #include "spec/catalog.h"
 
 namespace slipway::bundle {
@@ -58,11 +59,6 @@ std::vector<doc::Value> MirrorsOf(const spec::Spec& spec, const std::string& reg
   return mirrors;
 }
 
-bool IsLoopback(const std::string& host) {
-  const Result<IpAddress> address = IpAddress::Parse(host);
-  return address.ok() ? address->IsLoopback() : host == "localhost";
-}
-
 }  // namespace
 
 Result<std::vector<clients::RegistryEndpoint>> EndpointsOf(const spec::Spec& spec,
@@ -88,7 +84,7 @@ Result<std::vector<clients::RegistryEndpoint>> EndpointsOf(const spec::Spec& spe
   if (own_is_listed) return endpoints;
   endpoints.push_back(own);
   // Like Docker and containerd, take a registry on this computer without TLS.
-  if (IsLoopback(own.api.origin.host)) {
+  if (net::IsLoopback(own.api.origin.host)) {
     endpoints.back().options.attempts = 1;
     TRY_ASSIGN(own, EndpointAt(spec, "http://" + registry));
     endpoints.push_back(own);

@@ -108,4 +108,25 @@ Status Etcd::MoveLeader(const std::string& member_id, const Context& context) {
   return {};
 }
 
+Result<std::int64_t> ReadEtcdFolder(
+    const std::string& folder, doc::Value options,
+    const std::function<Result<doc::Value>(const doc::Value& range)>& read,
+    const std::function<void(const std::string& key, const std::string& value)>& take) {
+  // '0' is the character after '/'.
+  options.Set("range_end", Base64(folder + "0"));
+  for (std::string from = folder + "/";;) {
+    options.Set("key", Base64(from));
+    TRY_ASSIGN(const doc::Value page, read(options));
+    for (const doc::Value& entry : page["kvs"].list()) {
+      const std::string key = DecodeBase64(entry["key"].text()).value_or("");
+      if (!key.starts_with(folder + "/"))
+        return Refused("etcd has answered with a key that was not asked for");
+      take(key.substr(folder.size() + 1), DecodeBase64(entry["value"].text()).value_or(""));
+      from = key + '\0';
+    }
+    if (!page["more"].flag() || page["kvs"].list().empty())
+      return ParseInteger(page["header"]["revision"].text()).value_or(0);
+  }
+}
+
 }  // namespace slipway::clients

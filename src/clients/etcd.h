@@ -1,12 +1,20 @@
 // etcd's JSON gateway, reached through the agent on one member's host.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "clients/fleet.h"
 #include "model/observed.h"
 
 namespace slipway::clients {
+
+// Reads the keys under `folder` in pages. `options` has their `limit`, and any other members of a range
+// request. `take` gets each key without the folder, and its value. Gives the revision of the last page.
+Result<std::int64_t> ReadEtcdFolder(
+    const std::string& folder, doc::Value options,
+    const std::function<Result<doc::Value>(const doc::Value& range)>& read,
+    const std::function<void(const std::string& key, const std::string& value)>& take);
 
 // What etcd may allow a moment later, such as promoting a learner that is still behind, is kUnavailable.
 class Etcd {

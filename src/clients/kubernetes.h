@@ -10,6 +10,13 @@
 
 namespace slipway::clients {
 
+// A merge patch that has a workload replace its pods, unless they have that annotation already.
+inline doc::Value RestartPatch(const std::string& annotation, const std::string& value) {
+  doc::Value patch;
+  patch.Member("spec").Member("template").Member("metadata").Member("annotations").Set(annotation, value);
+  return patch;
+}
+
 // Thread-safe. Every call here may be repeated, so one that a host cannot serve goes to the next. If none
 // can, or there was a conflict, the error is kUnavailable.
 class Kubernetes {

@@ -32,11 +32,6 @@ bool Exempts(std::string_view entry, const HostPort& where) {
   return exempt_address.ok() && *exempt_address == *address;
 }
 
-bool IsLoopback(const std::string& host) {
-  const Result<IpAddress> address = IpAddress::Parse(host);
-  return address.ok() ? address->IsLoopback() : host == "localhost";
-}
-
 Result<int> AskForTunnel(Stream& proxy, const std::string& request, const Context& context) {
   TRY(proxy.Write(request, context));
   ResponseParser parser(/*answers_head_request=*/true, nullptr);
@@ -50,6 +45,11 @@ Result<int> AskForTunnel(Stream& proxy, const std::string& request, const Contex
 }
 
 }  // namespace
+
+bool IsLoopback(const std::string& host) {
+  const Result<IpAddress> address = IpAddress::Parse(host);
+  return address.ok() ? address->IsLoopback() : host == "localhost";
+}
 
 ProxySettings ProxySettings::FromEnvironment() {
   return {EitherCase("HTTPS_PROXY"), EitherCase("HTTP_PROXY"), EitherCase("NO_PROXY")};

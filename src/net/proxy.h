@@ -26,4 +26,7 @@ HttpHeaders ProxyLogin(const Url& proxy);
 // A connection to `destination`, made by asking `proxy` to CONNECT.
 Result<Fd> OpenTunnel(const Url& proxy, const HostPort& destination, const Context& context);
 
+// Whether a host is this computer, by its address or by the name localhost.
+bool IsLoopback(const std::string& host);
+
 }  // namespace slipway::net
