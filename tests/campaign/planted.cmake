@@ -21,7 +21,7 @@ endfunction()
 
 plant(unreachable-is-empty src/observe/observe.cc
       "host.problem = inspected.error().message;" "host.presence = Presence::kPresent;"
-      "was not cleaned|founded|was replaced|no quorum|data is lost")
+      "was not cleaned")
 plant(quorum-is-assumed src/apply/etcd.cc
       "Status OthersFormQuorum(Run& run, const std::string& host, const Context& context) {"
       "Status OthersFormQuorum(Run& run, const std::string& host, const Context& context) { return {};"
