@@ -46,7 +46,8 @@ part_kubeadm() {
   kubectl taint nodes --all node-role.kubernetes.io/control-plane-
   on control-1 'cat /etc/kubernetes/pki/ca.crt' | on db "cat >$STEADY_CA"
   settle_in
-  on control-2 'cat >/etc/kubernetes/manifests/mine.yaml' <<<"{apiVersion: v1, kind: Pod, metadata: {name: mine},
+  # The kubelet takes a file that begins with a brace for JSON.
+  on control-2 'cat >/etc/kubernetes/manifests/mine.yaml' <<<"---"$'\n'"{apiVersion: v1, kind: Pod, metadata: {name: mine},
     spec: {containers: [{name: a, image: '$IMAGE', imagePullPolicy: Never, command: [sleep, '9999']}]}}"
   expect_traffic control-1 control-2
   wait_for 120 kubectl wait --for=condition=Ready --timeout=10s pod/mine-control-2
