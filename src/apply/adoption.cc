@@ -41,15 +41,24 @@ std::vector<std::string> OthersServing(Run& run, const model::Step& step, Role r
   return hosts;
 }
 
+Status CheckOthersFormQuorum(Run& run, const model::Step& step, const Context& context) {
+  const std::vector<std::string> serving = OthersServing(run, step, Role::kEtcd, context);
+  const std::vector<std::string> members = run.desired.HostsWith(Role::kEtcd);
+  if (serving.size() >= model::MajorityOf(members.size())) return {};
+  std::vector<std::string> unhealthy;
+  for (const std::string& member : members) {
+    if (member != step.host && !Contains(serving, member)) unhealthy.push_back(member);
+  }
+  return Unavailable("etcd's other members are not a healthy majority: it is not healthy on {}",
+                     Join(unhealthy, ", "));
+}
+
 // Waits for the step's preconditions, and gives the way round its API server if there is another.
 Result<std::optional<model::Detour>> AwaitCover(Run& run, const model::Step& step, const Context& context) {
   std::vector<std::string> servers;
   TRY(run.Retry(step, kApiTimeout, context, [&]() -> Status {
-    if (Contains(step.preconditions, Precondition::kOthersFormQuorum) &&
-        OthersServing(run, step, Role::kEtcd, context).size() <
-            model::MajorityOf(run.desired.HostsWith(Role::kEtcd).size())) {
-      return Unavailable("etcd's other members are not a healthy majority");
-    }
+    if (Contains(step.preconditions, Precondition::kOthersFormQuorum))
+      TRY(CheckOthersFormQuorum(run, step, context));
     if (!Contains(step.preconditions, Precondition::kAnotherApiServerReady)) return {};
     servers = OthersServing(run, step, Role::kControlPlane, context);
     return servers.empty() ? Unavailable("no other API server is ready") : Status();

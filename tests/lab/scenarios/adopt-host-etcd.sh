@@ -11,6 +11,8 @@ TLS=/etc/ssl/etcd/ssl
 start_etcd() {
   local host number=0 members=() urls=()
   make_ca etcd-ca
+  # kubeadm copies the API server's certificate to each host that joins, so it cannot be a member's.
+  make_leaf etcd-client etcd-ca IP:127.0.0.1
   for host in "${HOSTS[@]}"; do
     members+=("etcd$((++number))=https://${ADDRESS[$host]}:2380")
     urls+=("'https://${ADDRESS[$host]}:2379'")
@@ -21,6 +23,8 @@ start_etcd() {
     install -D etcd-ca.crt "etcd-$host$TLS/ca.pem"
     install "member-$host.crt" "etcd-$host$TLS/member.pem"
     install "member-$host.key" "etcd-$host$TLS/member-key.pem"
+    install etcd-client.crt "etcd-$host$TLS/client.pem"
+    install etcd-client.key "etcd-$host$TLS/client-key.pem"
     # Kubespray keeps it on the first member alone.
     ((number > 0)) || install etcd-ca.key "etcd-$host$TLS/ca-key.pem"
     install -D "$(artifact etcd)" "etcd-$host/usr/local/bin/etcd"
@@ -34,7 +38,7 @@ start_etcd() {
     tar -c -C "etcd-$host" . | on "$host" 'tar -x -C / --no-overwrite-dir && systemctl enable --now etcd'
   done
   # shellcheck disable=SC2034 # For kubeadm.sh.
-  KUBEADM_ETCD="{external: {endpoints: [$(IFS=, && echo "${urls[*]}")], caFile: $TLS/ca.pem, certFile: $TLS/member.pem, keyFile: $TLS/member-key.pem}}"
+  KUBEADM_ETCD="{external: {endpoints: [$(IFS=, && echo "${urls[*]}")], caFile: $TLS/ca.pem, certFile: $TLS/client.pem, keyFile: $TLS/client-key.pem}}"
 }
 
 # shellcheck disable=SC2153 # IMAGE is from cluster.sh.
