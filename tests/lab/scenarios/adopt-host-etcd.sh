@@ -30,7 +30,9 @@ start_etcd() {
     install -D "$(artifact etcd)" "etcd-$host/usr/local/bin/etcd"
     mkdir -p "etcd-$host/etc/systemd/system"
     unit $'EnvironmentFile=/etc/etcd.env\nExecStart=/usr/local/bin/etcd' >"etcd-$host/etc/systemd/system/etcd.service"
-    printf 'ETCD_%s\n' "NAME=etcd$((++number))" DATA_DIR=/srv/etcd ELECTION_TIMEOUT=5000 HEARTBEAT_INTERVAL=250 \
+    # A write that a change of leader drops fails after 5 s and two election timeouts. With Kubespray's 5 s, that is later
+    # than the steady client allows.
+    printf 'ETCD_%s\n' "NAME=etcd$((++number))" DATA_DIR=/srv/etcd ELECTION_TIMEOUT=2000 HEARTBEAT_INTERVAL=200 \
       "INITIAL_CLUSTER=$(IFS=, && echo "${members[*]}")" "ADVERTISE_CLIENT_URLS=https://${ADDRESS[$host]}:2379" \
       "LISTEN_CLIENT_URLS=https://${ADDRESS[$host]}:2379,https://127.0.0.1:2379" \
       {LISTEN,INITIAL_ADVERTISE}"_PEER_URLS=https://${ADDRESS[$host]}:2380" {,PEER_}CLIENT_CERT_AUTH=true \
@@ -63,7 +65,7 @@ part_adopt() {
   rm cluster.yaml
   slipway adopt control-1 --ssh-config "$SSH_CONFIG"
   cat cluster.yaml
-  expect_text cluster.yaml "{name: etcd3, address: ${ADDRESS[db]}}" "dataDir: /srv/etcd" "mode: iptables" staticPodPath
+  expect_text cluster.yaml "{name: etcd3, address: ${ADDRESS[db]}}" "dataDir: /srv/etcd" "electionTimeout: 2s" "mode: iptables" staticPodPath
   sed -i 's/name: etcd3,/name: db,/' cluster.yaml
   start_steady_client
   slipway apply --yes
