@@ -168,6 +168,18 @@ TEST_F(Adoption, GivesBackAWorkerWhoseKubeletDoesNotReachTheApi) {
   ExpectFinishedByTheNextApply(world);
 }
 
+TEST_F(Adoption, NamesTheMemberThatKeepsAHostFromBeingTakenOver) {
+  const Texts files = KubeadmFiles(world["cp-2"]);
+  alice.meanwhile = [&](const model::Step& step) {
+    if (step.action == Action::kTakeOver) world["cp-3"].reachable = false;
+  };
+  EXPECT_THAT(alice.Apply(file).errors,
+              HasSubstr("etcd's other members are not a healthy majority: it is not healthy on cp-3"));
+  EXPECT_EQ(KubeadmFiles(world["cp-2"]), files);
+  world["cp-3"].reachable = true;
+  ExpectFinishedByTheNextApply(world);
+}
+
 TEST_F(Adoption, GoesOnWithoutAWorkerThatHasDiedOnceItLeavesTheFile) {
   Operator{.world = world, .fault = Fault{Fault::Kind::kKillBefore, 0, Action::kTakeOver}}.Apply(file);
   world.PowerOff(world["worker-2"]);
