@@ -81,8 +81,8 @@ part_audit() {
 part_tls() {
   local name server
   for server in "${API#https://}" "$CONTROL_ADDRESS:2379"; do
-    expect_exit 0 in_lab openssl s_client -connect "$server" -alpn h2 -tls1_2 -cipher ECDHE-ECDSA-AES128-GCM-SHA256
-    expect_exit 1 in_lab openssl s_client -connect "$server" -alpn h2 -tls1_2 -cipher ECDHE-ECDSA-AES256-GCM-SHA384
+    expect_exit 0 in_lab timeout 60 openssl s_client -connect "$server" -alpn h2 -tls1_2 -cipher ECDHE-ECDSA-AES128-GCM-SHA256
+    expect_exit 1 in_lab timeout 60 openssl s_client -connect "$server" -alpn h2 -tls1_2 -cipher ECDHE-ECDSA-AES256-GCM-SHA384
     expect_text output "handshake failure"
   done
   step "each name gets its certificate"

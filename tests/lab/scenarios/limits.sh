@@ -105,7 +105,7 @@ part_presented() {
   wait_for 120 ports_are_current
   expect_equal "what status says of the API's port" \
     "$(jq -r '.hosts[0].presented[] | select(.port == 6443).sha256' status.json)" \
-    "$(in_lab openssl s_client -connect $SIGNER:6443 2>/dev/null | fingerprint)"
+    "$(in_lab timeout 60 openssl s_client -connect $SIGNER:6443 2>/dev/null | fingerprint)"
 }
 
 vital_parts cluster

@@ -188,6 +188,10 @@ verifies() {
     -verify_return_error -brief
 }
 
+# is_routed SERVICE: kube-proxy knows its pod. Until then it rejects a SYN. If the second gets through, the kernel leaves that
+# error on the socket, and s_client takes it for data and waits for ever.
+is_routed() { on apps-1 'sudo nft list table ip kube-proxy' | grep -F "shop/$1/tcp/__"; }
+
 part_pods() {
   local openssl='container.image = "slipway.test/openssl:latest" | container.volumeMounts = [.spec.volumes[] | {name, mountPath: "/\(.name)"}]'
   on apps-1 'sudo /opt/slipway/bin/ctr -n k8s.io images import -' <"$(cached openssl-image "" build_openssl_image)/image.tar"
@@ -201,6 +205,8 @@ part_pods() {
   dana wait --for condition=Ready pod/idle pod/server pod/client --timeout 300s
   prints "$(first_uid_of shop)" dana exec idle -- id -u
   prints apps-1 dana get pod idle -o 'jsonpath={.spec.nodeName}'
+  wait_for 120 is_routed secure
+  wait_for 120 is_routed first
   wait_for 120 verifies secure.shop.svc.cluster.local secure.shop.svc
   refused "hostname mismatch" verifies secure.shop.svc.cluster.local secure.blog.svc
   wait_for 60 verifies "$(address_of first)" secure.shop.svc
