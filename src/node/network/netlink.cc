@@ -167,7 +167,7 @@ Result<std::vector<Route>> Netlink::Routes() {
     const Attributes attributes(After(item, sizeof header));
     const auto destination = attributes.Address(RTA_DST);
     const auto gateway = attributes.Address(RTA_GATEWAY);
-    if (!destination) continue;
+    if (!destination || header.rtm_dst_len > destination->bits()) continue;
     const bool on_link = !gateway || (header.rtm_flags & RTNH_F_ONLINK) != 0;
     routes.push_back({.destination = IpRange::Around(*destination, header.rtm_dst_len),
                       .gateway = gateway,

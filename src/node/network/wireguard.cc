@@ -48,9 +48,9 @@ void DecodePeer(const Attributes& attributes, WireGuardPeer& peer) {
   }
   for (const std::string_view element : Elements(attributes[WGPEER_A_ALLOWEDIPS])) {
     const Attributes range(element);
-    if (const auto first = range.Address(WGALLOWEDIP_A_IPADDR)) {
-      peer.allowed.insert(IpRange::Around(*first, As<std::uint8_t>(range[WGALLOWEDIP_A_CIDR_MASK])));
-    }
+    const auto first = range.Address(WGALLOWEDIP_A_IPADDR);
+    const int prefix = As<std::uint8_t>(range[WGALLOWEDIP_A_CIDR_MASK]);
+    if (first && prefix <= first->bits()) peer.allowed.insert(IpRange::Around(*first, prefix));
   }
 }
 

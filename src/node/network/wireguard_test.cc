@@ -43,5 +43,20 @@ TEST(WireGuardMessages, CarryThousandsOfPeersAndThenOnlyWhatDiffers) {
   EXPECT_EQ(changed.peers.size(), 2U);
 }
 
+TEST(WireGuard, SkipsARangeWhosePrefixIsLongerThanItsAddress) {
+  const std::string key(32, 'k');
+  WireGuardPeers peers;
+  peers[key] = {*IpAddress::Parse("192.0.2.1"), 51820, {*IpRange::Parse("10.0.0.0/24")}};
+  std::string message = EncodePeerChanges({}, peers).at(0);
+  const auto ranges_with = [&, at = message.rfind(char{24})](char prefix) {
+    message.at(at) = prefix;
+    WireGuardDevice device;
+    DecodeDevice(message, device);
+    return device.peers.at(key).allowed.size();
+  };
+  EXPECT_EQ(ranges_with(32), 1U);
+  EXPECT_EQ(ranges_with(33), 0U);
+}
+
 }  // namespace
 }  // namespace slipway::node
